@@ -4,8 +4,7 @@ from loadstone.errors import LoadstoneError
 from loadstone.export import save
 from loadstone.market import Market, open
 from loadstone.own import fund, residualize
-from loadstone.stats.regression import regress
-from loadstone.stats.rolling import rolling_regress
+from loadstone.stats.checked import regress, rolling_regress
 from loadstone.version import __version__
 
 __all__ = [

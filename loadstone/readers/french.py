@@ -10,6 +10,7 @@ from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers.dated import dated_table, is_daily, is_monthly
 from loadstone.readers.grid import Grid, Source, read_grid, tables_in
 from loadstone.readers.headers import match_columns
+from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
 from loadstone.store.market_data import FACTOR_COLUMNS
 
 MISSING_CODES = (-99.99, -999.0)
@@ -20,6 +21,9 @@ _COLUMNS = {
 }
 _FRENCH_NAME = re.compile(r"f-f_(research_data_(5_)?factors|momentum)", re.IGNORECASE)
 _FREQUENCIES = ("monthly", "daily")
+# A year's volatility, were the numbers decimals.
+_SURELY_DECIMAL, _SURELY_PERCENT = 0.8, 1.5
+_APART, _HIGHEST_RATE = 20, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +95,8 @@ def _french_file(grid: Grid) -> FrenchFile:
         raise UnreadableFileError(f"{grid.name} has no factors' names above its first date.")
     table = dated.frame(list(columns.values()), list(columns))
     table = table.mask(table.isin(MISSING_CODES))
-    # In percent, no five years of a factor stay within 1; someone has divided these already.
-    if len(table) < 60 or (table.abs() >= 1).any(axis=None):
-        table = table / 100
+    has_signs = any("%" in cell for column in columns.values() for cell in dated.sample(column))
+    table = _in_decimals(grid.name, table, has_signs)
     if "rmw" in table:
         table = table.rename(columns={"smb": "smb5"})
     frequency = "daily" if is_daily(table.index) else None
@@ -105,6 +108,31 @@ def _french_file(grid: Grid) -> FrenchFile:
         raise UnreadableFileError(f"{grid.name} has two different rows for {repeated}.")
     vintage = re.search(r"(\d{6}) CRSP", " ".join(cell for row in grid.top[:9] for cell in row))
     return FrenchFile(grid.name, table, frequency, vintage[1] if vintage else None)
+
+
+def _in_decimals(name: str, table: pd.DataFrame, has_percent_signs: bool) -> pd.DataFrame:
+    """A factor's volatility is 5% to 30% a year, so its size tells its unit in a few rows."""
+    per_year = PERIODS_PER_YEAR.get(sampling_of(table.index), 12)
+    sizes = table.drop(columns="rf", errors="ignore").abs()
+    volatility = 1.48 * sizes[sizes > 0].median().dropna() * per_year**0.5
+    is_percent = has_percent_signs or volatility.median() > _SURELY_PERCENT
+    if not (is_percent or volatility.median() < _SURELY_DECIMAL):
+        raise UnreadableFileError(
+            f"{name} has too few rows to tell percent from decimals: add rows, or percent signs."
+        )
+    # French's missing codes, in a copy that someone has divided already.
+    table = table / 100 if is_percent else table.mask(table.round(6).isin((-0.9999, -9.99)))
+    odd = volatility.index[volatility > _APART * volatility.min()] if len(table) >= 12 else []
+    if len(odd):
+        raise UnreadableFileError(
+            f"{name} has {odd[0]} in percent and {volatility.idxmin()} in decimals: use one unit."
+        )
+    if "rf" in table and table["rf"].max() * per_year > _HIGHEST_RATE:
+        raise UnreadableFileError(
+            f"{name} has a risk-free rate of {table['rf'].max() * per_year:.0%} a year: give "
+            "it for each period, and in the factors' unit."
+        )
+    return table
 
 
 def _combine(files: list[FrenchFile]) -> pd.DataFrame | None:

@@ -12,19 +12,19 @@ def align(
 
     Monthly tables meet on the month, so month-end returns join month-start factors.
     """
-    left, right = _as_frame(returns), _as_frame(factors)
+    left, right = as_frame(returns), as_frame(factors)
     if not left.index.equals(right.index):
         left, right = _on_shared_periods(left, right)
-    if _is_dated(left.index) and not left.index.is_monotonic_increasing:
+    if is_dated(left.index) and not left.index.is_monotonic_increasing:
         left, right = left.sort_index(), right.sort_index()
     return left, right
 
 
-def _as_frame(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+def as_frame(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     return table.to_frame() if isinstance(table, pd.Series) else table
 
 
-def _is_dated(index: pd.Index) -> bool:
+def is_dated(index: pd.Index) -> bool:
     return isinstance(index, pd.DatetimeIndex | pd.PeriodIndex)
 
 
@@ -34,13 +34,13 @@ def _on_shared_periods(
     left_keys, right_keys = left.index, right.index
     if left_keys.has_duplicates or right_keys.has_duplicates:
         raise InvalidInputError("The returns or the factors hold the same date twice.")
-    if _is_dated(left_keys) and _is_dated(right_keys):
-        left_keys, right_keys = _periods(left_keys), _periods(right_keys)
-        if left_keys.freqstr != right_keys.freqstr:
-            raise InvalidInputError(
-                "One of the returns and the factors is monthly and the other is not: "
-                "compound the finer one to months first."
-            )
+    if is_dated(left_keys) and is_dated(right_keys):
+        left_keys, right_keys = _as_days(left_keys), _as_days(right_keys)
+        for period in "MD":
+            keys = left_keys.to_period(period), right_keys.to_period(period)
+            if all(each.is_unique for each in keys):
+                left_keys, right_keys = keys
+                break
     positions = right_keys.get_indexer(left_keys)
     shared = positions >= 0
     if not shared.any():
@@ -49,7 +49,5 @@ def _on_shared_periods(
     return left, right.iloc[positions[shared]].set_axis(left.index)
 
 
-def _periods(index: pd.Index) -> pd.PeriodIndex:
-    dates = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
-    months = dates.to_period("M")
-    return months if months.is_unique else dates.to_period("D")
+def _as_days(index: pd.Index) -> pd.DatetimeIndex:
+    return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)

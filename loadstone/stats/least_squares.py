@@ -125,6 +125,12 @@ class Cholesky:
         return self.backward(self.forward(np.eye(self._n_terms)[:, :, None]))
 
 
+def why_unfitted(n_obs: int, min_obs: int, is_constant: bool) -> str:
+    if n_obs < min_obs:
+        return f"too little history: {n_obs} of the {min_obs} returns needed"
+    return "its returns never vary" if is_constant else "the factors are collinear over its history"
+
+
 def two_sided_p(t_stats: Floats, degrees_of_freedom: Floats) -> Floats:
     from scipy.special import stdtr
 

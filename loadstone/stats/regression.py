@@ -18,6 +18,7 @@ from loadstone.stats.least_squares import (
     make_design,
     numbers,
     two_sided_p,
+    why_unfitted,
 )
 from loadstone.stats.standard_errors import ERRORS, newey_west_lags, newey_west_variance
 
@@ -132,11 +133,7 @@ class Regression:
 
     def _reason(self, position: int) -> str:
         n_obs = int(self.batch.n_obs[position])
-        if n_obs < self.min_obs:
-            return f"too little history: {n_obs} of the {self.min_obs} returns needed"
-        if self.batch.constant[position]:
-            return "its returns never vary"
-        return "the factors are collinear over its history"
+        return why_unfitted(n_obs, self.min_obs, self.batch.constant[position])
 
     def classical(self) -> "Regression":
         """The same unweighted fit, with classical errors."""
@@ -169,22 +166,7 @@ def regress(
     lags: int | None = None,
     min_obs: int = 0,
 ) -> Regression:
-    """Regress each column of ``excess_returns`` on ``factors`` and an intercept.
-
-    Parameters
-    ----------
-    excess_returns, factors
-        Periods by series, and periods by factors, in the same unit. They are joined on their
-        index. A missing return leaves that period out for that series alone.
-    errors
-        ``"ols"``, ``"hc3"`` or ``"newey-west"``.
-    weights
-        One weight per period, for weighted least squares. Periods of weight zero are left out.
-    lags
-        Newey-West lags; by default floor(4 (n / 100) ** (2 / 9)) for a series of n returns.
-    min_obs
-        Series with fewer returns get a reason in place of an estimate.
-    """
+    """The engine of `loadstone.regress`, for tables that are known to belong together."""
     if errors not in ERRORS:
         raise InvalidInputError(f"Unknown errors {errors!r}: choose from {', '.join(ERRORS)}.")
     if lags is not None and lags < 0:

@@ -18,6 +18,7 @@ from loadstone.stats.least_squares import (
     make_design,
     numbers,
     two_sided_p,
+    why_unfitted,
 )
 
 # Fits are solved this many at a time, so that their working arrays stay in the processor's cache.
@@ -141,6 +142,20 @@ class RollingRegression:
         return pd.DataFrame(self._inference[:, -1], self.coefficients.index, self.series)
 
     @property
+    def reasons(self) -> pd.Series:
+        """Why each series that has no estimate in any window has none."""
+        windows = self.windows
+        failed = self.coefficients.iloc[:, : len(self.series)].isna().all().to_numpy()
+        returns = pd.DataFrame(windows.returns[:, failed])
+        returns = returns.where(np.isfinite(returns) & windows.design.usable[:, None])
+        fullest = returns.notna().rolling(windows.length or len(returns)).sum().max().fillna(0)
+        found = [
+            why_unfitted(int(n_obs), windows.min_obs, is_constant)
+            for n_obs, is_constant in zip(fullest, returns.nunique() == 1, strict=True)
+        ]
+        return pd.Series(found, index=self.series[failed], dtype="str")
+
+    @property
     def std_errors(self) -> pd.DataFrame:
         return self._like_coefficients(self._inference[:, :-2].reshape(self.coefficients.shape))
 
@@ -182,17 +197,7 @@ def rolling_regress(
     min_obs: int | None = None,
     half_life: float | None = None,
 ) -> RollingRegression:
-    """Regress each column on ``factors`` and an intercept, once for every period.
-
-    Parameters
-    ----------
-    window
-        The number of periods in each fit; None takes everything so far.
-    min_obs
-        The fewest returns that a window needs: by default two thirds of it, or 24 with no window.
-    half_life
-        If given, a period's weight halves every so many periods.
-    """
+    """The engine of `loadstone.rolling_regress`, for tables that are known to belong together."""
     returns, factors = align(excess_returns, factors)
     design = make_design(numbers(factors, "factors"))
     if window is not None and window <= design.n_terms:

@@ -208,6 +208,30 @@ def test_frenchs_missing_codes_and_a_copy_in_decimals(simulation):
     assert read_french_file(french_text(factors).encode()).table["mkt"].isna().sum() == 2
 
 
+@pytest.mark.parametrize("n_rows", [3, 24, 59, 60])
+@pytest.mark.parametrize("frequency", ["monthly", "daily"])
+@pytest.mark.parametrize("divisor", [1, 100])
+def test_a_factor_files_unit_does_not_depend_on_its_length(simulation, n_rows, frequency, divisor):
+    factors = getattr(simulation.data, f"factors_{frequency}")[["mkt", "smb", "rf"]].tail(n_rows)
+    read = read_french_file(french_text(factors / divisor).encode())
+    np.testing.assert_allclose(read.table, factors, atol=1e-8)
+
+
+def test_calm_days_in_percent_are_not_taken_for_decimals():
+    calm = pd.DataFrame({"wml": [0.004, -0.003] * 40}, pd.bdate_range("2017-01-02", periods=80))
+    np.testing.assert_allclose(read_french_file(french_text(calm).encode()).table, calm)
+
+
+@pytest.mark.parametrize(
+    ("scales", "cause"),
+    [([1, 0.01, 1], "mkt in percent and smb in decimals"), ([0.01, 0.01, 1], "risk-free rate of")],
+)
+def test_a_factor_file_in_two_units_is_refused(simulation, scales, cause):
+    factors = simulation.data.factors_monthly[["mkt", "smb"]].assign(rf=0.001)
+    with pytest.raises(UnreadableFileError, match=cause):
+        read_french_file(french_text(factors * scales).encode())
+
+
 def test_french_folders_that_cannot_serve_say_why(simulation, tmp_path):
     factors = simulation.data.factors_monthly
     with pytest.raises(MissingDataError, match="lacks French's monthly"):

@@ -105,7 +105,7 @@ def test_month_end_returns_meet_month_start_factors_in_any_order_or_zone():
 def test_daily_returns_are_not_joined_to_monthly_factors():
     _, factors = panel()
     daily = pd.Series(0.01, pd.bdate_range("2010-01-01", periods=500))
-    with pytest.raises(InvalidInputError, match="monthly and the other is not"):
+    with pytest.raises(InvalidInputError, match="daily and the factors are monthly"):
         regress(daily, factors.to_timestamp())
 
 
@@ -135,9 +135,28 @@ def test_expanding_and_fading_windows_end_on_the_single_fit(window, half_life):
     assert_allclose(path.r2.iloc[-1], single.r2)
 
 
-def test_rolling_on_a_history_shorter_than_its_window_is_empty():
-    returns, factors = panel(n_periods=30)
-    assert rolling_regress(returns, factors, window=60, min_obs=24).r2.isna().all(axis=None)
+@pytest.mark.parametrize(
+    ("window", "min_obs", "cause"),
+    [
+        (60, 24, "share 30 periods, fewer than the window of 60"),
+        (None, 40, "share 30 periods, fewer than the 40"),
+        (12, 24, "window of 12 periods cannot hold the 24"),
+    ],
+)
+def test_a_rolling_window_that_can_never_fill_says_why(window, min_obs, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        rolling_regress(*panel(n_periods=30), window=window, min_obs=min_obs)
+
+
+def test_a_series_with_no_rolling_estimate_gets_a_reason():
+    returns, factors = panel(gaps=0)
+    awkward = returns.assign(short=returns["S1"].iloc[:10], flat=0.01)
+    assert rolling_regress(awkward, factors).reasons.to_dict() == {
+        "short": "too little history: 10 of the 24 returns needed",
+        "flat": "its returns never vary",
+    }
+    collinear = rolling_regress(returns, factors.assign(twin=factors["m"]))
+    assert set(collinear.reasons) == {"the factors are collinear over its history"}
 
 
 def test_a_flat_stretch_has_no_rolling_estimate():
