@@ -10,21 +10,20 @@ import pandas as pd
 from loadstone.errors import InvalidInputError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.folders import write_atomically
-from loadstone.store.market_data import FOLLOWED, MarketData, yahoo_ticker
+from loadstone.store.market_data import FOLLOWED, MarketData, is_ticker, yahoo_ticker
 from loadstone.store.store import Store
 from pipeline.checks.events import carried_over, event_table, events_in, lasting_events
 from pipeline.sources.live.membership import without_claims_on
 
 FILE = "followed.txt"
 MOST_FOLLOWED = 500
-_TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&-]{0,19}")
 
 
 def parse_tickers(texts: Iterable[str]) -> list[str]:
     pieces = (piece for text in texts for piece in re.split(r"[,;\n]", text) if piece.strip())
     tickers = list(dict.fromkeys(map(yahoo_ticker, pieces)))
     for ticker in tickers:
-        if not _TICKER.fullmatch(ticker):
+        if not is_ticker(ticker):
             raise InvalidInputError(f"{ticker[:30]!r} is not a ticker.")
     if len(tickers) > MOST_FOLLOWED:
         raise InvalidInputError(f"Loadstone follows at most {MOST_FOLLOWED} added tickers.")

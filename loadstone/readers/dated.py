@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.dates import Days, find_dates, is_date
@@ -51,8 +52,12 @@ class DatedTable:
 
 
 def dated_table(grid: Grid) -> DatedTable:
-    date_column, first = _first_dated_row(grid)
-    headers = _headers(grid.top[:first], grid.top[first], date_column)
+    typed = [n for n, column in enumerate(grid.columns) if pa.types.is_date(column.type)]
+    if len(typed) == 1:
+        date_column, first, headers = typed[0], len(grid.labels), grid.labels[::-1][:2]
+    else:
+        date_column, first = _first_dated_row(grid)
+        headers = _headers(grid.top[:first], grid.top[first], date_column)
     rows = np.arange(first, grid.height)
     days = find_dates(grid, date_column, rows)
     end = _end_of_table(grid, date_column, rows, days)
@@ -142,17 +147,3 @@ def _starts_another_table(row: Sequence[str], date_column: int, days: Days, posi
         return False
     following = days[position + 1 : position + 3]
     return bool(np.isnat(following).all() or np.isin(following, days[:position]).all())
-
-
-def step_in_days(days: pd.DatetimeIndex) -> float:
-    """The usual distance between dates: 1 for daily data, about 30 for monthly."""
-    steps = np.diff(days.unique().to_numpy("datetime64[D]")).astype(int)
-    return float(np.quantile(steps, 0.5, method="higher")) if len(steps) else np.nan
-
-
-def is_daily(days: pd.DatetimeIndex) -> bool:
-    return step_in_days(days) <= 4
-
-
-def is_monthly(days: pd.DatetimeIndex) -> bool:
-    return 25 <= step_in_days(days) <= 35

@@ -1,13 +1,16 @@
 """Kenneth French's factor files, known by their columns and dates and not by their titles."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers.dated import dated_table, is_daily, is_monthly
+from loadstone.readers import months
+from loadstone.readers.dated import dated_table
 from loadstone.readers.grid import Grid, Source, read_grid, tables_in
 from loadstone.readers.headers import match_columns
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
@@ -31,8 +34,7 @@ class FrenchFile:
     name: str
     table: pd.DataFrame
     """Decimal returns in the columns of `MarketData.factors_monthly`, by month or by day."""
-    frequency: str | None
-    """``monthly``, ``daily``, or None for any other."""
+    frequency: str
     vintage: str | None
 
 
@@ -49,12 +51,36 @@ def read_french_file(source: Source, name: str | None = None) -> FrenchFile:
     return _french_file(read_grid(source, name))
 
 
-def read_french(folder: Path | str) -> FrenchFactors:
-    """Every factor file in a folder, as CSV, zip, xlsx or Parquet. Other tables are passed over."""
-    folder = Path(folder)
+def read_french(source: Path | str | pd.DataFrame) -> FrenchFactors:
+    """Every factor file in a folder, or one table with French's column names or the loadings'."""
+    if is_table := isinstance(source, pd.DataFrame):
+        files = [read_french_file(source.rename(columns={"beta": "Mkt-RF"}), "The factor table")]
+    else:
+        files = list(_files_in(Path(source)))
+    # The three-factor file goes first: its history is the longest.
+    files.sort(key=lambda file: ("rmw" in file.table, "mkt" not in file.table))
+    by_month, by_day = ([f for f in files if f.frequency == each] for each in _FREQUENCIES)
+    monthly, daily = _combine(by_month), _combine(by_day)
+    if is_table and daily is not None:
+        # Only the rate compounds exactly: French forms his monthly factors afresh.
+        monthly = months.compounded(daily[["rf"]]).assign(mkt=np.nan)
+    if monthly is None:
+        raise MissingDataError(
+            "The factor table needs daily or monthly rows, and the columns Mkt-RF (or beta) and RF."
+            if is_table
+            else f"{source} lacks French's monthly F-F_Research_Data_Factors file, as CSV or zip."
+        )
+    understood = tuple(
+        f"{file.name}: {file.frequency} {', '.join(file.table)}, "
+        f"{str(file.table.index[0])[:10]} to {str(file.table.index[-1])[:10]}."
+        for file in by_month + by_day
+    )
+    return FrenchFactors(monthly, daily, (by_month or by_day)[0].vintage, understood)
+
+
+def _files_in(folder: Path) -> Iterator[FrenchFile]:
     if not folder.is_dir():
         raise MissingDataError(f"There is no folder {folder} to read French's factors from.")
-    files = []
     for path in tables_in(folder):
         must_read = _FRENCH_NAME.match(path.name)
         try:
@@ -64,21 +90,7 @@ def read_french(folder: Path | str) -> FrenchFactors:
                 raise
             continue
         if must_read or any(_is_header(row) for row in grid.top):
-            files.append(_french_file(grid))
-    # The three-factor file goes first: its history is the longest.
-    files.sort(key=lambda file: ("rmw" in file.table, "mkt" not in file.table))
-    by_month, by_day = ([f for f in files if f.frequency == each] for each in _FREQUENCIES)
-    monthly, daily = _combine(by_month), _combine(by_day)
-    if monthly is None:
-        raise MissingDataError(
-            f"{folder} lacks French's monthly F-F_Research_Data_Factors file, as CSV or zip."
-        )
-    understood = tuple(
-        f"{file.name}: {file.frequency} {', '.join(file.table)}, "
-        f"{str(file.table.index[0])[:10]} to {str(file.table.index[-1])[:10]}."
-        for file in by_month + by_day
-    )
-    return FrenchFactors(monthly, daily, by_month[0].vintage, understood)
+            yield _french_file(grid)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -99,11 +111,10 @@ def _french_file(grid: Grid) -> FrenchFile:
     table = _in_decimals(grid.name, table, has_signs)
     if "rmw" in table:
         table = table.rename(columns={"smb": "smb5"})
-    frequency = "daily" if is_daily(table.index) else None
-    if is_monthly(table.index):
-        frequency, table = "monthly", table.to_period("M").rename_axis("month")
+    if (frequency := sampling_of(table.index)) == "monthly":
+        table = table.to_period("M").rename_axis("month")
     table = table[~table.reset_index().duplicated().to_numpy()]
-    if frequency and table.index.has_duplicates:
+    if frequency in _FREQUENCIES and table.index.has_duplicates:
         repeated = str(table.index[table.index.duplicated()][0])[:10]
         raise UnreadableFileError(f"{grid.name} has two different rows for {repeated}.")
     vintage = re.search(r"(\d{6}) CRSP", " ".join(cell for row in grid.top[:9] for cell in row))

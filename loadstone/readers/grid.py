@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -20,8 +21,8 @@ from loadstone.errors import LoadstoneError, UnreadableFileError
 from loadstone.readers import delimited, workbook
 from loadstone.readers.options import UNSTATED, UPLOAD, Limits, ReadOptions
 
-Source = Path | str | bytes
-"""A file's path, or its content."""
+Source: TypeAlias = Path | str | bytes | pd.DataFrame
+"""A file's path or content, or a table that has its types already."""
 Rows = NDArray[np.intp]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip")
@@ -45,7 +46,7 @@ _DAMAGE = (
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Rows count from 0. Columns hold text, except in Parquet, whose names come first as rows."""
+    """Rows count from 0. Columns hold text, unless typed: then their names come first as rows."""
 
     name: str
     options: ReadOptions
@@ -113,10 +114,6 @@ def tables_in(folder: Path) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()]
 
 
-def _source_name(source: Source, name: str | None) -> str:
-    return name or (UNNAMED if isinstance(source, bytes) else Path(source).name or str(source))
-
-
 def read_grid(
     source: Source,
     name: str | None = None,
@@ -126,7 +123,10 @@ def read_grid(
     is_private: bool = False,
 ) -> Grid:
     """CSV, TSV, xlsx, Parquet or a zip of one text file, told apart by content and not by name."""
-    grid = Grid(_source_name(source, name), options, limits, is_private)
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(Grid(name or "The table", options, limits, is_private), source)
+    name = name or (UNNAMED if isinstance(source, bytes) else Path(source).name or str(source))
+    grid = Grid(name, options, limits, is_private)
     content = source if isinstance(source, bytes) else _read_file(grid.name, Path(source), limits)
     limits.check_size(grid.name, len(content))
     if content.startswith(_OLD_EXCEL):
@@ -210,14 +210,21 @@ def _from_parquet(grid: Grid, content: bytes) -> Grid:
         coded = pq.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read(texts)
         chunks = (chunk for column in coded.columns for chunk in column.chunks)
         grid.limits.check_unpacked(grid.name, sum(map(_unpacked_size, chunks)))
-    frame = pd.read_parquet(pa.BufferReader(content))
+    return _from_frame(grid, pd.read_parquet(pa.BufferReader(content)))
+
+
+def _from_frame(grid: Grid, frame: pd.DataFrame) -> Grid:
+    if frame.empty:
+        raise UnreadableFileError(f"{grid.name} is empty.")
+    grid.limits.check_shape(grid.name, *frame.shape)
     series = list(frame.items())
     if not isinstance(frame.index, pd.RangeIndex):
         series = [*frame.index.to_frame(index=False).items(), *series]
     depth = frame.columns.nlevels
-    names = [name if isinstance(name, tuple) else (name or "",) * depth for name, _ in series]
-    labels = [[str(part).strip() for part in level] for level in zip(*names, strict=True)]
-    return replace(grid, columns=[_typed(values) for _, values in series], labels=labels)
+    names = [name if isinstance(name, tuple) else (name,) * depth for name, _ in series]
+    labels = [[workbook.cell_text(n).strip() for n in level] for level in zip(*names, strict=True)]
+    columns = [_typed(values) for _, values in series]
+    return replace(grid, columns=columns, labels=labels, separator=",")
 
 
 def _unpacked_size(texts: pa.Array) -> int:
@@ -227,6 +234,8 @@ def _unpacked_size(texts: pa.Array) -> int:
 
 
 def _typed(values: pd.Series) -> pa.Array:
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.end_time
     if values.dtype.kind == "M":
         return pa.array(pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[D]"))
     if values.dtype.kind in "iuf":

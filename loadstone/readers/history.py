@@ -7,11 +7,12 @@ import pandas as pd
 
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import months
-from loadstone.readers.dated import is_daily, step_in_days
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
 from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series
+from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
+from loadstone.store.calendar import month_end_prices
 
 # A year's volatility, were the numbers decimals: funds stay under the first, and a reading over
 # the second can only be percent.
@@ -33,7 +34,7 @@ class History:
 
     def daily_returns(self, days: pd.DatetimeIndex) -> pd.DataFrame:
         """On consecutive trading days; a missing price leaves both of its days empty."""
-        if not is_daily(self.values.index):
+        if sampling_of(self.values.index) != "daily":
             raise MissingDataError(f"{self.name} is not daily: choose monthly returns.")
         own = self.values.reindex(days)
         return own if self.kind == "returns" else own / own.shift() - 1
@@ -44,18 +45,13 @@ class History:
 
 
 def read_history(
-    source: Source | pd.Series | pd.DataFrame,
+    source: Source | pd.Series,
     name: str | None = None,
     options: ReadOptions = UNSTATED,
 ) -> History:
     """From a path, a file's content, or a pandas table indexed by date."""
     if isinstance(source, pd.Series):
-        name = name or ("Series" if source.name is None else str(source.name))
-        source = source.to_frame(name)
-    if isinstance(source, pd.DataFrame):
-        has_dates = not isinstance(source.index, pd.RangeIndex)
-        name = name or "The table"
-        source = source.to_csv(index=has_dates, index_label="date").encode()
+        source = source.to_frame(name := name or str(source.name or "Series"))
     grid = read_grid(source, name, options)
     series = read_series(grid)
     values = _one_row_a_date(grid, series.table.mask(series.table.isin(MISSING_CODES)))
@@ -68,7 +64,11 @@ def read_history(
     known = values.dropna(how="all")
     if len(known) < 2:
         raise UnreadableFileError(f"{grid.name} needs numbers on at least two dates.")
-    frequency = _frequency(grid, known.index)
+    if (frequency := sampling_of(known.index)) not in ("daily", "monthly"):
+        raise UnreadableFileError(
+            f"{grid.name} has {frequency} dates, and only daily or monthly data lines up with "
+            "French's factors."
+        )
     kind = options.kind or _kind(grid, series, known)
     warnings = []
     if kind == "returns":
@@ -82,7 +82,7 @@ def read_history(
         f"{known.index[0]:%Y-%m-%d} to {known.index[-1]:%Y-%m-%d}."
     )
     if kind == "prices":
-        monthly = months.from_prices(values)
+        monthly = month_end_prices(values.dropna(how="all")).pct_change()
     else:
         monthly = (months.compounded if frequency == "daily" else months.as_given)(values)
     if frequency == "monthly" and monthly.isna().all(axis=None):
@@ -113,18 +113,6 @@ def _one_row_a_date(grid: Grid, table: pd.DataFrame) -> pd.DataFrame:
         )
     grid.say("A date that appears twice was kept once, with its later row.")
     return latest
-
-
-def _frequency(grid: Grid, days: pd.DatetimeIndex) -> str:
-    if is_daily(days):
-        return "daily"
-    # The lower quartile, so that missing months do not make a short file look quarterly.
-    if step_in_days(days) >= 25 and days.to_series().diff().quantile(0.25, "lower").days <= 35:
-        return "monthly"
-    raise UnreadableFileError(
-        f"{grid.name} has a date about every {step_in_days(days):.0f} days, "
-        "and only daily or monthly data lines up with French's factors."
-    )
 
 
 def _example(grid: Grid, known: pd.DataFrame) -> str:
@@ -158,7 +146,7 @@ def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> str:
 def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame, frequency: str) -> int:
     unit = "percent" if series.has_percent_signs else grid.options.unit
     if unit is None:
-        per_year = 252 if frequency == "daily" else 12
+        per_year = PERIODS_PER_YEAR[frequency]
         sizes = known.where(known != 0).abs().median()
         volatility = 1.48 * sizes.max() * per_year**0.5
         lowest, gain = known.min().min(), known.mean().max() * per_year
@@ -195,9 +183,8 @@ def _price_warnings(series: DatedSeries, prices: pd.DataFrame, frequency: str) -
         warnings.append(
             f"Prices of zero or less were left out, the first on {is_void.idxmax():%Y-%m-%d}."
         )
-    if (
-        is_jump := (np.log(prices.where(prices > 0)).diff().abs() > _SPLIT_SIZED).any(axis=1)
-    ).any():
+    is_jump = (np.log(prices.where(prices > 0)).diff().abs() > _SPLIT_SIZED).any(axis=1)
+    if is_jump.any():
         warnings.append(
             f"The {frequency} move on {is_jump.idxmax():%Y-%m-%d} is as large as a split: "
             "check that the prices are adjusted for it."

@@ -1,6 +1,5 @@
 """The tables that describe an index: members, their history, caps, book equity, and FRED's."""
 
-import re
 from pathlib import PurePath
 
 import numpy as np
@@ -12,7 +11,7 @@ from loadstone.readers.dates import read_dates
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, NamedTable, find_table, key
 from loadstone.readers.numbers import is_missing, read_numbers
-from loadstone.store.market_data import UNCLASSIFIED, yahoo_ticker
+from loadstone.store.market_data import UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _IDENTITY = {
     "symbol": TICKER,
@@ -30,7 +29,6 @@ _BOOK = {
     "period_end": ("(fiscal)?(period|year)end(date)?", *DATE),
     "book_equity": ("book(equity|value)|(total)?(stockholders|shareholders)?equity",),
 }
-_SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&_-]{0,14}")
 
 
 def read_constituents(grid: Grid) -> pd.DataFrame:
@@ -142,7 +140,7 @@ def _ticker(text: str, header: str) -> str:
 def ticker_in(text: str) -> str:
     """As Yahoo spells it, or empty if the text is not a ticker."""
     ticker = yahoo_ticker(plain(text).rstrip("."))
-    return ticker if _SYMBOL.fullmatch(ticker) else ""
+    return ticker if is_ticker(ticker) else ""
 
 
 def _text(grid: Grid, table: NamedTable, meaning: str, otherwise: pd.Series | str) -> pd.Series:

@@ -3,26 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.readers.dates import month_ends
-from loadstone.store.calendar import last_finished_month, sessions
+from loadstone.store.calendar import SPARE_DAYS, finished_months, sessions, weekdays_left
 
-# Room for a holiday, here or abroad, at either end of a month.
-_SPARE_WEEKDAYS = 2
 # September 2001, the shortest month that the exchange has had since 1933.
 _FEWEST_DAYS = 15
 
 
-def from_prices(prices: pd.DataFrame) -> pd.DataFrame:
-    """From each month's last price, if that is at the month's end."""
-    prices = prices.dropna(how="all")
-    is_close = _weekdays_after(prices.index) <= _SPARE_WEEKDAYS
-    closes = _by_month(prices[is_close]).last().reindex(_finished_months(prices.index))
-    return closes / closes.shift() - 1
-
-
 def as_given(returns: pd.DataFrame) -> pd.DataFrame:
     monthly = _by_month(returns).last().where(_by_month(returns).count() == 1)
-    is_close = _weekdays_after(returns.index) <= _SPARE_WEEKDAYS
+    is_close = weekdays_left(returns.index) <= SPARE_DAYS
     # Among month-ends, a last row from mid-month is a month that was still running.
     return monthly.iloc[:-1] if is_close[0] and not is_close[-1] else monthly
 
@@ -37,23 +26,14 @@ def compounded(returns: pd.DataFrame) -> pd.DataFrame:
     firsts, lasts = pd.DatetimeIndex(days.min()), pd.DatetimeIndex(days.max())
     starts = firsts.to_numpy("datetime64[M]").astype("datetime64[D]")
     skipped = np.busday_count(starts, firsts.to_numpy("datetime64[D]"))
-    is_whole = (np.maximum(skipped, _weekdays_after(lasts)) <= _SPARE_WEEKDAYS) & (
+    is_whole = (np.maximum(skipped, weekdays_left(lasts)) <= SPARE_DAYS) & (
         days.size().to_numpy() >= _FEWEST_DAYS
     )
     if skipped[0] and is_whole[0]:
         is_whole[0] = len(sessions(pd.Timestamp(starts[0]), firsts[0])) <= 1
     monthly = _by_month(1 + returns).prod(skipna=False)[is_whole] - 1
-    return monthly.reindex(_finished_months(returns.index))
+    return monthly.reindex(finished_months(returns.index))
 
 
 def _by_month(table: pd.DataFrame | pd.Series) -> pd.api.typing.DataFrameGroupBy:
     return table.groupby(table.index.to_period("M").rename("month"))
-
-
-def _weekdays_after(index: pd.DatetimeIndex) -> np.ndarray:
-    days = index.to_numpy("datetime64[D]")
-    return np.busday_count(days + 1, month_ends(days) + 1)
-
-
-def _finished_months(days: pd.DatetimeIndex) -> pd.PeriodIndex:
-    return pd.period_range(days[0].to_period("M"), last_finished_month(days[-1]), name="month")

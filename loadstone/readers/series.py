@@ -11,12 +11,13 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.dated import DatedTable, dated_table, is_monthly
+from loadstone.readers.dated import DatedTable, dated_table
 from loadstone.readers.dates import Days, month_ends
 from loadstone.readers.grid import UNNAMED, Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import is_number, matches, read_numbers
 from loadstone.stats.least_squares import Floats
+from loadstone.stats.sampling import sampling_of
 
 ADJUSTED, CLOSE, RETURN = "adjusted", "close", "return"
 _FIELDS = {
@@ -61,7 +62,7 @@ def read_series(grid: Grid) -> DatedSeries:
         table = _widen(dated, ticker_column, columns[0])
     if label:
         grid.say(f"Read the column {grid.quote(label)}.")
-    if is_monthly(table.index) and (table.index.day[:-1] == 1).all() and table.index[0].day == 1:
+    if sampling_of(table.index) == "monthly" and (table.index.day[:-1] == 1).all():
         grid.say("Each date on the 1st stands for the end of that month.")
         days = table.index.to_numpy("datetime64[D]")
         days = np.where(table.index.day == 1, month_ends(days), days)

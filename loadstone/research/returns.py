@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.store.calendar import last_finished_month
+from loadstone.store.calendar import month_end_prices
 from loadstone.store.market_data import FALSE_MOVE, STALE_TRADING
-
-# A stock that missed the month's last days has a month-end price only if it traded in these.
-_MONTH_END_DAYS = 3
 
 
 def simple_returns(prices: pd.DataFrame) -> pd.DataFrame:
@@ -16,20 +13,6 @@ def simple_returns(prices: pd.DataFrame) -> pd.DataFrame:
     np.divide(values[1:], values[:-1], out=returns[1:])
     returns -= 1
     return pd.DataFrame(returns, prices.index, prices.columns, copy=False)
-
-
-def month_end_prices(prices: pd.DataFrame) -> pd.DataFrame:
-    """The last close of every finished month, by monthly period."""
-    months = prices.index.to_period("M")
-    ends = np.flatnonzero(np.r_[np.diff(months.asi8) != 0, True])
-    values = prices.to_numpy()
-    closes = values[ends]
-    for back in range(1, _MONTH_END_DAYS):
-        earlier = np.maximum(ends - back, 0)
-        same_month = (months.asi8[earlier] == months.asi8[ends])[:, None]
-        closes = np.where(np.isnan(closes) & same_month, values[earlier], closes)
-    finished = pd.period_range(months[0], last_finished_month(prices.index[-1]), name="month")
-    return pd.DataFrame(closes, months[ends], prices.columns).reindex(finished)
 
 
 def monthly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:

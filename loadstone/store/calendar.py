@@ -3,9 +3,14 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from loadstone.stats.sampling import IRREGULAR, sampling_of
+
 _FIRST_YEAR = 1970
+SPARE_DAYS = 2
+"""Room for a holiday, here or abroad, or for a day without trades, at either end of a month."""
 
 
 @cache
@@ -37,8 +42,32 @@ def last_finished_month(last_close: pd.Timestamp) -> pd.Period:
     return month - 1 if len(left) else month
 
 
+def weekdays_left(days: pd.DatetimeIndex) -> np.ndarray:
+    """How many weekdays follow each day in its month."""
+    return np.busday_count(days.to_numpy("M8[D]") + 1, (days.to_numpy("M8[M]") + 1).astype("M8[D]"))
+
+
+def finished_months(days: pd.DatetimeIndex) -> pd.PeriodIndex:
+    return pd.period_range(days[0].to_period("M"), last_finished_month(days[-1]), name="month")
+
+
+def month_end_prices(prices: pd.DataFrame) -> pd.DataFrame:
+    """Each finished month's last close, if that is in its last three trading days or last week."""
+    months, left = prices.index.to_period("M"), weekdays_left(prices.index)
+    spare = 4 if sampling_of(prices.index) == "weekly" else SPARE_DAYS
+    ends = np.flatnonzero(np.r_[np.diff(months.asi8) != 0, True] & (left <= spare))
+    values = prices.to_numpy()
+    closes = values[ends]
+    for back in range(1, SPARE_DAYS + 1):
+        earlier = np.maximum(ends - back, 0)
+        is_near = (months.asi8[earlier] == months.asi8[ends]) & (left[earlier] <= 2 * SPARE_DAYS)
+        closes = np.where(np.isnan(closes) & is_near[:, None], values[earlier], closes)
+    return pd.DataFrame(closes, months[ends], prices.columns).reindex(finished_months(prices.index))
+
+
 def price_frequency(prices: pd.DataFrame) -> str:
-    step = prices.index[prices.notna().any(axis=1)].unique().diff().median()
-    if not step > pd.Timedelta(days=4):
-        return "daily"
-    return "weekly" if step < pd.Timedelta(days=20) else "monthly"
+    """The calendar that a table of prices is kept on: daily, weekly or monthly."""
+    sampling = sampling_of(prices.index[prices.notna().any(axis=1)])
+    return {IRREGULAR: "weekly", "quarterly": "monthly", "yearly": "monthly"}.get(
+        sampling, sampling
+    )

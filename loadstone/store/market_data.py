@@ -67,6 +67,12 @@ class MarketData:
 TABLE_NAMES = tuple(each.name for each in fields(MarketData) if each.name != "benchmark")
 
 
+def is_ticker(text: str, *, surely: bool = False) -> bool:
+    """Whether it can name a series. ``surely`` rules out long words, CUSIPs and numbers."""
+    usual = r"[A-Z][A-Z0-9]{0,4}([.-][A-Z]{1,3}){0,2}|\d{4,5}\.[A-Z]{1,2}"
+    return bool(re.fullmatch(usual if surely else r"\^?[A-Z0-9][A-Z0-9.=&_-]{0,19}", text))
+
+
 def yahoo_ticker(symbol: str) -> str:
     """``brk.b``, ``BRK/B`` and ``BRK B`` are all ``BRK-B``; an exchange suffix (``.TO``) stays."""
     return re.sub(r"^([A-Z]+)[./ ]([ABC])$", r"\1-\2", symbol.strip().upper())

@@ -11,13 +11,13 @@ import pandas as pd
 
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables
-from loadstone.readers.dated import is_monthly
 from loadstone.readers.french import read_french
 from loadstone.readers.grid import Grid, read_grid, tables_in
 from loadstone.readers.headers import key
 from loadstone.readers.options import FOLDER, AmbiguousFileError
 from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series, wide_table
 from loadstone.readers.wording import first_few
+from loadstone.stats.sampling import sampling_of
 from loadstone.store.calendar import sessions
 from loadstone.store.market_data import FORMER, FUND, MEMBER, UNCLASSIFIED, MarketData
 from pipeline.sources.contract import Fetched
@@ -118,7 +118,9 @@ def _prices(folder: Path) -> tuple[pd.DataFrame, list[str]]:
                 raise UnreadableFileError(f"{ticker} has two sets of prices, in {places}.")
             owners[ticker] = file
     prices = tables[0] if len(tables) == 1 else _side_by_side(tables)
-    return (_on_trading_days(prices) if is_monthly(prices.index) else prices), unstated
+    return (
+        _on_trading_days(prices) if sampling_of(prices.index) == "monthly" else prices
+    ), unstated
 
 
 def _price_series(grid: Grid) -> DatedSeries:

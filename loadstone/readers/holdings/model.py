@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from loadstone.readers.grid import hide_account_numbers, plain
-from loadstone.store.market_data import yahoo_ticker
+from loadstone.store import market_data
 
 DOLLARS, PERCENT, SHARES = "dollars", "percent", "shares"
 CASH = "CASH"
+is_ticker = partial(market_data.is_ticker, surely=True)
 
-_TICKER = re.compile(r"[A-Z][A-Z0-9]{0,4}([.-][A-Z]{1,3}){0,2}|\d{4,5}\.[A-Z]{1,2}")
 _WRAPPING = re.compile(
     r"^\$(?=[A-Z])|^(NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?|[ .]US( EQUITY)?$|^\*+|\*{1,9}$"
 )
@@ -72,15 +73,11 @@ class Entry:
     is_total: bool = False
 
 
-def is_ticker(text: str) -> bool:
-    return bool(_TICKER.fullmatch(text))
-
-
 def clean_symbol(symbol: str) -> str:
     if is_ticker(symbol) and symbol.isalpha() and not _FUSED_CLASS.match(symbol):
         return symbol
     written = tidy(symbol)
-    ticker = yahoo_ticker(_WRAPPING.sub("", written.upper()).rstrip("."))
+    ticker = market_data.yahoo_ticker(_WRAPPING.sub("", written.upper()).rstrip("."))
     ticker = _FUSED_CLASS.sub(r"\1-\2", ticker)
     return ticker if is_ticker(ticker) else written
 

@@ -39,7 +39,7 @@ def parse_holdings(text: str, options: ReadOptions = UNSTATED) -> Holdings:
 
 def _read(grid: Grid) -> Holdings:
     rows = grid.rows(grid.height)
-    headers = find_headers(grid, rows)
+    headers = find_headers(grid, grid.labels or rows)
     entries = table_entries(grid, rows, headers) if headers else typed_entries(grid)
     return holdings_of(grid, list(entries))
 
@@ -88,7 +88,9 @@ def as_holdings(holdings: HoldingsLike, options: ReadOptions = UNSTATED) -> Hold
         return parse_holdings(holdings, options)
     if isinstance(holdings, pd.DataFrame):
         has_tickers = holdings.index.dtype.kind == "O"
-        return parse_holdings(holdings.to_csv(index=has_tickers, index_label="ticker"), options)
+        names = [*holdings.index.names[:-1], "ticker"]
+        table = holdings.rename_axis(names) if has_tickers else holdings.reset_index(drop=True)
+        return _read(read_grid(table, _LIST, options, HOLDINGS, is_private=True))
     if isinstance(holdings, Mapping | pd.Series):
         rows = [{"ticker": ticker, "value": value} for ticker, value in holdings.items()]
         texts = [text for row in rows if (text := _text(row["value"]))]

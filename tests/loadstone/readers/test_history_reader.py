@@ -142,7 +142,7 @@ def test_a_doubt_is_asked_about_and_then_settled(text, option, choice, last):
         (table("Close", [100, "about 110", 99]), "line 3: 'about 110' is not a number"),
         (table("Close", [1, 2, 3], ["2024-01-31", "2024-02-30", "2024-03-28"]), "line 3: .* date"),
         (table("Close", [1, 2, 3], ["", "2024-02-29", "2024-03-28"]), "line 2: '' is not a date"),
-        (table("Close", [1, 2, 3], ["2024-01-05", "2024-01-12", "2024-01-19"]), "every 7 days"),
+        (table("Close", [1, 2, 3], ["2024-01-05", "2024-01-12", "2024-01-19"]), "weekly dates"),
         (table("Close", [1, 2, 3], ["2024-01-15", "2024-02-15", "2024-03-15"]), "ends of two"),
         (table("Close", [1, 2, 3], [MONTH_ENDS[0], *MONTH_ENDS]), "different numbers for 2024-01"),
         (table("Close", ["1,000.5", "1,100.5"], separator=","), "more cells than the header"),
@@ -230,6 +230,26 @@ def test_a_factor_file_in_two_units_is_refused(simulation, scales, cause):
     factors = simulation.data.factors_monthly[["mkt", "smb"]].assign(rf=0.001)
     with pytest.raises(UnreadableFileError, match=cause):
         read_french_file(french_text(factors * scales).encode())
+
+
+@pytest.mark.parametrize("frequency", ["monthly", "daily"])
+@pytest.mark.parametrize("scale", [1, 100])
+def test_factors_can_be_a_table_named_as_the_loadings_are(simulation, frequency, scale):
+    own = getattr(simulation.data, f"factors_{frequency}")[["mkt", "smb5", "rmw", "wml", "rf"]]
+    read = read_french(scale * own.rename(columns={"mkt": "beta", "smb5": "smb"}))
+    pd.testing.assert_frame_equal(getattr(read, frequency), own, check_like=True, check_freq=False)
+    with pytest.raises(MissingDataError, match="and RF"):
+        read_french(own.rename(columns={"mkt": "beta"}).drop(columns="rf"))
+
+
+def test_a_typed_table_keeps_its_names_and_every_digit():
+    values = np.random.default_rng(2).normal(0, 0.04, (30, 3))
+    own = pd.DataFrame(values, pd.period_range("2020-01", periods=30, freq="M"), [2030, 10107, 0])
+    read = read_history(own).monthly_returns
+    assert list(read) == ["2030", "10107", "0"]
+    np.testing.assert_array_equal(read, values)
+    with pytest.raises(UnreadableFileError):
+        read_history(own.iloc[:0])
 
 
 def test_french_folders_that_cannot_serve_say_why(simulation, tmp_path):
