@@ -13,6 +13,9 @@ services:
     build: .
     pull_policy: build
     ports: ["127.0.0.1:8050:8050"]
+    environment:
+      # A proxy in the same network calls this service by its name.
+      LOADSTONE_ALLOWED_HOSTS: "dashboard,${LOADSTONE_ALLOWED_HOSTS:-}"
 
   refresh:
     <<: *loadstone

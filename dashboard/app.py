@@ -2,6 +2,7 @@
 
 import gc
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from dash import Dash
 from flask import Flask
 from threadpoolctl import threadpool_limits
 
-from dashboard import health, http, routing, shell
+from dashboard import callers, health, http, routing, shell
 from dashboard.api import replies
 from dashboard.library import Library
 from dashboard.pages import PAGES
@@ -27,12 +28,16 @@ class _Dash(Dash):
         return super().interpolate_index(**parts)
 
 
-def create_app(*stores: Store) -> Dash:
-    """A dashboard on the first of ``stores`` that has data. It never writes to any of them."""
+def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
+    """A dashboard on the first of ``stores`` that has data. It never writes to any of them.
+
+    It answers to the names in ``hosts``, besides those of `dashboard.callers`.
+    """
     # Our matrices are small, and the cores are better spent on other requests.
     threadpool_limits(1)
     library = Library(stores)
     server = Flask("loadstone", static_folder=None)
+    callers.register(server, hosts)
     app = _Dash(
         "dashboard",
         server=server,  # type: ignore[arg-type]

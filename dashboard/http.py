@@ -2,10 +2,13 @@
 
 import gzip
 import zlib
+from typing import Any
 
 import brotli
+import orjson
 from dash import Dash
-from flask import Response, request
+from flask import Response, abort, request
+from flask.json.provider import DefaultJSONProvider
 
 from dashboard.pages import page_at
 from loadstone.readers.options import UPLOAD
@@ -18,7 +21,18 @@ _SCRIPTS = ("/_dash-component-suites/", "/assets/")
 _YEAR_SECONDS = 365 * 86_400
 
 
+class _CarefulJSON(DefaultJSONProvider):
+    def loads(self, s: str | bytes, **options: Any) -> Any:
+        """What could not be written back, such as half a character or deep nesting, is refused."""
+        try:
+            orjson.dumps(value := super().loads(s, **options))
+        except (RecursionError, TypeError) as error:
+            raise ValueError("the JSON is malformed") from error
+        return value
+
+
 def register(app: Dash) -> None:
+    app.server.json = _CarefulJSON(app.server)
     app.server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     scripts = ByteCache("scripts", 32 * 2**20)
     policy = (
@@ -26,6 +40,13 @@ def register(app: Dash) -> None:
         "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
         "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     )
+
+    @app.server.before_request
+    def refuse_unknown_callbacks() -> None:
+        if request.method == "POST" and request.path == "/_dash-update-component":
+            body = request.get_json()
+            if not isinstance(body, dict) or str(body.get("output")) not in app.callback_map:
+                abort(400, "The page is out of date: reload it.")
 
     @app.server.after_request
     def finish(response: Response) -> Response:

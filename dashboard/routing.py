@@ -22,10 +22,11 @@ from dashboard import shell
 from dashboard.components.controls import control_bar
 from dashboard.components.layout import explained, message
 from dashboard.library import Library
-from dashboard.pages import page_at
+from dashboard.pages import data, page_at
 from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, View
 from dashboard.view_cache import ViewCache, as_json, revision
 from loadstone.errors import LoadstoneError
+from loadstone.research.dataset import Dataset
 from loadstone.research.risk import PENDING, risk_state
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ def register(app: Dash, library: Library) -> None:
             )
         except LoadstoneError as error:
             return _refusal("No data to show", error), None, None
-        context = view.context | {"revision": revision(view.dataset)}
+        context = view.context | {"revision": _revision(view.dataset, view.path)}
         controls = [*control_bar(view), shell.data_dates(view)]
         if len(query) > _LONGEST_ADDRESS:
             return (
@@ -94,10 +95,12 @@ def register(app: Dash, library: Library) -> None:
             dataset = library.current()
         except LoadstoneError:
             return None, _BUSY_POLL_MS, False
-        if (latest := revision(dataset)) != (context or {}).get("revision"):
+        context = context or {}
+        if (latest := _revision(dataset, context.get("path", ""))) != context.get("revision"):
             set_props("revision", {"data": latest})
             return no_update, _BUSY_POLL_MS, False
         is_busy = library.is_standing_in(dataset) or risk_state(dataset).status == PENDING
+        is_busy |= page_at(context.get("path", "")) is data.PAGE
         return shell.banners(library, dataset), _BUSY_POLL_MS if is_busy else _QUIET_POLL_MS, False
 
     app.clientside_callback(
@@ -115,6 +118,11 @@ def register(app: Dash, library: Library) -> None:
         prevent_initial_call=True,
     )
     app.clientside_callback(ClientsideFunction("loadstone", "pageShown"), Input(CONTEXT, "data"))
+
+
+def _revision(dataset: Dataset, path: str) -> str:
+    """A refresh that fails changes no answer, but it does change the page about the data."""
+    return revision(dataset) + (data.attempt_mark(dataset) if page_at(path) is data.PAGE else "")
 
 
 def _page(view: View, cache: ViewCache) -> Content:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from pipeline.process import NO_RISK_MODELS, OUTPUT_LOST
+
 NEW_YORK = ZoneInfo("America/New_York")
 # Late enough for Yahoo to have settled the day's closes and dividends.
 _HOUR = 2
@@ -24,9 +26,15 @@ def next_run(now: datetime, has_failed: bool) -> datetime:
 def run_nightly(command: Sequence[str]) -> None:
     """Each refresh is a process of its own, so that no crash or leak outlives its night."""
     while True:
-        has_failed = subprocess.run(command, check=False).returncode != 0
-        due = next_run(datetime.now(NEW_YORK), has_failed)
+        with subprocess.Popen(command) as child:
+            try:
+                status = child.wait()
+            finally:
+                child.terminate()
+                child.wait()
+        ended = datetime.now(NEW_YORK)
+        due = next_run(ended, has_failed=status not in (0, NO_RISK_MODELS, OUTPUT_LOST))
         print(f"Next refresh: {due:%Y-%m-%d %H:%M} in New York.", file=sys.stderr, flush=True)
-        # Short naps keep the appointment on a machine that was suspended.
-        while time.time() < due.timestamp():
+        # Short naps keep the appointment on a machine that was suspended, or whose clock is reset.
+        while ended - _RETRY < datetime.now(NEW_YORK) < due:
             time.sleep(30)

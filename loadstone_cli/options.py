@@ -1,7 +1,6 @@
 """The options that commands share, and the printing of an answer."""
 
 import inspect
-import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable
@@ -17,6 +16,7 @@ from loadstone.research.answer import Answer
 from loadstone.research.models import MODELS
 from loadstone.research.settings import PERIODS_PER_YEAR, SETTING_NAMES, UNIVERSES, choice
 from loadstone.stats.standard_errors import ERRORS
+from loadstone_cli.overwriting import require_not_an_input
 
 _FIT, _OUTPUT = "Fit", "Output"
 
@@ -109,12 +109,8 @@ def emit(
 
 
 def _write(content: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(content)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.stdout.buffer.write(content)
+    sys.stdout.flush()
 
 
 def answering(command: Callable[..., Answer]) -> Callable[..., Answer]:
@@ -128,6 +124,7 @@ def answering(command: Callable[..., Answer]) -> Callable[..., Answer]:
     @wraps(command)
     def run(**given: Any) -> Answer:
         how = {each.name: given.pop(each.name) for each in output}
+        require_not_an_input(how["output"], given)
         unset = [name for name in SETTING_NAMES if takes_settings and given[name] is None]
         answer = command(**{name: value for name, value in given.items() if name not in unset})
         emit(answer, **how)

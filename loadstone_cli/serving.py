@@ -3,10 +3,10 @@
 import atexit
 import errno
 import logging
-import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,7 +32,7 @@ def serve(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, data: Data = Non
 
     Example: loadstone serve --host 0.0.0.0 --port 8000
     """
-    _run(_listen(host, port), create_server(data))
+    _run(_listen(host, port), create_server(data, host))
 
 
 def demo(
@@ -45,40 +45,41 @@ def demo(
 
     Example: loadstone demo --simulated
     """
-    _run(_listen(host, port), _server(_demo_store("simulated" if simulated else "sample")))
+    _run(_listen(host, port), _server(host, _demo_store("simulated" if simulated else "sample")))
 
 
 def first_run(host: str, port: int, data: Path | None) -> None:
     """Serve; with no real data yet, the sample stands in while a child process downloads."""
     listener, store = _listen(host, port), Store(data_folder(data))
+    store.require_own_files()
     if store.current_id():
-        return _run(listener, _server(store))
+        return _run(listener, _server(host, store))
     print(
         "No data yet: downloading the S&P 500, and showing the sample meanwhile.", file=sys.stderr
     )
     _start_pipeline("--data", str(store.folder))
-    return _run(listener, _server(store, _demo_store("sample")))
+    return _run(listener, _server(host, store, _demo_store("sample")))
 
 
-def create_server(data: Path | None = None) -> "Flask":
+def create_server(data: Path | None = None, host: str = DEFAULT_HOST) -> "Flask":
     """The WSGI application on a data folder, which it only reads."""
     folder = data_folder(data)
     real, readable = Store(folder), Store.to_read(folder)
     if readable.current_id():
-        return _server(real, readable)
-    return _server(real, _demo_store("sample"))
+        return _server(host, real, readable)
+    return _server(host, real, _demo_store("sample"))
 
 
-def _server(*stores: Store) -> "Flask":
+def _server(host: str, *stores: Store) -> "Flask":
     from dashboard.app import create_app
 
-    return create_app(*stores).server
+    return create_app(*stores, hosts=[host]).server
 
 
 def _demo_store(source: str) -> Store:
     """Demos are rebuilt at will, so they live in the cache and never among the user's data."""
     from loadstone.research.dataset import Dataset
-    from loadstone.research.risk import READY, risk_state
+    from loadstone.research.risk import FAILED, risk_state
     from loadstone.store.cache import cache_folder
     from pipeline.refresh import refresh
 
@@ -91,21 +92,25 @@ def _demo_store(source: str) -> Store:
     store = Store.for_source(folder, source)
     with suppress(LoadstoneError):
         kept = store.latest()
-        if (
-            kept.manifest.product_version == __version__
-            and risk_state(Dataset(kept, store)).status == READY
-        ):
+        is_coming = risk_state(Dataset(kept, store)).status != FAILED
+        if kept.manifest.product_version == __version__ and is_coming:
             return store
-    refresh(source, folder)
-    _start_pipeline("--data", str(folder), "--from", source, "--risk-only", is_quiet=True)
+    dataset = Dataset(refresh(source, folder).snapshot, store)
+    child = _start_pipeline("--data", str(folder), "--from", source, "--risk-only", is_quiet=True)
+    # The dashboard loads while the build starts, so that its first page can promise the models.
+    import dashboard.app  # noqa: F401
+
+    while child.poll() is None and risk_state(dataset).status == FAILED:
+        time.sleep(0.05)
     return store
 
 
-def _start_pipeline(*arguments: str, is_quiet: bool = False) -> None:
+def _start_pipeline(*arguments: str, is_quiet: bool = False) -> subprocess.Popen:
     output = subprocess.DEVNULL if is_quiet else sys.stderr
     command = [*PIPELINE, *arguments]
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     atexit.register(child.terminate)
+    return child
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -126,7 +131,6 @@ def _run(listener: socket.socket, server: "Flask") -> None:
 
     from dashboard.http import MAX_REQUEST_BYTES
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     host, port = listener.getsockname()[:2]
     print(f"Loadstone is at http://{host}:{port} (Ctrl-C stops it).", file=sys.stderr, flush=True)

@@ -24,6 +24,9 @@ def refresh(
     nightly: Annotated[
         bool, typer.Option("--nightly", help="Keep running, and refresh again every night.")
     ] = False,
+    allow_less: Annotated[
+        bool, typer.Option("--allow-less", help="Publish a folder that holds less than is in use.")
+    ] = False,
     data: Data = None,
 ) -> None:
     """Download, check, fit and publish a snapshot.
@@ -35,10 +38,9 @@ def refresh(
 
     folder = data_folder(data)
     if nightly:
-        run_nightly(
-            [*PIPELINE, "--from", source, "--data", str(folder), *["--skip-risk"] * skip_risk]
-        )
-    raise typer.Exit(run_job(source, folder, skip_risk=skip_risk))
+        flags = ["--skip-risk"] * skip_risk + ["--allow-less"] * allow_less
+        run_nightly([*PIPELINE, "--from", source, "--data", str(folder), *flags])
+    raise typer.Exit(run_job(source, folder, skip_risk=skip_risk, allow_less=allow_less))
 
 
 def add(tickers: list[str], data: Data = None) -> None:

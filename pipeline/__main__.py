@@ -1,11 +1,10 @@
 """``python -m pipeline``: the nightly job, without the rest of the command line."""
 
 import argparse
-import sys
+from functools import partial
 from typing import NoReturn
 
-from loadstone.store.store import data_folder
-from pipeline.job import run_job
+from pipeline.process import Command, run_as_process
 
 
 class _Parser(argparse.ArgumentParser):
@@ -13,7 +12,7 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{message[0].upper()}{message[1:]} (see --help).\n")
 
 
-def main() -> int:
+def _load() -> Command:
     parser = _Parser(prog="python -m pipeline", description="Refresh Loadstone's data.")
     parser.add_argument(
         "--from",
@@ -27,10 +26,16 @@ def main() -> int:
     stages.add_argument(
         "--risk-only", action="store_true", help="build risk models for the current snapshot"
     )
-    given = parser.parse_args()
-    folder = data_folder(given.data)
-    return run_job(given.source, folder, skip_risk=given.skip_risk, risk_only=given.risk_only)
+    parser.add_argument(
+        "--allow-less", action="store_true", help="publish a folder that holds less than is in use"
+    )
+    given = vars(parser.parse_args())
+
+    from loadstone.store.store import data_folder
+    from pipeline.job import run_job
+
+    return partial(run_job, folder=data_folder(given.pop("data")), **given)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_as_process(_load)

@@ -9,11 +9,13 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from loadstone.errors import LoadstoneError
-from loadstone.store.activity import Activity, write_activity
+from loadstone.store.activity import LOCK_FILE, Activity, write_activity
 from loadstone.store.store import Store
 from pipeline.progress import OnProgress, Progress
 
 _HEARTBEAT_SECONDS = 1
+# Readers hold the lock for an instant, to see whether a refresh is alive.
+_PROBE_SECONDS = 0.2
 
 
 class BusyError(LoadstoneError):
@@ -23,9 +25,10 @@ class BusyError(LoadstoneError):
 @contextmanager
 def sole_writer(store: Store, wait_seconds: float = 0) -> Iterator[None]:
     """The operating system frees the lock when its holder dies, however it dies."""
-    lock = FileLock(store.folder / "refresh.lock", timeout=wait_seconds)
+    lock = FileLock(store.folder / LOCK_FILE, timeout=wait_seconds + _PROBE_SECONDS)
     try:
         store.folder.mkdir(parents=True, exist_ok=True)
+        store.require_own_files()
         lock.acquire()
     except Timeout:
         raise BusyError(f"Another refresh is already running in {store.folder}.") from None
@@ -47,7 +50,7 @@ def failure_sentence(error: BaseException) -> str:
 
 
 @contextmanager
-def recorded(store: Store, listener: OnProgress) -> Iterator[OnProgress]:
+def recorded(store: Store, listener: OnProgress, builds_risk: bool = False) -> Iterator[OnProgress]:
     """Keep the activity file current. The last progress message stands as the outcome."""
     latest = Progress("Starting")
     finished = threading.Event()
@@ -61,8 +64,8 @@ def recorded(store: Store, listener: OnProgress) -> Iterator[OnProgress]:
         now = datetime.now(UTC)
         # A full disk is reported by the write that matters.
         with suppress(OSError):
-            activity = Activity(state, progress.message, progress.done, progress.total, now)
-            write_activity(store.folder, activity)
+            step = progress.message, progress.done, progress.total
+            write_activity(store.folder, Activity(state, *step, now, builds_risk))
 
     def beat() -> None:
         while not finished.wait(_HEARTBEAT_SECONDS):

@@ -15,8 +15,6 @@ from loadstone.store.market_data import MEMBER, TABLE_NAMES, MarketData
 from loadstone.store.snapshot import Snapshot, Tables
 from pipeline.sources.contract import Fetched, Outcome
 
-ADDED_TO = "added_to"
-"""In a manifest's details: the refresh's own snapshot, to which this one adds tickers."""
 _LARGEST_MOVES = 10
 _ROUNDING = 0.005
 
@@ -71,7 +69,6 @@ def rebuild_snapshot(before: Snapshot, data: MarketData) -> Snapshot:
     )
     snapshot = build_snapshot(fetched, manifest.source, None)
     snapshot.manifest.details["changes"] = manifest.details["changes"]
-    snapshot.manifest.details[ADDED_TO] = manifest.details.get(ADDED_TO, manifest.id)
     return snapshot
 
 

@@ -39,8 +39,12 @@ def read_followed(folder: Path) -> list[str]:
 
 
 def write_followed(folder: Path, tickers: Iterable[str]) -> None:
+    """Add those that the file lacks, below the user's own lines."""
+    path, listed = folder / FILE, read_followed(folder)
     try:
-        write_atomically(folder / FILE, "".join(f"{each}\n" for each in tickers).encode())
+        lines = path.read_bytes().splitlines() if path.exists() else []
+        lines += [each.encode() for each in tickers if each not in listed]
+        write_atomically(path, b"\n".join([*lines, b""]))
     except OSError as error:
         raise Store(folder).unwritable(error) from error
 

@@ -1,40 +1,44 @@
 """The whole nightly job, with its terminal output: the loadings first, then the risk models."""
 
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from loadstone.store.snapshot import Snapshot
-from loadstone.store.store import Store
 from pipeline.attempt import failure_sentence
-from pipeline.build import ADDED_TO
+from pipeline.process import FAILED, NO_RISK_MODELS
 from pipeline.progress import OnProgress, Progress
-from pipeline.refresh import RefreshReport, refresh
-from pipeline.sources import source_kind
-from pipeline.upkeep import copy_parts
+from pipeline.refresh import RefreshReport, RiskStageError, refresh, refresh_risk
 
-FAILED, INTERRUPTED = 1, 130
 _PLAIN_LINES_PER_STEP = 10
 
 
-def run_job(source: str, folder: Path, *, skip_risk: bool = False, risk_only: bool = False) -> int:
-    """Returns the exit status. Only with ``risk_only`` does a failed risk stage count."""
+def run_job(
+    source: str,
+    folder: Path,
+    *,
+    skip_risk: bool = False,
+    risk_only: bool = False,
+    allow_less: bool = False,
+) -> int:
+    """Returns the exit status."""
     try:
-        with _terminate_like_ctrl_c():
+        with terminal_progress() as progress:
             if risk_only:
-                store = Store.for_source(folder, source_kind(source))
-                return 0 if _build_risk(store, store.latest()) else FAILED
-            with terminal_progress() as progress:
-                report = refresh(source, folder, progress, published=_summary_printer())
-            if not skip_risk:
-                _build_risk(report.store, report.snapshot)
-            return 0
+                refresh_risk(source, folder, progress)
+            else:
+                refresh(
+                    source,
+                    folder,
+                    progress,
+                    published=_summary_printer(),
+                    with_risk=not skip_risk,
+                    allow_less=allow_less,
+                )
     except (Exception, KeyboardInterrupt) as error:
         print(failure_sentence(error), file=sys.stderr)
-        return FAILED if isinstance(error, Exception) else INTERRUPTED
+        return NO_RISK_MODELS if isinstance(error, RiskStageError) else FAILED
+    return 0
 
 
 def _summary_printer() -> Callable[[RefreshReport], None]:
@@ -48,42 +52,6 @@ def _summary_printer() -> Callable[[RefreshReport], None]:
         said.update(report.summary)
 
     return say
-
-
-def _build_risk(store: Store, snapshot: Snapshot) -> bool:
-    try:
-        from pipeline.risk import publish_risk
-
-        with terminal_progress() as progress:
-            publish_risk(store, snapshot, lambda message: progress(Progress(message)))
-    except Exception as error:
-        print(f"No risk models were published. {failure_sentence(error)}", file=sys.stderr)
-        return False
-    finally:
-        _hand_on_parts(store, snapshot.manifest.id)
-    print("Risk models published.", flush=True)
-    return True
-
-
-def _hand_on_parts(store: Store, built_id: str) -> None:
-    """Tickers added while the models were being built made a snapshot that has none."""
-    if store.current_id() != built_id:
-        current = store.latest().manifest
-        if current.details.get(ADDED_TO) == built_id:
-            copy_parts(store, built_id, current.id)
-
-
-@contextmanager
-def _terminate_like_ctrl_c() -> Iterator[None]:
-    """So that SIGTERM, too, unwinds through the code that removes unfinished files."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

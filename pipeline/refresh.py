@@ -1,16 +1,19 @@
 """Fetch, check, fit and publish: the steps from any source to a snapshot."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from loadstone.errors import LoadstoneError
 from loadstone.store.market_data import MarketData
 from loadstone.store.snapshot import DEMO_SOURCES, Snapshot
 from loadstone.store.store import Store
-from pipeline.attempt import recorded, sole_writer
+from pipeline.attempt import failure_sentence, recorded, sole_writer
 from pipeline.build import build_snapshot
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
+from pipeline.checks.losses import require_no_loss
 from pipeline.followed import read_followed, with_followed
 from pipeline.progress import OnProgress, Progress, quietly
 from pipeline.sources import FOLDER, SOURCES, source_kind
@@ -38,6 +41,10 @@ class RefreshReport:
         return self.snapshot.manifest.excluded
 
 
+class RiskStageError(LoadstoneError):
+    """The snapshot stands, without its risk models."""
+
+
 def refresh(
     source: str,
     folder: Path,
@@ -45,14 +52,23 @@ def refresh(
     *,
     world: World = REAL_WORLD,
     published: Callable[[RefreshReport], None] | None = None,
+    with_risk: bool = False,
+    allow_less: bool = False,
 ) -> RefreshReport:
     """Publish a snapshot in the data ``folder`` from live, sample, simulated or a folder's path.
 
     ``published`` hears of the loadings at once, before a source's slow extras are fetched.
     """
-    kind = source_kind(source)
+    try:
+        kind = source_kind(source)
+    except LoadstoneError:
+        # A nightly folder that has gone missing is a failed refresh like any other.
+        if (store := Store(folder)).current_id():
+            with sole_writer(store), recorded(store, quietly):
+                raise
+        raise
     order = Order(source, Store.for_source(folder, kind), progress, world)
-    return _run(SOURCES[kind], kind, order, published)
+    return _run(SOURCES[kind], kind, order, published, with_risk, allow_less)
 
 
 def publish(
@@ -60,17 +76,37 @@ def publish(
 ) -> RefreshReport:
     """Check, fit and publish data that is already in hand, as having come from ``source``."""
     order = Order(source, Store.for_source(folder, source), progress, REAL_WORLD)
-    return _run(lambda _: [Fetched(data)], source, order, None)
+    return _run(lambda _: [Fetched(data)], source, order, allow_less=True)
+
+
+def refresh_risk(source: str, folder: Path, progress: OnProgress = quietly) -> None:
+    """Build the risk models of the current snapshot."""
+    store = Store.for_source(folder, kind := source_kind(source))
+    with _attempt(store, kind, progress, builds_risk=True) as note:
+        snapshot = store.latest()
+        _add_risk_models(store, snapshot, note)
+        note(Progress(summary_lines(snapshot)[0], is_outcome=True))
+
+
+@contextmanager
+def _attempt(
+    store: Store, kind: str, progress: OnProgress, builds_risk: bool
+) -> Iterator[OnProgress]:
+    wait_seconds = _DEMO_WAIT_SECONDS * (kind in DEMO_SOURCES)
+    with sole_writer(store, wait_seconds), recorded(store, progress, builds_risk) as note:
+        yield note
 
 
 def _run(
     fetch: Callable[[Order], Iterable[Fetched]],
     kind: str,
     order: Order,
-    published: Callable[[RefreshReport], None] | None,
+    published: Callable[[RefreshReport], None] | None = None,
+    with_risk: bool = False,
+    allow_less: bool = False,
 ) -> RefreshReport:
     store, is_demo = order.store, kind in DEMO_SOURCES
-    with sole_writer(store, _DEMO_WAIT_SECONDS * is_demo), recorded(store, order.progress) as note:
+    with _attempt(store, kind, order.progress, with_risk) as note:
         previous = current_snapshot(store)
         # Before writing, so that pruning can free a disk that has filled.
         prune(store)
@@ -87,10 +123,29 @@ def _run(
                 data = check(with_followed(data, previous.data, followed), None, corrections)
             note(Progress("Fitting loadings"))
             snapshot = build_snapshot(replace(fetched, data=data), kind, previous)
+            if kind == FOLDER and previous and not allow_less:
+                require_no_loss(snapshot.manifest, previous.manifest)
             store.publish(snapshot)
             report = RefreshReport(store, snapshot, summary_lines(snapshot))
             if published:
                 published(report)
         prune(store)
+        if with_risk:
+            _add_risk_models(store, snapshot, note)
         note(Progress(report.summary[0], is_outcome=True))
         return report
+
+
+def _add_risk_models(store: Store, snapshot: Snapshot, note: OnProgress) -> None:
+    try:
+        from pipeline.risk import publish_risk
+
+        publish_risk(store, snapshot, lambda message: note(Progress(message)))
+        note(Progress("Risk models published."))
+    except Exception as error:
+        # Weekly or monthly prices can never have risk models, as the summary has said.
+        if snapshot.manifest.details["price_frequency"] == "daily":
+            reason = failure_sentence(error)
+            raise RiskStageError(
+                f"The loadings were published, but no risk models. {reason}"
+            ) from error

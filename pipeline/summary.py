@@ -22,6 +22,8 @@ def summary_lines(snapshot: Snapshot) -> list[str]:
         lines.append("Only CAPM was fitted: Carhart needs French's F-F_Momentum_Factor file.")
     if details["price_frequency"] == "weekly":
         lines.append("The prices are weekly, so each month ends at its last weekly close.")
+    if details["price_frequency"] != "daily":
+        lines.append("There will be no risk models, which need daily prices.")
     lines += details["notes"]
     if manifest.excluded:
         lines.append(f"Left out {len(manifest.excluded):,}:")

@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from loadstone.errors import MissingDataError, NewerFormatError, SnapshotError
-from loadstone.store.folders import UNFINISHED_PREFIX, read_manifest, remove_folder
+from loadstone.store.folders import drafts_in, read_manifest, remove_folder
 from loadstone.store.snapshot import Snapshot
-from loadstone.store.store import PARTS, Store
+from loadstone.store.store import PARTS, SNAPSHOT_ID, Store
 
 KEPT = 5
 # A page that is open when a snapshot is replaced goes on asking for that snapshot.
@@ -45,26 +45,27 @@ def copy_parts(store: Store, from_id: str, to_id: str) -> None:
 
 def prune(store: Store, now: datetime | None = None) -> None:
     """Delete what dead writers left, and snapshots that are neither recent nor needed."""
-    cutoff = (now or datetime.now(UTC)) - GRACE
+    now = now or datetime.now(UTC)
+    cutoff = now - GRACE
     ids = store.ids()
     # The last download holds history that Yahoo may no longer serve.
     kept = {*ids[-KEPT:], store.current_id(), *_live_ids(store)[-1:]}
     for snapshot_id, successor in pairwise(ids):
         folder = store.snapshots_folder / snapshot_id
-        is_in_grace = successor > f"{cutoff:%Y%m%dT%H%M%S}"
+        is_in_grace = f"{cutoff:%Y%m%dT%H%M%S}" < successor < f"{now:%Y%m%dT%H%M%S}~"
         if snapshot_id not in kept and not is_in_grace and not _is_newer_format(folder):
             with suppress(OSError):
                 remove_folder(folder)
-    for draft in store.snapshots_folder.glob(f"{UNFINISHED_PREFIX}*"):
+    for draft in drafts_in(store.snapshots_folder):
         _delete(draft)
     ids = store.ids()
     for name in PARTS:
-        for part in (store.folder / name).glob("????????T????????????-????"):
-            if part.name not in ids:
+        for part in (store.folder / name).glob("*"):
+            if SNAPSHOT_ID.fullmatch(part.name) and part.name not in ids:
                 _delete(part)
-    # Parts and the activity file are written outside the lock, so their drafts may be in use.
+    # An answer may be on its way to a file here, written outside the lock.
     for parent in (store.folder, *(store.folder / name for name in PARTS)):
-        for draft in parent.glob(f"{UNFINISHED_PREFIX}*"):
+        for draft in drafts_in(parent):
             with suppress(OSError):
                 if draft.stat().st_mtime < cutoff.timestamp():
                     _delete(draft)

@@ -5,8 +5,10 @@ import pandas as pd
 from dashboard.components.layout import card, cards, downloads, message, opening, small, tile, tiles
 from dashboard.components.tables import grid, table
 from dashboard.view import Content, Page, View
+from loadstone.research.dataset import Dataset
 from loadstone.research.measures import show
 from loadstone.research.status import Status, status
+from loadstone.store.activity import read_activity
 
 _FEW = 12
 
@@ -14,7 +16,6 @@ _FEW = 12
 def render(view: View) -> Content:
     answer = status(view.dataset)
     vintage = f"French's {answer.french_vintage} release" if answer.french_vintage else ""
-    attempt = f"Last attempt: {answer.last_attempt_state}" if answer.last_attempt else ""
     fetched = answer.sources["fetched"].astype("str").str[:16].str.replace("T", " ") + " UTC"
     sources = answer.sources.assign(fetched=fetched)
     return [
@@ -23,7 +24,8 @@ def render(view: View) -> Content:
         tiles(
             tile("Prices through", answer.prices_through, f"Source: {answer.about['source']}"),
             tile("Factors through", answer.factors_through, vintage),
-            tile("Published", answer.refreshed[:10], f"{answer.refreshed[11:16]} UTC. {attempt}"),
+            tile("Published", answer.refreshed[:10], f"At {answer.refreshed[11:16]} UTC"),
+            *_last_refresh(answer),
             tile(
                 "Stocks modelled",
                 show("n_stocks", answer.n_modelled),
@@ -59,6 +61,20 @@ def render(view: View) -> Content:
             ),
         ),
     ]
+
+
+def attempt_mark(dataset: Dataset) -> str:
+    """Changes when a refresh starts or ends."""
+    attempt = dataset.store and read_activity(dataset.store.folder)
+    return f"/{attempt.state}/{attempt.state == 'running' or attempt.updated}" if attempt else ""
+
+
+def _last_refresh(answer: Status) -> list[Content]:
+    if not (heard := answer.last_attempt):
+        return []
+    state = str(answer.last_attempt_state)
+    when = "" if state == "running" else f"On {heard[:10]} at {heard[11:16]} UTC"
+    return [tile("Last refresh", state.capitalize(), when)]
 
 
 def _changes(view: View, answer: Status) -> Content:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from loadstone.research.answer import Answer, provenance
 from loadstone.research.dataset import Dataset
+from loadstone.research.risk.stored import FAILED, risk_state
 from loadstone.store.activity import read_activity
 from loadstone.store.market_data import CARRIED_OVER, FORMER, LARGE_MOVE
 from loadstone.store.snapshot import Manifest
@@ -34,6 +35,8 @@ class Status(Answer):
     """When the latest refresh was last heard of, whether or not it published."""
     last_attempt_state: str | None
     last_attempt_message: str | None
+    risk_models: str
+    """``ready``, ``pending`` while a refresh builds them, or ``failed`` if there are none."""
     sources: pd.DataFrame
     excluded: pd.DataFrame
     carried_over: pd.DataFrame
@@ -76,14 +79,20 @@ def status(dataset: Dataset, now: datetime | None = None) -> Status:
     is_former = events["ticker"].map(securities["role"]) == FORMER
     sources = _sources(details.get("sources", {}), today)
     notes = list(details.get("notes", []))
+    risk, headline = risk_state(dataset), stale or _all_well(manifest, sources)
     if attempt and attempt.state == "failed":
-        notes.append(f"The last refresh failed. {attempt.message}")
-    if store and (store.current_id() or "") > manifest.id:
+        headline += " The last refresh failed."
+        notes.append(
+            f"The last refresh failed on {attempt.updated:%Y-%m-%d at %H:%M} UTC. {attempt.message}"
+        )
+    if store and risk.status == FAILED:
+        notes.append(risk.message)
+    if store and store.current_id() not in (None, manifest.id):
         notes.append(
             "The newest snapshot is not the one shown: it is damaged, or has just arrived."
         )
     return Status(
-        headline=stale or _all_well(manifest, sources),
+        headline=headline,
         about=provenance(dataset),
         notes=tuple(notes),
         is_stale=stale is not None,
@@ -96,6 +105,7 @@ def status(dataset: Dataset, now: datetime | None = None) -> Status:
         last_attempt=attempt.updated.isoformat(timespec="seconds") if attempt else None,
         last_attempt_state=attempt.state if attempt else None,
         last_attempt_message=attempt.message if attempt else None,
+        risk_models=risk.status,
         sources=sources,
         excluded=_table(
             [(t, securities["name"].get(t), why) for t, why in sorted(manifest.excluded.items())],

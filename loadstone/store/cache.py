@@ -2,13 +2,12 @@
 
 import logging
 import os
-import shutil
 import sqlite3
 import zlib
 from pathlib import Path
 
 import diskcache
-from diskcache.core import MODE_BINARY, MODE_RAW
+from diskcache.core import DBNAME, MODE_BINARY, MODE_RAW
 from platformdirs import user_cache_path
 
 log = logging.getLogger(__name__)
@@ -37,17 +36,26 @@ class ByteCache:
     """A cache whose every failure is a miss: damaged, full or unwritable, it only costs time."""
 
     def __init__(self, name: str, size_limit: int) -> None:
+        self._name = name
+        self._options = {"disk": _BytesOnly, "size_limit": size_limit, "timeout": 1}
         self._cache: diskcache.Cache | None = None
-        options = {"disk": _BytesOnly, "size_limit": size_limit, "timeout": 1}
         try:
-            folder = cache_folder(name)
-            try:
-                self._cache = diskcache.Cache(folder, **options)
-            except sqlite3.DatabaseError:
-                shutil.rmtree(folder)
-                self._cache = diskcache.Cache(cache_folder(name), **options)
+            self._open()
         except _FAILURES as error:
             log.warning("Running without the %s cache: %s", name, error)
+
+    def _open(self) -> diskcache.Cache:
+        folder = cache_folder(self._name)
+        try:
+            cache = diskcache.Cache(folder, **self._options)
+        except sqlite3.DatabaseError:
+            # Only diskcache's own files: the folder may have been the user's first.
+            for file in (*folder.glob(f"{DBNAME}*"), *folder.glob("??/??/*.val")):
+                file.unlink(missing_ok=True)
+            cache = diskcache.Cache(folder, **self._options)
+        self._database, self._inode = folder / DBNAME, (folder / DBNAME).stat().st_ino
+        self._cache = cache
+        return cache
 
     def get(self, key: str) -> bytes | None:
         try:
@@ -60,8 +68,12 @@ class ByteCache:
 
     def set(self, key: str, value: bytes, expire_seconds: float | None = None) -> None:
         try:
-            if self._cache is not None:
-                self._cache.set(key, _checksum(value) + value, expire=expire_seconds)
+            if (cache := self._cache) is None:
+                return
+            # Left to itself, diskcache would make a deleted folder again, for anyone to read.
+            if not self._database.exists() or self._database.stat().st_ino != self._inode:
+                cache = self._open()
+            cache.set(key, _checksum(value) + value, expire=expire_seconds)
         except _FAILURES as error:
             log.debug("Not cached: %s", error)
 

@@ -1,7 +1,9 @@
 """Immutable folders of Parquet tables: written whole or not at all, and checked when read."""
 
+import errno
 import json
 import os
+import re
 import shutil
 import uuid
 import zlib
@@ -19,13 +21,17 @@ from loadstone.errors import NewerFormatError, SnapshotError
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 UNFINISHED_PREFIX = ".unfinished-"
+_DRAFT = re.compile(rf"{re.escape(UNFINISHED_PREFIX)}[0-9a-f]{{32}}")
 _OWN_CHECKSUM = "manifest_checksum"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, whenever the writer dies."""
+    """Readers see the old file or the new one, whenever the writer dies. Permissions stay."""
+    path = path.resolve()
     draft = _draft_beside(path)
     try:
+        if path.exists():
+            _create_like(draft, path)
         _write_durably(draft, content)
         draft.replace(path)
     finally:
@@ -37,7 +43,8 @@ def write_folder(
 ) -> None:
     draft = _draft_beside(folder)
     try:
-        draft.mkdir(parents=True)
+        folder.parent.mkdir(exist_ok=True)
+        draft.mkdir()
         checksums = {}
         for name, table in tables.items():
             content = encode(table)
@@ -112,6 +119,28 @@ def encode(table: pd.DataFrame) -> bytes:
 
 def decode(content: bytes) -> pd.DataFrame:
     return pd.read_parquet(pa.BufferReader(content))
+
+
+def drafts_in(folder: Path) -> list[Path]:
+    """What writers have not finished, and never a user's file with a similar name."""
+    return [path for path in folder.glob(f"{UNFINISHED_PREFIX}*") if _DRAFT.fullmatch(path.name)]
+
+
+def _create_like(draft: Path, original: Path) -> None:
+    """An empty file that nobody can read who could not read ``original``."""
+    before = original.stat()
+    if not before.st_mode & 0o200:
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    draft.touch(0o600)
+    if os.name == "posix":
+        for owner in (-1, before.st_uid):
+            with suppress(OSError):
+                os.chown(draft, owner, before.st_gid)
+    # Some file systems have no permissions to set.
+    with suppress(OSError):
+        shutil.copystat(original, draft)
+        if draft.stat().st_gid != before.st_gid:
+            draft.chmod(before.st_mode & ~0o070)
 
 
 def _draft_beside(path: Path) -> Path:

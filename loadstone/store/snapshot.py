@@ -19,7 +19,7 @@ DEMO_SOURCES = ("sample", "simulated")
 @dataclass(frozen=True)
 class Manifest:
     id: str
-    """Sorts by age."""
+    """The time by its maker's clock, and a random ending."""
     created: str
     """ISO 8601, in UTC."""
     source: str

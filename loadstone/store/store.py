@@ -6,12 +6,14 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from loadstone.errors import MissingDataError, NewerFormatError, SnapshotError
+from loadstone.store.activity import ACTIVITY_FILE, LOCK_FILE, read_activity
 from loadstone.store.folders import read_folder, remove_folder, write_atomically, write_folder
 from loadstone.store.snapshot import DEMO_SOURCES, Manifest, Snapshot, Tables
 
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 PARTS = ("risk",)
 """The slower results that follow a snapshot, and are pruned with it."""
 
-_SNAPSHOT_ID = re.compile(r"\d{8}T\d{12}-[0-9a-f]{4}")
+SNAPSHOT_ID = re.compile(r"\d{8}T\d{12}-[0-9a-f]{4}")
 
 
 def data_folder(given: str | Path | None = None) -> Path:
@@ -59,9 +61,30 @@ class Store:
         return self.folder / "current"
 
     def ids(self) -> list[str]:
-        """Every finished snapshot, oldest first."""
+        """Every finished snapshot, oldest first, and the current one last.
+
+        An id holds the time by its maker's clock. One that is dated after the current snapshot,
+        or after now, came from a wrong clock or was never published, and counts as the oldest.
+        """
+        pointed = self._pointed()
+        latest = pointed if SNAPSHOT_ID.fullmatch(pointed) else f"{datetime.now(UTC):%Y%m%dT~}"
         names = (path.name for path in self.snapshots_folder.glob("*"))
-        return sorted(name for name in names if _SNAPSHOT_ID.fullmatch(name))
+        return sorted(filter(SNAPSHOT_ID.fullmatch, names), key=lambda id: (id <= latest, id))
+
+    def require_own_files(self) -> None:
+        """Refuse a new data folder in which the user has files under the names that we write."""
+        is_ours = {
+            self._pointer.name: bool(SNAPSHOT_ID.fullmatch(self._pointed())),
+            ACTIVITY_FILE: read_activity(self.folder) is not None,
+            LOCK_FILE: False,
+        }
+        for name in () if self.ids() else is_ours:
+            path = self.folder / name
+            if path.exists() and not is_ours[name] and (name != LOCK_FILE or path.stat().st_size):
+                raise SnapshotError(
+                    f"{path} was not made by Loadstone, which needs that name: "
+                    "move it, or give the data a folder of its own."
+                )
 
     def _pointed(self) -> str:
         try:
@@ -71,10 +94,10 @@ class Store:
 
     def current_id(self) -> str | None:
         pointed = self._pointed()
-        return pointed if _SNAPSHOT_ID.fullmatch(pointed) else max(self.ids(), default=None)
+        return pointed if SNAPSHOT_ID.fullmatch(pointed) else next(reversed(self.ids()), None)
 
     def read(self, snapshot_id: str) -> Snapshot:
-        if not _SNAPSHOT_ID.fullmatch(snapshot_id):
+        if not SNAPSHOT_ID.fullmatch(snapshot_id):
             raise SnapshotError("That is not the id of a snapshot.")
         manifest, contents = read_folder(self.snapshots_folder / snapshot_id)
         try:
@@ -90,7 +113,7 @@ class Store:
                 f"There is no data in {self.folder} yet: run `loadstone refresh`, "
                 "or look around with `loadstone demo`."
             )
-        for snapshot_id in [current, *(each for each in self.ids()[::-1] if each < current)]:
+        for snapshot_id in dict.fromkeys([current, *reversed(self.ids())]):
             try:
                 return self.read(snapshot_id)
             except NewerFormatError:
@@ -103,6 +126,7 @@ class Store:
         snapshot_id = snapshot.manifest.id
         folder = self.snapshots_folder / snapshot_id
         try:
+            self.folder.mkdir(parents=True, exist_ok=True)
             write_folder(folder, snapshot.tables, asdict(snapshot.manifest))
             write_atomically(self._pointer, snapshot_id.encode())
         except OSError as error:

@@ -29,7 +29,7 @@ def publish_risk(store: Store, snapshot: Snapshot, progress: Callable[[str], Non
             store.publish_part(snapshot.manifest.id, PART, *build_part(dataset, progress))
     except Exception as error:
         reason = str(error) if isinstance(error, LoadstoneError) else _unexpected(error)
-        # If the disk is at fault, readers give up waiting in time.
+        # If the disk is at fault, the refresh's own record has the reason.
         with suppress(OSError):
             store.publish_part(snapshot.manifest.id, PART, {}, {FAILURE: reason})
         raise LoadstoneError(reason) from error

@@ -20,6 +20,7 @@ from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import sampling_of
 from loadstone.store.calendar import sessions
 from loadstone.store.market_data import FORMER, FUND, MEMBER, UNCLASSIFIED, MarketData
+from pipeline.checks.losses import require_whole_ending
 from pipeline.sources.contract import Fetched
 
 # A folder has no options, so a doubt is settled in the file.
@@ -95,7 +96,10 @@ def _subfolder(folder: Path, name: str) -> Path | None:
 
 
 def _grid(folder: Path, file: Path) -> Grid:
-    return read_grid(file, file.relative_to(folder).as_posix(), limits=FOLDER)
+    grid = read_grid(file, file.relative_to(folder).as_posix(), limits=FOLDER)
+    if grid.separator and file.suffix.lower() != ".zip":
+        require_whole_ending(file, grid.separator)
+    return grid
 
 
 def _prices(folder: Path) -> tuple[pd.DataFrame, list[str]]:

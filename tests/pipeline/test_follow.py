@@ -6,7 +6,6 @@ import pytest
 from loadstone.errors import LoadstoneError
 from loadstone.store.store import Store
 from pipeline.follow import add
-from pipeline.job import run_job
 from pipeline.refresh import publish
 from tests.pipeline.replay import Listing, events_of, walk
 
@@ -99,15 +98,3 @@ def test_demo_data_takes_no_tickers(internet, simulation, tmp_path):
         with pytest.raises(LoadstoneError, match="the sample and the simulation take no tickers"):
             add(["AAA"], folder, world=internet.world)
     assert (internet.charts_asked(), len(store.ids())) == ([], 1)
-
-
-def test_a_ticker_added_while_risk_models_are_built_does_not_lose_them(night, follow, monkeypatch):
-    def build_slowly(store, snapshot, progress):
-        follow("ARKK")
-        store.publish_part(snapshot.manifest.id, "risk", {}, {"mark": 1})
-
-    monkeypatch.setattr("pipeline.risk.publish_risk", build_slowly)
-    store = night().store
-    assert run_job("live", store.folder, risk_only=True) == 0
-    assert "ARKK" in store.latest().data.prices
-    assert store.read_part(store.current_id(), "risk")[0] == {"mark": 1}

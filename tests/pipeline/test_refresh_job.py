@@ -60,17 +60,14 @@ def test_a_failure_is_one_sentence_and_a_non_zero_exit(tmp_path, capsys):
     assert (attempt.state, attempt.message) == ("failed", sentence)
 
 
-def test_the_summary_precedes_the_risk_stage_whose_failure_fails_nothing(
-    tmp_path, capsys, monkeypatch
-):
+def test_the_summary_precedes_the_risk_stage(tmp_path, capsys, monkeypatch):
     def fail(store, snapshot, progress):
         assert capsys.readouterr().out.startswith("Modelled 20")
         raise LoadstoneError("No memory.")
 
     monkeypatch.setattr("pipeline.risk.publish_risk", fail)
-    assert run_job("sample", tmp_path) == 0
-    assert capsys.readouterr().err.endswith("No risk models were published. No memory.\n")
-    assert run_job("sample", tmp_path, risk_only=True) == 1
+    assert run_job("sample", tmp_path) == 3
+    assert capsys.readouterr().err.endswith("but no risk models. No memory.\n")
     assert len(Store(tmp_path / "sample").ids()) == 1
 
 
@@ -140,11 +137,11 @@ def test_pruning_waits_and_keeps_what_cannot_be_made_again(data, tmp_path):
     for snapshot_id in ids:
         store.publish_part(snapshot_id, "risk", {}, {})
     rewrite_version(store, ids[2])
-    (store.snapshots_folder / ".unfinished-dead").mkdir()
-    (tmp_path / "risk/.unfinished-in-use").mkdir()
+    (store.snapshots_folder / f".unfinished-{'d' * 32}").mkdir()
+    (in_use := tmp_path / f"risk/.unfinished-{'a' * 32}").mkdir()
     upkeep.prune(store)
     assert store.ids() == ids
-    assert [path.name for path in leftovers(tmp_path)] == [".unfinished-in-use"]
+    assert leftovers(tmp_path) == [in_use]
 
     upkeep.prune(store, datetime.now(UTC) + 2 * upkeep.GRACE)
     assert store.ids() == [*ids[1:3], *ids[-upkeep.KEPT :]]
@@ -161,9 +158,12 @@ _FOREVER = """
 import sys
 from pathlib import Path
 from pipeline.job import run_job
-while not (status := run_job("sample", Path(sys.argv[1]), skip_risk=True)):
-    pass
-sys.exit(status)
+from pipeline.process import run_as_process
+def forever():
+    while not (status := run_job("sample", Path(sys.argv[1]), skip_risk=True)):
+        pass
+    return status
+run_as_process(lambda: forever)
 """
 
 

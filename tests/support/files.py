@@ -45,3 +45,13 @@ def write_french(folder, monthly, daily=None):
         if daily is not None:
             (folder / f"{name}_daily.CSV").write_text(french_text(daily[columns]), newline="")
     return folder
+
+
+def write_market(folder, data):
+    """A user's folder of market data, with the members alone."""
+    members = data.securities.index[data.securities["role"] == "member"]
+    folder.mkdir(exist_ok=True)
+    (folder / "constituents.csv").write_text("\n".join(["Symbol", *members, ""]))
+    data.prices[members].to_csv(folder / "prices.csv", float_format="%.4f")
+    write_french(folder / "french", data.factors_monthly)
+    return folder

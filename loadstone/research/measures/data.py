@@ -14,6 +14,7 @@ MEASURES = {
     "last_attempt": Measure("Last attempt", TEXT, "When the latest refresh was last heard of."),
     "last_attempt_state": Measure("Its state", TEXT),
     "last_attempt_message": Measure("Its outcome", TEXT),
+    "risk_models": Measure("Risk models", TEXT, "Ready, pending while they are built, or failed."),
     "compared_with": Measure("Previous snapshot", TEXT, "What the changes are measured from."),
     "data_source": Measure("Source", TEXT),
     "fetched": Measure("Fetched", TEXT, "When its data was last fetched, in UTC."),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +27,6 @@ PART = "risk"
 READY, PENDING, FAILED = "ready", "pending", "failed"
 FAILURE = "failure"
 """The key under which a part with no tables gives the reason."""
-_LONGEST_BUILD = timedelta(minutes=10)
 _SPECIFIC = "specific_variance"
 
 
@@ -188,15 +186,15 @@ def _read(dataset: Dataset) -> Forecasts:
     rebuild = "`loadstone refresh` builds them"
     if dataset.store is None:
         raise RiskUnavailableError(FAILED, f"Unpublished data has no risk models: {rebuild}.")
+    # Read first, so that a build which ends in between is not taken for one that never came.
+    attempt = read_activity(dataset.store.folder)
     try:
         part = dataset.store.read_part(dataset.manifest.id, PART)
     except SnapshotError as error:
         raise RiskUnavailableError(FAILED, f"The risk models cannot be read: {rebuild}.") from error
     if part is None:
-        age = datetime.now(UTC) - datetime.fromisoformat(dataset.manifest.created)
-        # A live refresh goes on downloading fundamentals long after it publishes the loadings.
-        attempt = read_activity(dataset.store.folder)
-        if age < _LONGEST_BUILD or (attempt and attempt.state == "running"):
+        is_building = attempt and attempt.state == "running" and attempt.builds_risk
+        if is_building and dataset.store.current_id() == dataset.manifest.id:
             raise RiskUnavailableError(
                 PENDING,
                 "The risk models are on their way: they take a minute once all the data is in.",

@@ -26,6 +26,7 @@ from pipeline.upkeep import last_live_snapshot
 PRICES = "Yahoo prices"
 LEAST_DOWNLOADED = 0.9
 _TWO_YEARS = 504
+_FRENCH_LAG_MONTHS = 4
 
 
 class DownloadError(LoadstoneError):
@@ -35,6 +36,11 @@ class DownloadError(LoadstoneError):
 def fetch_live(order: Order) -> Iterator[Fetched]:
     world, progress = order.world, order.progress
     past = Past(last_live_snapshot(order.store), world.now())
+    if past.snapshot and f"{past.today:%Y-%m-%d}" < past.snapshot.manifest.prices_through:
+        raise DownloadError(
+            f"Nothing was published: this machine's clock says {past.today:%Y-%m-%d}, "
+            f"and the data has prices through {past.snapshot.manifest.prices_through}."
+        )
     progress(Progress("Downloading the list of members"))
     listed, list_outcome = constituents.fetch_constituents(world, past)
     progress(Progress("Downloading French's factors"))
@@ -47,7 +53,9 @@ def fetch_live(order: Order) -> Iterator[Fetched]:
             causes = ["the data sources could not be reached, so check the network connection"]
         raise DownloadError(f"Nothing was published: {'; '.join(causes)}.")
 
-    roster, schedule = draw_up(listed, order.followed, past), Schedule(past)
+    # A clock that is years fast must not cut off history that Yahoo no longer serves.
+    year = min(past.today.year, (factors.monthly.index[-1] + _FRENCH_LAG_MONTHS).year)
+    roster, schedule = draw_up(listed, order.followed, past, year), Schedule(past)
     yahoo = Yahoo(world, f"{order.store.folder} {past.snapshot and past.snapshot.manifest.id}")
     harvest = Harvester(roster, yahoo, schedule, order.corrections).run(progress)
     _require_cross_section(harvest, listed.index)

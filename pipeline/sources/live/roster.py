@@ -48,7 +48,8 @@ def outsiders(names: dict[str, str], role: str, kind: str = UNCLASSIFIED) -> pd.
     return pd.DataFrame(table | {"company": index}, index, dtype="str")
 
 
-def draw_up(listed: pd.DataFrame, followed: list[str], past: Past) -> Roster:
+def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) -> Roster:
+    """Stocks' prices go back `YEARS` from ``year``."""
     spells, known = past.table("spells"), past.table("securities")
     if spells is None or known is None:
         spells, known = membership.packaged_spells(past.today), outsiders({}, FORMER)
@@ -60,7 +61,7 @@ def draw_up(listed: pd.DataFrame, followed: list[str], past: Past) -> Roster:
     stored, events = past.table("prices"), past.table("events")
     stored = pd.DataFrame() if stored is None else stored.drop(columns=displaced, errors="ignore")
     # The December before, so that the first January has a return.
-    first_day = pd.Timestamp(past.today.year - YEARS - 1, 12, 1)
+    first_day = pd.Timestamp(year - YEARS - 1, 12, 1)
 
     left = spells[spells["end"] > first_day].sort_values("end", ascending=False)
     left = left.drop_duplicates("ticker").set_index("ticker")

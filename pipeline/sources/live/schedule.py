@@ -15,7 +15,7 @@ class Schedule:
 
     def is_due(self, ticker: str, topic: str) -> bool:
         day = self._asked.get((ticker, topic))
-        return day is None or self._today - day >= _INTERVAL
+        return day is None or not day <= self._today < day + _INTERVAL
 
     def mark(self, ticker: str, topic: str) -> None:
         self._asked[ticker, topic] = self._today

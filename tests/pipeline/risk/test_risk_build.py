@@ -20,7 +20,7 @@ from loadstone.stats.risk.characteristics import STYLES, characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import INDEX
 from loadstone.store.snapshot import Snapshot
-from pipeline.attempt import recorded
+from pipeline.attempt import recorded, sole_writer
 from pipeline.progress import quietly
 from pipeline.risk import publish_risk, time_series
 from pipeline.risk.panel import build_panel
@@ -231,24 +231,18 @@ def test_the_sample_has_styles_without_fundamentals_and_replays_2008_monthly(tmp
     assert is_positive_definite(covariance(dataset, model="carhart"))
 
 
-def test_models_are_on_their_way_until_they_arrive(data, tmp_path):
+def test_models_are_on_their_way_only_while_a_refresh_builds_them(data, tmp_path):
     dataset = without_risk(bare(data, 3, n_days=140), tmp_path)
-    assert risk_state(dataset).status == "pending"
-    with pytest.raises(MissingDataError, match="on their way"):
-        covariance(dataset)
+    with sole_writer(dataset.store), recorded(dataset.store, quietly, builds_risk=True):
+        assert risk_state(dataset).status == "pending"
+        with pytest.raises(MissingDataError, match="on their way"):
+            covariance(dataset)
+    with sole_writer(dataset.store), recorded(dataset.store, quietly):
+        state = risk_state(dataset)
+    assert (state.status, "loadstone refresh" in state.message) == ("failed", True)
+    assert risk_state(Dataset(dataset.snapshot)).status == "failed"
     publish(dataset)
     assert risk_state(dataset).status == "ready"
-
-
-def test_models_that_never_came_are_not_awaited_for_ever(data, tmp_path):
-    fresh = without_risk(data, tmp_path)
-    manifest = replace(fresh.manifest, created="2020-01-01T00:00:00+00:00")
-    old = Dataset(replace(fresh.snapshot, manifest=manifest), fresh.store)
-    with recorded(fresh.store, quietly):
-        assert risk_state(old).status == "pending"
-    state = risk_state(old)
-    assert (state.status, "loadstone refresh" in state.message) == ("failed", True)
-    assert risk_state(Dataset(fresh.snapshot)).status == "failed"
 
 
 @pytest.mark.parametrize(
