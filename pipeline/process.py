@@ -77,8 +77,9 @@ def _on_stop(handler: Any) -> None:
 class _Outlet(io.RawIOBase):
     """Keeps a stream's first failure for the end, so that printing cannot stop the work."""
 
-    def __init__(self, raw: Any) -> None:
-        self._raw = raw
+    def __init__(self, stream: Any) -> None:
+        # The stream closes its file when nothing refers to it.
+        self._stream, self._raw = stream, getattr(stream.buffer, "raw", stream.buffer)
         self.failure: OSError | None = None
 
     def write(self, content: Any) -> int | None:
@@ -109,7 +110,7 @@ def _guard_streams() -> _Outlet:
     outlets = []
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
-        outlets.append(outlet := _Outlet(getattr(stream.buffer, "raw", stream.buffer)))
+        outlets.append(outlet := _Outlet(stream))
         guarded = io.TextIOWrapper(
             io.BufferedWriter(outlet), stream.encoding, "backslashreplace", line_buffering=True
         )

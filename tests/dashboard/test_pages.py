@@ -101,7 +101,7 @@ def test_a_new_snapshot_is_picked_up_while_old_pages_keep_theirs(simulation, tmp
     client = create_app(Store(tmp_path)).server.test_client()
     before = client.get("/api/v1/table").json
     assert draw(client, "/")["context"]["data"]["snapshot"] == first
-    assert "on their way" in words(draw(client, "/risk")["page"])
+    assert "without its risk models" in words(draw(client, "/risk")["page"])
 
     second = publish(
         replace(simulation.data, prices=simulation.data.prices.loc[:"2025"]), "folder", tmp_path
