@@ -21,6 +21,7 @@ def require_no_loss(new: Manifest, old: Manifest) -> None:
         for what, now, before in (
             ("prices", new.prices_through, old.prices_through),
             ("factors", new.factors_through, old.factors_through),
+            ("default fits", *(each.details.get("fit", {}).get("end", "") for each in (new, old))),
         )
         if is_alike and now < before
     ]
