@@ -57,7 +57,11 @@ def register(app: Dash, library: Library) -> None:
         except LoadstoneError as error:
             return _refusal("No data to show", error), None, None
         context = view.context | {"revision": _revision(view.dataset, view.path)}
-        controls = [*control_bar(view), shell.data_dates(view)]
+        page = page_at(view.path)
+        controls = [
+            *control_bar(view, bool(page and page.has_own_universe)),
+            shell.data_dates(view),
+        ]
         if len(query) > _LONGEST_ADDRESS:
             return (
                 _refusal("This view cannot be shown", "The address is too long."),

@@ -100,6 +100,8 @@ class Page:
     takes_argument: bool = False
     """Whether the path may go on, as in ``/stock/NVDA``."""
     is_cached: bool = True
+    has_own_universe: bool = False
+    """Whether a card chooses the stocks, in place of the control bar."""
     sections: Mapping[str, Callable[[View], Content]] = field(default_factory=dict)
     """Slow parts, which follow the page where it calls `later` with their name."""
     register: Callable[[Dash, Library], None] | None = None

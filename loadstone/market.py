@@ -195,9 +195,9 @@ class Market:
         """A stock's sensitivities to macro surprises or, with no ticker, each sector's."""
         return risk_models.macro_sensitivities(self.dataset, ticker, Settings(**options))
 
-    def backtest_risk(self) -> risk_models.RiskScoreboard:
+    def backtest_risk(self, end: str | None = None) -> risk_models.RiskScoreboard:
         """How each risk model's past forecasts turned out."""
-        return risk_models.risk_scoreboard(self.dataset)
+        return risk_models.risk_scoreboard(self.dataset, end)
 
     def status(self) -> Status:
         """How fresh the data is, what was repaired, and what changed."""

@@ -9,7 +9,7 @@ from loadstone.research.alpha import CORRECTIONS, DEFAULT_RATE
 from loadstone.research.answer import Answer
 from loadstone.research.factors import SPANS
 from loadstone.research.industries import LEVELS
-from loadstone_cli.options import Data, one_of
+from loadstone_cli.options import Data, month, one_of
 
 
 def table(
@@ -114,12 +114,15 @@ def backtest_beta(data: Data = None, **options: Any) -> Answer:
     return loadstone.open(data).backtest_beta(**options)
 
 
-def backtest_risk(data: Data = None) -> Answer:
+def backtest_risk(
+    end: Annotated[str | None, month("The last month whose returns count.")] = None,
+    data: Data = None,
+) -> Answer:
     """How each risk model's past forecasts turned out.
 
     Example: loadstone backtest risk --format csv
     """
-    return loadstone.open(data).backtest_risk()
+    return loadstone.open(data).backtest_risk(end)
 
 
 def risk(data: Data = None, **options: Any) -> Answer:

@@ -142,7 +142,7 @@ ROUTES = {
     "risk": Route(Market.risk, SETTINGS),
     "exposures": Route(Market.exposures, SETTINGS, argument="ticker"),
     "macro": Route(Market.macro, {**SETTINGS, "ticker": _text("By default, each sector.")}),
-    "backtest/risk": Route(Market.backtest_risk),
+    "backtest/risk": Route(Market.backtest_risk, {"end": SETTINGS["end"]}),
     "status": Route(Market.status, is_fixed=False),
     "securities": Route(Market.securities),
 }

@@ -100,7 +100,7 @@ def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
     return view.dataset.remember(("ticker labels", funds_first), labels)
 
 
-def control_bar(view: View) -> list[Content]:
+def control_bar(view: View, has_own_universe: bool) -> list[Content]:
     dataset = view.dataset
     try:
         settings = view.settings
@@ -119,5 +119,5 @@ def control_bar(view: View) -> list[Content]:
         pick_one(view, "end", "Ending", month_labels(months, "Latest"), ""),
         pick_one(view, "frequency", "Returns", {"monthly": "Monthly", "daily": "Daily"}, "monthly"),
         pick_one(view, "errors", "Errors", ERRORS, usual_errors),
-        pick_one(view, "universe", "Stocks", UNIVERSES, members),
+        None if has_own_universe else pick_one(view, "universe", "Stocks", UNIVERSES, members),
     ]

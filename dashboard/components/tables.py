@@ -12,7 +12,7 @@ from dashboard.components.own import component
 from dashboard.view import Content, View
 from loadstone.research.answer import DEMO_NOTICES
 from loadstone.research.display import flat, is_numeric, table_block
-from loadstone.research.measures import measure
+from loadstone.research.measures import Measure, measure
 
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 48
 _DECIMALS = 6
@@ -45,9 +45,14 @@ _WHY_MISSING = {
 }
 
 
-def table(rows: pd.DataFrame, links: Mapping[str, str] | None = None, **labels: str) -> Content:
+def table(
+    rows: pd.DataFrame,
+    links: Mapping[str, str] | None = None,
+    own: Mapping[str, Measure] | None = None,
+    **labels: str,
+) -> Content:
     """``links`` gives the address for a first-column text; ``labels`` renames headings."""
-    block = table_block("", rows)
+    block = table_block("", rows, None, own or {})
     columns = [
         {
             "label": labels.get(name, label),
@@ -60,11 +65,16 @@ def table(rows: pd.DataFrame, links: Mapping[str, str] | None = None, **labels: 
 
 
 def grid(
-    view: View, name: str, rows: pd.DataFrame, link: str | None = None, rows_shown: int = 15
+    view: View,
+    name: str,
+    rows: pd.DataFrame,
+    link: str | None = None,
+    rows_shown: int = 15,
+    own: Mapping[str, Measure] | None = None,
 ) -> html.Div:
     """Each row leads to ``link``, with its first column in place of ``{}``."""
     rows = flat(rows)
-    columns = [column_definition(column, view) for _, column in rows.items()]
+    columns = [column_definition(column, view, own or {}) for _, column in rows.items()]
     columns[0] |= {"pinned": "left", **({"cellRenderer": "Link"} if link else {})}
     manifest = view.dataset.manifest
     context = {
@@ -126,9 +136,9 @@ def row_data(rows: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def column_definition(column: pd.Series, view: View) -> dict[str, Any]:
+def column_definition(column: pd.Series, view: View, own: Mapping[str, Measure]) -> dict[str, Any]:
     name = str(column.name)
-    described, model = measure(name), view.settings.factor_model.label
+    described, model = own.get(name) or measure(name), view.settings.factor_model.label
     label = {"beta": f"{model} beta", "r2": f"{model} R²"}.get(name, described.label)
     definition = {
         "field": name,

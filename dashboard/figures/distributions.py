@@ -110,14 +110,18 @@ def group_bars(
     stock_link: str,
 ) -> Content:
     """A bar for each group's mean, and a dot for each member."""
-    column_of = {label: column for column, label in LEVELS.items()}
+    conditions = {
+        row.group: f"sector={row.sector}"
+        + f";industry={row.industry}" * (row.level != LEVELS["sector"])
+        for row in members.drop_duplicates("group").itertuples()
+    }
     position = pd.Series(range(len(groups)), groups.index)
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": numbers(groups[name]),
         "y": position.tolist(),
-        "customdata": [f"{column_of[kind]}={group}" for group, kind in groups["level"].items()],
+        "customdata": [conditions[group] for group in groups.index],
         "hovertext": texts(groups.index),
         "meta": list_link,
         "marker": {"color": faded(colour_of(name), 0.35)},

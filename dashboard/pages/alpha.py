@@ -42,8 +42,10 @@ def render(view: View) -> Content:
         pick_one(view, "correction", "Correction", CORRECTIONS, "bh"),
         pick_one(view, "rate", "Error rate allowed", _RATES, str(DEFAULT_RATE)),
     )
-    listed = screen.stocks.drop(columns=["industry", "n_obs"])
-    listed = listed[[*listed.columns.drop("sector"), "sector"]]
+    corrected = "alpha_q" if screen.correction == "bh" else "alpha_p_family"
+    first = ["name", "alpha_annual", "alpha_t_screen", corrected, "discovery"]
+    rest = screen.stocks.columns.drop([*first, "sector", "industry"])
+    listed = screen.stocks[[*first, *rest, "sector"]]
     return [
         opening("Alpha Screen", screen.headline, controls, formula(view, "luck")),
         _tiles(screen),
@@ -64,7 +66,11 @@ def render(view: View) -> Content:
 
 
 def _tiles(screen: AlphaScreen) -> Content:
-    verdict = "Some alpha is there" if screen.joint_p < SIGNIFICANCE else "All alphas could be zero"
+    verdict = "Taken together, they could be luck"
+    if screen.joint_p < SIGNIFICANCE:
+        verdict = "Taken together, they are larger than luck"
+    elif screen.n_discoveries:
+        verdict = "This test of the whole can miss a few large alphas"
     return tiles(
         tile(
             "Significant one at a time",
@@ -77,7 +83,7 @@ def _tiles(screen: AlphaScreen) -> Content:
             str(screen.n_discoveries),
             f"{CORRECTIONS[screen.correction]} at {screen.discovery_rate:.0%}",
         ),
-        tile("Joint test", f"p = {screen.joint_p:.3f}", verdict),
+        tile("All the alphas at once", f"p = {screen.joint_p:.3f}", verdict),
         tile(
             "Smallest detectable alpha",
             f"{screen.alpha_detectable:.0%}",
@@ -100,14 +106,14 @@ def _volcano(view: View, screen: AlphaScreen) -> Content:
             (stocks[chosen & ~is_joiner], label, "circle"),
             (stocks[chosen & is_joiner], "", "diamond-open"),
         ]:
-            x, y = own["alpha_t"], own["alpha_annual"]
+            x, y = own["alpha_t_screen"], own["alpha_annual"]
             traces.append(dots(x, y, colour, name, view.stock_links, symbol=symbol))
-    reach = 1.08 * max(screen.t_needed, stocks["alpha_t"].abs().max())
+    reach = 1.08 * max(screen.t_needed, stocks["alpha_t_screen"].abs().max())
     rules = [
         rule("y", 0),
         *(rule("x", side * screen.t_needed, "dot", VERMILION) for side in (-1, 1)),
     ]
-    across = ("alpha_t", "t (dotted: needed to pass; hollow: new member)")
+    across = ("alpha_t", "Screening t (dotted: needed to pass; hollow: new member)")
     return scatter(traces, across, ("alpha_annual", "Alpha a year"), rules, range=[-reach, reach])
 
 
@@ -121,10 +127,10 @@ def _envelope(view: View, screen: AlphaScreen) -> Content:
         *band(
             middle.round(4).tolist(), ranked["low"], ranked["high"], "What luck gives (95%)", GREY
         ),
-        dots(middle, ranked["alpha_t"], VERMILION, "Observed", view.stock_links, size=5),
+        dots(middle, ranked["alpha_t_screen"], VERMILION, "Observed", view.stock_links, size=5),
     ]
     return scatter(
-        traces, ("alpha_t", "t that luck gives at the same rank"), ("alpha_t", "Observed t")
+        traces, ("alpha_t", "t that luck gives at the same rank"), ("alpha_t", "Screening t")
     )
 
 

@@ -26,6 +26,7 @@ from loadstone.research.factors import SPANS, factor_returns, premia
 from loadstone.research.fund import FIRST
 from loadstone.research.measures.loadings import BLUE, FACTOR_LABELS, GREY, VERMILION
 from loadstone.research.residualization import overlap, residualize
+from loadstone.research.settings import UNIVERSES
 
 _SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² on other pages."
 
@@ -61,6 +62,7 @@ def render(view: View) -> Content:
             card(
                 "Performance",
                 table(answer.performance),
+                *map(small, answer.notes),
                 actions=downloads(view, "factors", span=span),
             ),
             card("Correlations", correlation_map(answer.correlations))
@@ -85,6 +87,7 @@ def _premia(view: View) -> list[Content]:
     answer = premia(view.dataset, view.settings)
     portfolios = answer.beta_portfolios.rename(index="Portfolio {}".format)
     betas = portfolios["later_beta"]
+    usual = "current" if view.dataset.data.membership is None else "then"
     points = dots(
         betas, portfolios["return_annual"], BLUE, "Portfolios sorted on prior beta", size=10
     )
@@ -103,6 +106,7 @@ def _premia(view: View) -> list[Content]:
     return [
         card(
             "The security market line",
+            toolbar(pick_one(view, "universe", "Stocks", UNIVERSES, usual)),
             plot,
             reading=answer.headline,
             actions=[formula(view, "premia")],
@@ -166,10 +170,12 @@ def _residualized(view: View) -> Content:
         plot = over_time(
             "The series, and what is left of it",
             traces,
-            growth_axis(answer.growth, "Growth of $1"),
+            growth_axis(answer.growth, "Growth of $1, over cash"),
             height=250,
         )
-        return html.Div([small(answer.headline), plot, table(answer.versions)])
+        return html.Div(
+            [small(answer.headline), plot, table(answer.versions, own=answer.own_measures)]
+        )
 
     controls = toolbar(
         pick_one(view, "series", "Take", choices, default, wide=True),
@@ -209,4 +215,6 @@ def _overlap(view: View) -> Content:
     return card("Overlap, and uncorrelated versions", controls, explained(result))
 
 
-PAGE = Page("/factors", "Factors", render, sections={"forecasts": _forecasts})
+PAGE = Page(
+    "/factors", "Factors", render, sections={"forecasts": _forecasts}, has_own_universe=True
+)

@@ -54,6 +54,7 @@ def render(view: View) -> Content:
                     "groups",
                     groups,
                     view.link("/industries", factor=factor, group="") + "{}#members",
+                    own=answer.own_measures,
                 ),
                 reading=f"Means of every loading, and the quartiles of {title}. {answer.notes[0]}",
                 actions=downloads(view, "industries", factor=factor, level=level, group=chosen),

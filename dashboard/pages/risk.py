@@ -110,7 +110,7 @@ def _by_sector(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scoreboard(view: View) -> Content:
-    answer = risk_scoreboard(view.dataset)
+    answer = risk_scoreboard(view.dataset, view.settings.end)
     return card(
         "Scoreboard",
         table(answer.scoreboard.reset_index(drop=True), name="Model"),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from loadstone.research.answer import Answer
 from loadstone.research.display import flat, unit_name
-from loadstone.research.measures import MEASURES, measure
+from loadstone.research.measures import MEASURES, Measure, measure
 from loadstone.version import __version__
 
 
@@ -19,7 +19,7 @@ def workbook(answer: Answer, figures: Mapping[str, Any]) -> bytes:
     content = io.BytesIO()
     # In memory, so that no part of a portfolio touches the disk.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        writer = _Writer(book)
+        writer = _Writer(book, {**MEASURES, **answer.own_measures})
         if figures:
             writer.pairs("Figures", figures)
         for name, table in answer.tables().items():
@@ -31,7 +31,8 @@ def workbook(answer: Answer, figures: Mapping[str, Any]) -> bytes:
 
 
 class _Writer:
-    def __init__(self, book: Any) -> None:
+    def __init__(self, book: Any, measures: Mapping[str, Measure]) -> None:
+        self._measures = measures
         self._book = book
         self._heading = book.add_format({"bold": True, "bottom": 1})
         self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
@@ -63,7 +64,7 @@ class _Writer:
         elif pd.isna(value) or value in (float("inf"), float("-inf")):
             return
         elif pd.api.types.is_number(value):
-            pattern = MEASURES[name].unit.spreadsheet if name in MEASURES else "0.0000"
+            pattern = self._measures[name].unit.spreadsheet if name in self._measures else "0.0000"
             sheet.write_number(row, column, value, self._format(pattern))
         elif isinstance(value, pd.Timestamp):
             sheet.write_datetime(row, column, value.tz_localize(None), self._format("yyyy-mm-dd"))

@@ -58,6 +58,7 @@ def read_membership(grid: Grid) -> pd.DataFrame:
             "name": _text(grid, table, "name", tickers),
             **{name: _dates(grid, table, name) for name in _SPELLS},
             "sector": _category(grid, table, "sector"),
+            "industry": _category(grid, table, "industry"),
         }
     )
     if (backwards := spells["end"] < spells["start"]).any():

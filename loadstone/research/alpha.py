@@ -20,7 +20,7 @@ from loadstone.research.settings import Settings, choice
 from loadstone.research.survivorship import survivorship
 from loadstone.research.window import window_of
 from loadstone.stats import multiple_testing
-from loadstone.stats.least_squares import Floats
+from loadstone.stats.least_squares import Floats, Mask
 
 SIGNIFICANCE = 0.05
 DEFAULT_RATE = 0.05
@@ -32,6 +32,7 @@ _TOP = 20
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class AlphaScreen(Answer):
     n_stocks: int
+    n_excluded: int
     n_significant: int
     n_expected: float
     n_luck_low: int
@@ -45,18 +46,20 @@ class AlphaScreen(Answer):
     joint_p: float
     true_alpha_spread: float
     t_needed: float
+    """The discoveries are exactly the stocks whose `alpha_t_screen` is beyond this either way."""
     alpha_detectable: float
     stocks: pd.DataFrame
-    """Largest t first. `alpha_capm` is `alpha_annual` plus the `alpha_from_` columns."""
+    """Strongest evidence first. `alpha_capm` is `alpha_annual` plus the `alpha_from_` columns."""
+    excluded: pd.DataFrame
     envelope: pd.DataFrame = page_only()
-    """By ticker, smallest t first: `alpha_t`, and the `low` and `high` that luck gives its rank."""
+    """By ticker, lowest first: `alpha_t_screen`, and the `low` and `high` of luck at its rank."""
 
     main_table: ClassVar[str] = "stocks"
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
-        columns = ["name", "alpha_annual", "alpha_t", "alpha_p", "alpha_q", "discovery", "joined"]
-        extremes = self.stocks["alpha_t"].abs().nlargest(_TOP).index
-        return {"most_extreme": self.stocks.loc[extremes, columns]}
+        corrected = "alpha_q" if self.correction == "bh" else "alpha_p_family"
+        columns = ["name", "alpha_annual", "alpha_t_screen", corrected, "discovery", "joined"]
+        return {"most_extreme": self.stocks[columns].head(_TOP)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +70,6 @@ class _LuckSummary:
     envelope: Floats
     romano_wolf: Floats
     joint_p: float
-    largest_t: Floats
-    pooled_tail: Floats
 
 
 def alpha_screen(
@@ -80,29 +81,35 @@ def alpha_screen(
     stocks = table.stocks
     adjusted = stocks["alpha_q"].to_numpy() if correction == "bh" else luck.romano_wolf
     is_discovery = adjusted <= rate
+    calibrated = correction != "bh" or is_calibrated(settings, table.about["months"])
+    judged, t_needed = _screening_t(
+        dataset, settings, rate, correction if calibrated else None, is_discovery
+    )
     screened = pd.concat(
         [
             stocks.loc[:, "name":"alpha_q"].assign(
-                alpha_p_family=luck.romano_wolf, discovery=is_discovery
+                alpha_p_family=luck.romano_wolf, alpha_t_screen=judged, discovery=is_discovery
             ),
             stocks[["alpha_shrunk", "joined", "alpha_since_joining", "alpha_capm"]],
             _capm_alpha_sources(dataset, settings).loc[stocks.index],
         ],
         axis=1,
     ).rename_axis("ticker")
-    calibrated = correction != "bh" or is_calibrated(settings, table.about["months"])
-    t_needed = _t_needed(stocks, luck, settings, rate, correction if calibrated else None)
     n_significant = int((stocks["alpha_p"] < SIGNIFICANCE).sum())
     low, high = luck.count_range
     n_found = int(is_discovery.sum())
-    verdict = {0: "No alpha can", 1: "One alpha can"}.get(n_found, f"{n_found} alphas can")
+    finds = {0: "No single stock's alpha", 1: "One stock's alpha"}
+    verdict = finds.get(n_found, f"{n_found} stocks' alphas") + " can be told from luck"
+    if luck.joint_p < SIGNIFICANCE and not n_found:
+        verdict += ", though taken together the alphas are larger than luck would make them"
+    left_out = f" {len(table.excluded):,} more could not be modelled." * bool(len(table.excluded))
     spread = multiple_testing.true_alpha_variance(stocks["alpha_annual"], stocks["alpha_se"]) ** 0.5
     detectable = t_needed * stocks["alpha_se"].median()
-    ranked = stocks["alpha_t"].sort_values()
+    ranked = screened["alpha_t_screen"].sort_values()
     return AlphaScreen(
         headline=(
-            f"{verdict} be told from luck. {n_significant} of {len(stocks):,} stocks look "
-            f"significant on their own, and luck alone gives {low} to {high}."
+            f"{verdict}. {n_significant} of {len(stocks):,} stocks look "
+            f"significant on their own, and luck alone gives {low} to {high}.{left_out}"
         ),
         about=table.about,
         notes=(
@@ -112,6 +119,7 @@ def alpha_screen(
             " ".join([survivorship(dataset, settings).reading, *_joiners_reading(stocks)]),
         ),
         n_stocks=len(stocks),
+        n_excluded=len(table.excluded),
         n_significant=n_significant,
         n_expected=SIGNIFICANCE * len(stocks),
         n_luck_low=low,
@@ -125,7 +133,8 @@ def alpha_screen(
         true_alpha_spread=spread,
         t_needed=t_needed,
         alpha_detectable=detectable,
-        stocks=screened.sort_values("alpha_t", ascending=False),
+        stocks=screened.sort_values("alpha_t_screen", key=abs, ascending=False),
+        excluded=table.excluded,
         envelope=ranked.to_frame().assign(low=luck.envelope[0], high=luck.envelope[1]),
     )
 
@@ -145,18 +154,16 @@ def _luck(dataset: Dataset, settings: Settings) -> _LuckSummary:
 
     stocks = loadings(dataset, settings).stocks
     luck = universe_luck(dataset, settings)
-    draws, (_, sizes) = luck.null_t, luck.screened
+    draws = luck.null_t
     counts = (np.abs(draws) > stdtrit(_freedom(stocks, settings), 1 - SIGNIFICANCE / 2)).sum(axis=1)
     low, high = np.quantile(counts, [0.025, 0.975], method="nearest")
-    by_rank = np.sort(np.sort(draws, axis=1).T.copy(), axis=1).T
+    by_rank = np.sort(np.sort(luck.screened[1], axis=1).T.copy(), axis=1).T
     outside = round(0.025 * len(draws))
     return _LuckSummary(
         count_range=(int(low), int(high)),
         envelope=by_rank[[outside - 1, -outside]].astype(float),
         romano_wolf=multiple_testing.romano_wolf(*luck.screened),
         joint_p=multiple_testing.joint_p_value(luck.t_stats, draws),
-        largest_t=np.sort(sizes.max(axis=1))[::-1],
-        pooled_tail=np.sort(sizes, axis=None)[-len(draws) :][::-1].copy(),
     )
 
 
@@ -164,17 +171,23 @@ def _freedom(stocks: pd.DataFrame, settings: Settings) -> Floats:
     return stocks["n_obs"].to_numpy() - len(settings.factor_model.loadings) - 1
 
 
-def _t_needed(
-    stocks: pd.DataFrame, luck: _LuckSummary, settings: Settings, rate: float, bootstrap: str | None
-) -> float:
-    """The t at which a lone alpha becomes a discovery, by a ``bootstrap`` correction or by none."""
+def _screening_t(
+    dataset: Dataset, settings: Settings, rate: float, bootstrap: str | None, is_found: Mask
+) -> tuple[Floats, float]:
+    """The t that a ``bootstrap`` correction, or Student's, ranks each stock by, and the bar."""
     from scipy.special import stdtrit
 
     if bootstrap is None:
-        freedom = np.median(_freedom(stocks, settings))
-        return float(stdtrit(freedom, 1 - rate / len(stocks) / 2))
-    extremes = luck.pooled_tail if bootstrap == "bh" else luck.largest_t
-    return float(extremes[int(rate / multiple_testing.SKEW_ALLOWANCE * len(extremes)) - 1])
+        # A t from a short history means less, so it becomes the full-window t with the same p.
+        stocks = loadings(dataset, settings).stocks
+        freedom, plain = _freedom(stocks, settings), stocks["alpha_t"].to_numpy()
+        alike = np.copysign(stdtrit(freedom.max(), stocks["alpha_p"].to_numpy() / 2), plain)
+        bar = -stdtrit(freedom.max(), rate * (is_found.sum() + 1) / len(stocks) / 2)
+        return np.where(freedom == freedom.max(), plain, alike), float(bar)
+    judged, draws = universe_luck(dataset, settings).screened
+    if bootstrap == "bh":
+        return judged, multiple_testing.pooled_bar(draws, rate, int(is_found.sum()))
+    return judged, multiple_testing.romano_wolf_bar(draws, rate, is_found)
 
 
 @remembered

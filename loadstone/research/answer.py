@@ -1,5 +1,6 @@
 """What every question returns, so that each interface formats all of them in one way."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from loadstone.research import display
 from loadstone.research.dataset import Dataset
+from loadstone.research.measures.measure import Measure
 from loadstone.research.settings import choice
 from loadstone.research.window import Window
 
@@ -35,6 +37,8 @@ class Answer:
     about: dict[str, Any]
     """The settings, dates and source behind it."""
     notes: tuple[str, ...] = ()
+    own_measures: Mapping[str, Measure] = field(default_factory=dict)
+    """For the columns whose label or unit depends on what was asked."""
 
     main_table: ClassVar[str | None] = None
     """The table that a CSV or Parquet file holds; with none, it holds one row of the figures."""
@@ -76,7 +80,11 @@ class Answer:
 
     def text(self, width: int = 100, table: str | None = None) -> str:
         """Everything readable with the main table in full, or else one whole ``table``."""
-        blocks = [display.table_block(table, self.table(table))] if table else self._blocks(None)
+        blocks = (
+            [display.table_block(table, self.table(table), None, self.own_measures)]
+            if table
+            else self._blocks(None)
+        )
         return display.as_text(self.headline, blocks, self._small_print(), width)
 
     def _blocks(self, main_rows: int | None) -> list[display.Block]:
@@ -84,7 +92,7 @@ class Answer:
         for name, table in self.brief_tables().items():
             rows = main_rows if name == self.main_table else display.LONG_TABLE
             if len(table):
-                blocks.append(display.table_block(name, table, rows))
+                blocks.append(display.table_block(name, table, rows, self.own_measures))
         return blocks
 
     def _small_print(self) -> list[str]:

@@ -10,6 +10,7 @@ from loadstone.research.answer import Answer, provenance
 from loadstone.research.dataset import Dataset, remembered
 from loadstone.research.forecast import benchmark_returns
 from loadstone.research.settings import Settings
+from loadstone.research.universe import universe, universe_kind
 from loadstone.research.window import last_day
 from loadstone.stats.beta import blume_beta, vasicek, welch_beta
 from loadstone.stats.regression import regress
@@ -33,14 +34,19 @@ class BetaBacktest(Answer):
 
 
 def beta_backtest(dataset: Dataset, settings: Settings) -> BetaBacktest:
-    """Forecast at each quarter-end for today's members, and score on the next 252 days."""
-    return _backtest(dataset, last_day(dataset, settings))
+    """Forecast at each quarter-end for the universe, and score on the next 252 days."""
+    members = tuple(universe(dataset, settings).index)
+    return _backtest(
+        dataset, last_day(dataset, settings), members, universe_kind(dataset, settings)
+    )
 
 
 @remembered
-def _backtest(dataset: Dataset, day: pd.Timestamp) -> BetaBacktest:
+def _backtest(
+    dataset: Dataset, day: pd.Timestamp, members: tuple[str, ...], kind: str
+) -> BetaBacktest:
     market = benchmark_returns(dataset).loc[:day]
-    daily = dataset.daily_returns.loc[:day].reindex(columns=dataset.members)
+    daily = dataset.daily_returns.loc[:day].reindex(columns=members)
     misses = {}
     for quarter_end in _quarter_ends(dataset):
         known = daily.index.searchsorted(quarter_end.end_time)
@@ -62,9 +68,11 @@ def _backtest(dataset: Dataset, day: pd.Timestamp) -> BetaBacktest:
             f"missed by {rmse[WELCH]:.3f}, the usual 60-month beta by {rmse[HISTORICAL]:.3f}, "
             f"and guessing 1 by {rmse['Always 1']:.3f}."
         ),
-        about=provenance(dataset),
+        about=provenance(dataset) | {"universe": kind},
         notes=(
-            f"The target is the beta of the next {_DAYS} daily returns on "
+            f"The forecasts run from {quarters[0]} to {quarters[-1]}, for "
+            + ("today's members. " if kind == "current" else f"the members of {day:%Y-%m}. ")
+            + f"The target is the beta of the next {_DAYS} daily returns on "
             f"{dataset.data.benchmark}, which favours estimates made from daily returns.",
         ),
         n_forecasts=len(every),

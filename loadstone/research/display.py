@@ -11,7 +11,7 @@ import pandas as pd
 
 from loadstone.research.measures import MEASURES, measure, show
 from loadstone.research.measures.loadings import FACTOR_LABELS
-from loadstone.research.measures.measure import TEXT
+from loadstone.research.measures.measure import TEXT, Measure
 
 LONG_TABLE = 25
 # In a table with one row per term, these columns take the unit of the row.
@@ -52,8 +52,11 @@ def unit_name(column: str, term: str | None) -> str:
     return term if term and column in _IN_ROW_UNIT else column
 
 
-def table_block(name: str, table: pd.DataFrame, max_rows: int | None = None) -> Block:
+def table_block(
+    name: str, table: pd.DataFrame, max_rows: int | None, own: Mapping[str, Measure]
+) -> Block:
     shown = flat(table.iloc[:max_rows])
+    described = {str(heading): own.get(heading) or measure(str(heading)) for heading in shown}
     columns = []
     for heading, column in shown.items():
         if heading == "term":
@@ -61,11 +64,11 @@ def table_block(name: str, table: pd.DataFrame, max_rows: int | None = None) -> 
         elif heading in _IN_ROW_UNIT and "term" in shown:
             columns.append([show(*pair) for pair in zip(shown["term"], column, strict=True)])
         else:
-            columns.append(list(map(measure(str(heading)).format, column.tolist())))
+            columns.append(list(map(described[str(heading)].format, column.tolist())))
     return Block(
         title=measure(name).label,
         names=[str(heading) for heading in shown],
-        header=[measure(str(heading)).label for heading in shown],
+        header=[each.label for each in described.values()],
         rows=[list(row) for row in zip(*columns, strict=True)],
         is_numeric=[is_numeric(column) for _, column in shown.items()],
         n_hidden=len(table) - len(shown),

@@ -13,9 +13,10 @@ from loadstone.research.estimates import performance
 from loadstone.research.measures import show
 from loadstone.research.measures.loadings import FACTOR_LABELS
 from loadstone.research.settings import DEFAULT_MONTHS, MAX_MONTHS, MIN_MONTHS, Settings, choice
-from loadstone.research.universe import monthly_membership
+from loadstone.research.universe import monthly_membership, universe_kind
 from loadstone.research.window import window_of
 from loadstone.stats.cross_section import fama_macbeth_slopes, sorted_means
+from loadstone.stats.linking import growth
 from loadstone.stats.regression import regress
 from loadstone.stats.rolling import rolling_regress
 
@@ -49,8 +50,8 @@ def factor_returns(dataset: Dataset, settings: Settings, span: str = "window") -
     if choice("span", span, SPANS) == "all":
         every = settings.factor_model.factors(dataset.factors(settings.frequency))
         returns = every.loc[: returns.index[-1]]
-    growth = (1 + returns).cumprod()
-    drawdowns = growth / growth.cummax().clip(lower=1) - 1
+    grown = growth(returns)
+    drawdowns = grown / grown.cummax().clip(lower=1) - 1
     record = performance(returns, per_year).assign(
         t=returns.mean() / returns.sem(), max_drawdown=drawdowns.min()
     )
@@ -58,13 +59,25 @@ def factor_returns(dataset: Dataset, settings: Settings, span: str = "window") -
         f"{FACTOR_LABELS[name].split()[0].lower()} {show('return_annual', value)}"
         for name, value in record["return_annual"].items()
     )
-    start = str(returns.index[0])[:7]
+    start, notes = str(returns.index[0])[:7], []
+    if settings.is_daily:
+        monthly = dataset.data.factors_monthly.reindex(
+            columns=settings.factor_model.columns.values()
+        )
+        means = monthly.loc[pd.Period(start) : window.end].mean().to_numpy()
+        record.insert(1, "monthly_return_annual", 12 * means)
+        notes.append(
+            "These are French's daily factors. His daily momentum factor picks its stocks afresh "
+            "every day, so it can earn far more or less than the monthly one beside it."
+        )
     return FactorReturns(
-        headline=f"From {start} to {window.end} the factors earned, a year: {earned}.",
+        headline=f"From {start} to {window.end} the {settings.frequency} factors earned, "
+        f"a year: {earned}.",
+        notes=tuple(notes),
         about=provenance(dataset, window) | {"start": start},
         performance=record.rename(FACTOR_LABELS).rename_axis("factor"),
         correlations=returns.rename(columns=FACTOR_LABELS).corr().rename_axis("factor"),
-        growth=growth,
+        growth=grown,
         drawdowns=drawdowns,
     )
 
@@ -76,7 +89,9 @@ def premia(dataset: Dataset, settings: Settings) -> Premia:
     window = window_of(dataset, settings)
     longer = min(settings.months + DEFAULT_MONTHS, MAX_MONTHS)
     history = window_of(dataset, replace(settings, months=longer))
-    held = None if settings.universe == "current" else monthly_membership(dataset)
+    usual = "current" if dataset.data.membership is None else "then"
+    kind = universe_kind(dataset, replace(settings, universe=settings.universe or usual))
+    held = None if kind == "current" else monthly_membership(dataset)
     tickers = dataset.members if held is None else held.columns.intersection(dataset.priced)
     excess = history.excess(dataset.monthly_returns, tickers)
     later = (excess if held is None else excess.where(held)).loc[window.months].to_numpy()
@@ -108,7 +123,8 @@ def premia(dataset: Dataset, settings: Settings) -> Premia:
             f"CAPM says {show('return_annual', high['later_beta'] * market)} and "
             f"{show('return_annual', low['later_beta'] * market)}."
         ),
-        about=provenance(dataset, window) | {"start": str(slopes.index[0]), "months": len(slopes)},
+        about=provenance(dataset, window)
+        | {"start": str(slopes.index[0]), "months": len(slopes), "universe": kind},
         notes=(
             f"Monthly returns of {members}, from {slopes.index[0]} to {window.end}. Loadings are "
             "estimates, which pulls their premia toward zero.",

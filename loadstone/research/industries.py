@@ -1,7 +1,7 @@
 """Sectors and sub-industries, compared on one loading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import pandas as pd
@@ -13,8 +13,14 @@ from loadstone.research.loadings import loadings
 from loadstone.research.measures import measure, show
 from loadstone.research.settings import Settings, choice
 from loadstone.research.survivorship import survivorship
+from loadstone.research.universe import unplaced_reading
+from loadstone.store.market_data import UNCLASSIFIED
 
 LEVELS = {"sector": "Sector", "industry": "Sub-industry"}
+_SPREAD = {
+    name: name.replace("_", " ").capitalize()
+    for name in ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
+}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -44,7 +50,9 @@ def industries(
     estimates = [*model.loadings, "alpha_annual"]
     factor = choice("factor", factor.lower().removesuffix("_annual"), [*model.loadings, "alpha"])
     factor = "alpha_annual" if factor == "alpha" else factor
-    members = _members(table.stocks, groups, choice("level", level, LEVELS))
+    members = _members(
+        table.stocks, groups, choice("level", level, LEVELS), table.about["universe"]
+    )
     grouped = members.groupby("group")
     spread = grouped[factor].quantile([0, 0.25, 0.5, 0.75, 1]).unstack()
     compared = pd.concat(
@@ -52,9 +60,7 @@ def industries(
             grouped["level"].first(),
             grouped.size().rename("n_stocks"),
             grouped[estimates].mean(),
-            spread.set_axis(
-                ["lowest", "lower_quartile", "median", "upper_quartile", "highest"], axis=1
-            ),
+            spread.set_axis(list(_SPREAD), axis=1),
         ],
         axis=1,
     ).sort_values(factor, ascending=False)
@@ -62,8 +68,15 @@ def industries(
     after_alpha = compared.columns.get_loc("alpha_annual") + 1
     for offset, (name, values) in enumerate(hindsight.by_sector.items()):
         compared.insert(after_alpha + offset, name, values)
+    named = compared[factor][~compared.index.str.startswith(UNCLASSIFIED)]
+    finest = "industry" if (members["level"] == LEVELS["industry"]).any() else "sector"
     return Industries(
-        headline=_headline(compared[factor], factor, model.label),
+        headline=_headline(named if len(named) else compared[factor], factor, model.label)
+        + unplaced_reading(members[~members.index.duplicated()], finest, table.about["universe"]),
+        own_measures={
+            name: replace(measure(factor), label=label, explanation="Among the group's stocks.")
+            for name, label in _SPREAD.items()
+        },
         about=table.about | {"factor": factor},
         notes=(hindsight.reading,),
         factor=factor,
@@ -72,14 +85,21 @@ def industries(
     )
 
 
-def _members(stocks: pd.DataFrame, groups: Sequence[str], level: str) -> pd.DataFrame:
+def _members(
+    stocks: pd.DataFrame, groups: Sequence[str], level: str, universe: str
+) -> pd.DataFrame:
+    """In a past view, stocks that might belong to a named group but have no label join it apart."""
+    labels = stocks[list(LEVELS)].copy()
+    is_unplaced = (labels == UNCLASSIFIED) & (universe == "then")
+    has_sector_only = is_unplaced["industry"] & ~is_unplaced["sector"]
+    labels.loc[has_sector_only, "industry"] = f"{UNCLASSIFIED} in " + labels["sector"]
     if not groups:
-        return stocks.assign(group=stocks[level], level=LEVELS[level])
+        return stocks.assign(group=labels[level], level=LEVELS[level])
     # Sectors come last, so a name that is both means the sector.
     known = {
         name.casefold(): (column, name)
         for column in reversed(LEVELS)
-        for name in stocks[column].unique()
+        for name in labels[column].unique()
     }
     chosen: dict[str, list[str]] = {column: [] for column in LEVELS}
     for asked in groups:
@@ -90,10 +110,13 @@ def _members(stocks: pd.DataFrame, groups: Sequence[str], level: str) -> pd.Data
             )
         column, name = known[asked.strip().casefold()]
         chosen[column].append(name)
-    return pd.concat(
-        stocks.assign(group=stocks[column], level=LEVELS[column])[stocks[column].isin(names)]
-        for column, names in chosen.items()
-    )
+    parts = []
+    for column, names in chosen.items():
+        is_named = labels[column].isin(names)
+        is_near = stocks["sector"].isin([*stocks["sector"][is_named], UNCLASSIFIED])
+        is_shown = is_named | (is_unplaced[column] & is_near & bool(names))
+        parts.append(stocks.assign(group=labels[column], level=LEVELS[column])[is_shown])
+    return pd.concat(parts)
 
 
 def _headline(means: pd.Series, factor: str, model: str) -> str:

@@ -15,10 +15,12 @@ from loadstone.research.dataset import Dataset
 from loadstone.research.estimates import intervals, performance
 from loadstone.research.measures import show
 from loadstone.research.measures.loadings import FACTOR_LABELS
+from loadstone.research.measures.measure import SIGNED_PERCENT, Measure
 from loadstone.research.models import MODELS
 from loadstone.research.settings import Settings
 from loadstone.research.subjects import from_start, subject_of
 from loadstone.stats import orthogonal
+from loadstone.stats.linking import growth
 from loadstone.stats.regression import Regression, regress
 
 Named = str | History
@@ -32,6 +34,7 @@ _TRANSFORMS = {
     "each_on_others": orthogonal.each_on_others_transform,
 }
 _HIGH_INFLATION = 5
+_PLAIN_RETURN = Measure("Return a year", SIGNED_PERCENT)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -87,11 +90,14 @@ def residualize(
     versions = performance(both, per_year).rename(str.capitalize).rename_axis("version")
     before, after = (show("return_annual", each) for each in versions["return_annual"])
     verdict = "more than" if terms.loc["alpha_annual", "p"] < 0.05 else "within what"
+    is_over_cash = dataset is not None and name not in list(FACTOR_LABELS.values())[1:]
+    earned = "return over cash" if is_over_cash else "return"
     return Residualized(
+        own_measures={} if is_over_cash else {"return_annual": _PLAIN_RETURN},
         headline=(
             f"Taking out {', '.join(others.columns)} removes {show('r2', fit.r2.iloc[0])} of the "
-            f"variance of {name}, and takes its return from {before} a year to {after}, which is "
-            f"{verdict} luck would explain."
+            f"variance of {name}, and takes its {earned} from {before} a year to {after}, which "
+            f"is {verdict} luck would explain."
         ),
         about=about,
         name=name,
@@ -100,7 +106,7 @@ def residualize(
         terms=terms,
         versions=versions,
         residual_returns=both,
-        growth=(1 + both).cumprod(),
+        growth=growth(both),
     )
 
 

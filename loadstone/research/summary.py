@@ -12,6 +12,7 @@ from loadstone.research.loadings import loadings
 from loadstone.research.measures import measure, show
 from loadstone.research.settings import Settings
 from loadstone.research.survivorship import survivorship
+from loadstone.research.universe import unplaced_reading
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -49,7 +50,7 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         index=sectors.index,
     )
     n_discoveries = int((stocks["alpha_q"] <= DEFAULT_RATE).sum())
-    finds = {0: "no alpha", 1: "one alpha"}.get(n_discoveries, f"{n_discoveries} alphas")
+    finds = {0: "no single alpha", 1: "one alpha"}.get(n_discoveries, f"{n_discoveries} alphas")
     return Summary(
         headline=(
             f"In the {table.about['months']} months to {table.about['end']}, the median "
@@ -58,7 +59,7 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
             "stood out from luck."
         ),
         about=table.about,
-        notes=(hindsight.reading,),
+        notes=(hindsight.reading + unplaced_reading(stocks, "sector", table.about["universe"]),),
         n_stocks=len(stocks),
         n_excluded=len(table.excluded),
         n_significant=int((stocks["alpha_p"] < SIGNIFICANCE).sum()),

@@ -11,8 +11,10 @@ from loadstone.research.measures import show
 from loadstone.research.settings import Settings
 from loadstone.research.universe import monthly_membership, sectors_ever, todays_members
 from loadstone.research.window import Window, window_of
+from loadstone.store.market_data import UNCLASSIFIED
 
 GOOD_COVERAGE = 0.9
+_FEW_UNPLACED = 0.01
 _EQUAL_WEIGHT_FUNDS = ("RSP", "SIMEW")
 
 
@@ -28,7 +30,7 @@ class Survivorship:
     fund: str | None
     fund_alpha: float
     by_sector: pd.DataFrame
-    """`alpha_annual_point_in_time` and `coverage` for each sector."""
+    """`alpha_annual_point_in_time` and `coverage` for each sector; none if leavers' are unknown."""
 
     @property
     def reading(self) -> str:
@@ -52,6 +54,8 @@ class Survivorship:
             f"{today}, but they were picked with hindsight. The members of the time had "
             f"{show('alpha_annual', self.point_in_time)} ({self.coverage:.0%} of them have "
             f"prices{caveat}){fund}."
+            + " No sector has such a figure, since the data lacks the sectors of those that left."
+            * self.by_sector.empty
         )
 
 
@@ -92,5 +96,10 @@ def _members_of_the_time(
     n_priced, n_members = is_priced @ groups.to_numpy(), is_member @ groups.to_numpy()
     with np.errstate(invalid="ignore"):
         means = np.where(is_priced, returns, 0) @ groups.to_numpy() / n_priced
-        coverage = n_priced.sum(axis=0) / n_members.sum(axis=0)
-    return pd.DataFrame(means, excess.index, groups.columns), pd.Series(coverage, groups.columns)
+    n_priced, n_members = (pd.Series(n.sum(axis=0), groups.columns) for n in (n_priced, n_members))
+    # A member of unknown sector could be missing from any of them.
+    n_unplaced, is_sector = n_members.get(UNCLASSIFIED, 0), groups.columns != "then"
+    coverage = n_priced / (n_members + n_unplaced * is_sector)
+    are_known = not n_priced.get(UNCLASSIFIED) and n_unplaced <= _FEW_UNPLACED * n_members["then"]
+    known = groups.columns.drop(UNCLASSIFIED, errors="ignore") if are_known else ["then"]
+    return pd.DataFrame(means, excess.index, groups.columns)[known], coverage[known]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.errors import MissingDataError
+from loadstone.readers.wording import first_few
 from loadstone.research.dataset import Dataset, remembered
 from loadstone.research.settings import Settings
 from loadstone.research.window import window_of
@@ -35,6 +36,19 @@ def universe(dataset: Dataset, settings: Settings) -> pd.DataFrame:
     )
 
 
+def unplaced_reading(stocks: pd.DataFrame, level: str, universe: str) -> str:
+    """With a space before it, or empty if no group can have lost a member to hindsight."""
+    unplaced = stocks.index[stocks[level] == UNCLASSIFIED]
+    if universe != "then" or len(unplaced) in (0, len(stocks)):
+        return ""
+    what = {"sector": "sector", "industry": "sub-industry"}[level]
+    return (
+        f" The data records no {what} for {len(unplaced):,} of the members of the time "
+        f"({first_few(unplaced, 5)}), so they are shown apart, and the named groups favour the "
+        "stocks that are still in the index."
+    )
+
+
 def todays_members(dataset: Dataset) -> pd.DataFrame:
     return _members(dataset, None)
 
@@ -45,18 +59,18 @@ def _members(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
     stocks, spells = dataset.data.securities[_IDENTITY], dataset.data.membership
     if spells is None:
         return stocks.loc[dataset.members].assign(joined=pd.NaT)
+    spells = spells.sort_values(["ticker", "end"], ignore_index=True)
     covers = spells["end"].isna()
     if month is not None:
         day = month.end_time.normalize()
         covers = ~(spells["start"] > day) & ~(spells["end"] <= day)
-    held = (
-        spells[covers]
-        .sort_values(["ticker", "start"])
-        .drop_duplicates("ticker")
-        .set_index("ticker")
-    )
+    held = spells[covers].drop_duplicates("ticker", keep="last")
+    # A symbol that came back later may have meant another company at the time.
+    is_earlier = spells["ticker"].duplicated(keep="last")[held.index].to_numpy()
+    held = held.set_index("ticker")
     stocks = stocks.reindex(dataset.members if month is None else held.index)
     if month is not None:
+        stocks["name"] = stocks["name"].mask(is_earlier)
         stocks = stocks.fillna(held[["name", "sector"]]).fillna(UNCLASSIFIED)
     # A history that opens with everyone in place does not say that they all joined that day.
     return stocks.assign(joined=held["start"].where(held["start"] > spells["start"].min()))
@@ -85,5 +99,9 @@ def sectors_ever(dataset: Dataset) -> pd.Series:
     spells = dataset.data.membership
     if spells is None:
         return sectors
-    former = spells.drop_duplicates("ticker", keep="last").set_index("ticker")["sector"]
+    former = (
+        spells.sort_values("end")
+        .drop_duplicates("ticker", keep="last")
+        .set_index("ticker")["sector"]
+    )
     return sectors.combine_first(former).fillna(UNCLASSIFIED)

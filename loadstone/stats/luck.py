@@ -34,16 +34,21 @@ class Luck:
 
     @cached_property
     def screened(self) -> tuple[Floats, Floats]:
-        """The sizes that a screen ranks, and their draws.
+        """The t-statistics that a screen judges by, and their draws.
 
         Newey-West errors are often too small by chance, and calibrating that away would hide
         real alphas. So for screening they are never smaller than the classical ones.
         """
-        sizes, null_sizes = np.abs(self.t_stats), np.abs(self.null_t)
         if self.fit.errors != "newey-west":
-            return sizes, null_sizes
-        classical, null_classical = Luck(self.fit.classical()).screened
-        return np.minimum(sizes, classical), np.minimum(null_sizes, null_classical)
+            return self.t_stats, self.null_t
+        classical = Luck(self.fit.classical())
+        return _nearer_zero(self.t_stats, classical.t_stats), _nearer_zero(
+            self.null_t, classical.null_t
+        )
+
+
+def _nearer_zero(one: Floats, other: Floats) -> Floats:
+    return np.where(np.abs(one) < np.abs(other), one, other)
 
 
 def random_signs(n_periods: int, draws: int = DRAWS, seed: int = 0) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loadstone.stats.least_squares import Floats
+from loadstone.stats.least_squares import Floats, Mask
 
 # Sign flips erase skew, which thins the null's tails. Testing at half the rate makes up for it.
 SKEW_ALLOWANCE = 2
@@ -37,6 +37,24 @@ def romano_wolf(t_stats: Floats, null_t: Floats) -> Floats:
     p_values = np.empty(len(order))
     p_values[order] = np.maximum.accumulate(beaten[::-1])[::-1]
     return np.minimum(1, SKEW_ALLOWANCE * p_values)
+
+
+def pooled_bar(null_t: Floats, rate: float, n_found: int) -> float:
+    """The size of t beyond which lie exactly the ``n_found`` discoveries of `calibrated_q_values`.
+
+    It is what one more stock would need.
+    """
+    return _critical(np.abs(null_t).ravel(), rate * (n_found + 1) / null_t.shape[1])
+
+
+def romano_wolf_bar(null_t: Floats, rate: float, is_found: Mask) -> float:
+    """The same for `romano_wolf`, whose next step looks only at the stocks not yet found."""
+    return _critical(np.abs(null_t[:, ~is_found]).max(axis=1, initial=0), rate)
+
+
+def _critical(sizes: Floats, level: float) -> float:
+    rank = max(1, int(level / SKEW_ALLOWANCE * (1 + len(sizes)) + 1e-9))
+    return float(np.partition(sizes, -rank)[-rank])
 
 
 def joint_p_value(t_stats: Floats, null_t: Floats) -> float:

@@ -36,7 +36,6 @@ from pipeline.risk.components import SCREE_COLUMNS, scree
 from pipeline.risk.left_out import left_out
 from pipeline.risk.panel import build_panel, first_forecast_day, in_index
 
-SCORED_MONTHS = 61
 _MIN_SCORED_STOCKS = 4
 # Ledoit-Wolf has no answer for a short history, so every model is scored without those stocks.
 _SCORED_HISTORY = 0.9
@@ -51,7 +50,7 @@ def build_part(
     rows = _forecast_rows(panel)
     days = panel.days[rows]
     is_followed = days.to_period("M") < last_finished_month(panel.days[-1])
-    scored = np.flatnonzero(is_followed)[-SCORED_MONTHS:]
+    scored = np.flatnonzero(is_followed)
 
     history: dict[str, dict[pd.Timestamp, RiskModel]] = defaultdict(dict)
     screes, scores, conditions = [], [], []
@@ -68,7 +67,9 @@ def build_part(
             }
         )
         if step in scored:
-            now = Conditions(panel.index_weights(row), panel.companies, **conditions[-1])
+            now = Conditions(
+                panel.index_weights(row), _window(panel, row), panel.companies, **conditions[-1]
+            )
             scores.append(_score(panel, row, rows[step + 1], fitted, now))
         for name, model in fitted.items():
             history[name][day] = model

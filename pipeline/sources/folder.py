@@ -19,7 +19,7 @@ from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series,
 from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import sampling_of
 from loadstone.store.calendar import sessions
-from loadstone.store.market_data import FORMER, FUND, MEMBER, UNCLASSIFIED, MarketData
+from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
 from pipeline.checks.losses import require_whole_ending
 from pipeline.sources.contract import Fetched
 
@@ -175,9 +175,9 @@ def _securities(
         index=tickers,
     )
     if membership is not None:
-        latest = membership.sort_values("start").drop_duplicates("ticker", keep="last")
-        former = latest.set_index("ticker")[["name", "sector"]]
-        others.update(former.assign(industry=UNCLASSIFIED, role=FORMER))
+        latest = membership.sort_values("end").drop_duplicates("ticker", keep="last")
+        former = latest.set_index("ticker")[["name", "sector", "industry"]]
+        others.update(former.assign(role=FORMER))
     return pd.concat([members.assign(role=MEMBER)[others.columns], others])
 
 

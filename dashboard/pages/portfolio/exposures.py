@@ -113,7 +113,8 @@ def returns(view: View, own: Portfolio, recent: Content) -> list[Content]:
                 ]
             ),
             reading=f"From {own.return_start} to {own.return_end}, today's weights returned "
-            f"{show('total_return', own.total_return)}. The parts sum to it.",
+            f"{show('total_return', own.total_return)}"
+            f"{', which wiped them out' * bool(own.wiped_out)}. The parts sum to it.",
         ),
     ]
 

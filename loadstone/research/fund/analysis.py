@@ -19,7 +19,7 @@ from loadstone.research.returns import with_spread_risk_free
 from loadstone.research.settings import MIN_DAILY_MONTHS, MIN_MONTHS, Settings
 from loadstone.research.subjects import Subject, from_start, subject_of
 from loadstone.research.window import Window, shared_window
-from loadstone.stats.linking import link
+from loadstone.stats.linking import growth, link
 from loadstone.stats.orthogonal import r2_shares
 
 
@@ -200,7 +200,7 @@ def _style_fields(style: Style, monthly: pd.Series) -> dict[str, Any]:
 
 def _growth(returns: pd.DataFrame) -> pd.DataFrame:
     """On the periods that all have, from 1 at the end of the month before."""
-    grown = (1 + returns.dropna()).cumprod()
+    grown = growth(returns.dropna())
     if isinstance(grown.index, pd.DatetimeIndex):
         grown = grown.groupby(grown.index.to_period("M")).last()
     opening = pd.DataFrame(1.0, grown.index[:1] - 1, grown.columns)

@@ -59,6 +59,13 @@ MEASURES = {
     "alpha_t": Measure(
         "Alpha t", NUMBER, "Alpha over its standard error. Luck often reaches 2.", VERMILION, 0
     ),
+    "alpha_t_screen": Measure(
+        "Screening t",
+        NUMBER,
+        "The t that the screen judges by: alpha's t, reduced where it overstates the evidence.",
+        VERMILION,
+        0,
+    ),
     "alpha_p": Measure(
         "p-value", PROBABILITY, "How often luck gives an alpha this large, for one stock alone."
     ),
@@ -153,7 +160,16 @@ MEASURES = {
     "rmse_gain": Measure("Better than 60-month", SIGNED_PERCENT),
     "forecast_bias": Measure("Mean miss", PRECISE, "The forecast less the beta that followed."),
     "n_forecasts": Measure("Forecasts", COUNT),
-    "return_annual": Measure("Return a year", SIGNED_PERCENT, "Twelve times the monthly mean."),
+    "return_annual": Measure(
+        "Return over cash, a year",
+        SIGNED_PERCENT,
+        "The mean return beyond Treasury bills, or for a long-short factor, of long less short.",
+    ),
+    "monthly_return_annual": Measure(
+        "The monthly factor's",
+        SIGNED_PERCENT,
+        "What French's monthly version of the factor earned a year, over the same months.",
+    ),
     "factor_volatility": Measure("Volatility", PERCENT),
     "sharpe": Measure("Sharpe ratio"),
     "max_drawdown": Measure("Worst drawdown", PERCENT),

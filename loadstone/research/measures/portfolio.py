@@ -35,11 +35,12 @@ _PORTFOLIO = {
         for name, each in LOADINGS.items()
     },
     "sector_weights": Measure("Sector weights"),
-    "index_weight": Measure("Index weight", PERCENT, "By the members' latest market caps."),
+    "index_weight": Measure("Index weight", PERCENT, "By the members' market caps."),
     "active_weight": Measure("Over the index", SIGNED_PERCENT),
     "return_start": Measure("Return from", TEXT),
     "return_end": Measure("Return through", TEXT),
     "total_return": Measure("Return", SIGNED_PERCENT, "Of today's weights, rebalanced monthly."),
+    "wiped_out": Measure("Wiped out in", TEXT, "The month that lost everything."),
     "unpublished": Measure(
         "No factors yet", SIGNED_PERCENT, "The return of months French has not published.", GREY
     ),
@@ -99,7 +100,7 @@ _RESIDUALIZATION = {
     "each_on_others_loading": Measure("Each on the others"),
     "r2_share": Measure("Share of R²", PERCENT),
     **{
-        f"{name}_return_annual": Measure(f"Return a year, {name}", SIGNED_PERCENT)
+        f"{name}_return_annual": Measure(f"Over cash, {name}", SIGNED_PERCENT)
         for name in ("sequential", "symmetric")
     },
     **{

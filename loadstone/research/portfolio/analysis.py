@@ -11,14 +11,16 @@ from loadstone.readers.wording import first_few
 from loadstone.research.answer import Answer, page_only, provenance
 from loadstone.research.dataset import Dataset
 from loadstone.research.measures import show
-from loadstone.research.portfolio.attribution import attribute
+from loadstone.research.portfolio.attribution import Attribution, attribute
 from loadstone.research.portfolio.hedge import size_hedge
 from loadstone.research.portfolio.positions import Positions, resolve
 from loadstone.research.reading import beta_phrase, tilt_sentence
 from loadstone.research.settings import Settings
+from loadstone.research.universe import universe
 from loadstone.research.window import Window, window_of
 from loadstone.stats.combination import combine, combined_excess
 from loadstone.stats.least_squares import ALPHA
+from loadstone.stats.linking import growth
 from loadstone.stats.orthogonal import r2_shares
 from loadstone.stats.regression import Regression
 
@@ -45,6 +47,8 @@ class Portfolio(Answer):
     return_start: str
     return_end: str
     total_return: float
+    wiped_out: str | None
+    """The month in which these weights lost everything, and where the return therefore stops."""
     return_split: pd.Series
     """The parts of `total_return`; `unpublished` is there only if some month has no factors."""
     cash_return_contribution: float
@@ -137,7 +141,7 @@ def portfolio(
         " ".join(given.understood),
     )
     return Portfolio(
-        headline=_headline(positions, terms, beta_capm, settings),
+        headline=_headline(positions, terms, beta_capm, settings) + _wipe_out(earned),
         about=provenance(dataset, window),
         notes=tuple(filter(None, notes)),
         total=positions.total,
@@ -151,7 +155,8 @@ def portfolio(
         benchmark=against,
         return_start=str(paths.index[0]),
         return_end=str(paths.index[-1]),
-        total_return=(1 + by_month.sum(axis=1)).prod() - 1,
+        total_return=growth(by_month.sum(axis=1)).iloc[-1] - 1,
+        wiped_out=earned.wiped_out and str(earned.wiped_out),
         return_split=paths.iloc[-1].rename(None),
         cash_return_contribution=earned.cash,
         hedge_with=hedge.instrument,
@@ -164,7 +169,7 @@ def portfolio(
         unmodelled=positions.unmodelled,
         terms=terms,
         active_terms=active,
-        sector_weights=_sector_weights(dataset, positions),
+        sector_weights=_sector_weights(dataset, positions, settings),
         monthly_split=by_month.add_suffix("_return").assign(total_return=by_month.sum(axis=1)),
         weights=weights,
         return_paths=paths,
@@ -188,16 +193,18 @@ def _terms(fit: Regression, weights: pd.Series, settings: Settings) -> pd.DataFr
     return table.rename(index={ALPHA: "alpha_annual"}).rename_axis("term")
 
 
-def _sector_weights(dataset: Dataset, positions: Positions) -> pd.DataFrame:
-    """Against the index's latest caps, where the data has them. Funds are not looked through."""
+def _sector_weights(dataset: Dataset, positions: Positions, settings: Settings) -> pd.DataFrame:
+    """Against the index's caps at the time, where the data has them. Funds count as such."""
     own = positions.holdings.groupby("sector")["weight"].sum()
     if positions.cash_weight:
         own["Cash"] = positions.cash_weight
     table, caps = own.to_frame(), dataset.data.market_caps
     if caps is not None:
+        if settings.end:
+            caps = caps[caps["date"] <= pd.Period(settings.end).end_time]
         recent = caps[caps["date"] > caps["date"].max() - pd.DateOffset(years=1)]
         latest = recent.sort_values("date").groupby("ticker")["market_cap"].last()
-        by_sector = latest.reindex(dataset.members).groupby(dataset.data.securities["sector"]).sum()
+        by_sector = latest.groupby(universe(dataset, settings)["sector"]).sum()
         if by_sector.sum() > 0:
             table = pd.DataFrame({"weight": own, "index_weight": by_sector / by_sector.sum()})
             table = table.fillna(0).assign(active_weight=lambda t: t["weight"] - t["index_weight"])
@@ -217,6 +224,15 @@ def _headline(positions: Positions, terms: pd.DataFrame, capm: float, settings: 
     return (
         f"The portfolio has {beta_phrase(terms, capm, settings)}.{tilt_sentence(terms)} "
         f"This covers {covered}."
+    )
+
+
+def _wipe_out(earned: Attribution) -> str:
+    if earned.wiped_out is None:
+        return ""
+    return (
+        f" These weights would have been wiped out in {earned.wiped_out}, by a loss of "
+        f"{-earned.by_month.iloc[-1].sum():.0%} in that month, so their return stops there."
     )
 
 

@@ -23,6 +23,8 @@ class Attribution:
     by_holding: pd.Series
     """Linked. With what cash earned, these sum to the same return as the parts."""
     cash: float
+    wiped_out: pd.Period | None
+    """The month that lost everything, if one did. It is then the last."""
     notes: tuple[str, ...]
 
     @property
@@ -41,16 +43,18 @@ def attribute(
     """Rebalanced monthly. In a month for which a holding has no return, it adds to no part."""
     weights = positions.weights
     returns = dataset.monthly_returns[weights.index]
+    table = dataset.data.factors_monthly
     returns = returns.loc[_months(returns, window, start, through)]
+    on_cash = positions.cash_weight * table["rf"].reindex(returns.index).fillna(0)
+    total = on_cash + returns.fillna(0) @ weights
+    wiped_out = total.index[total <= -1][0] if (total <= -1).any() else None
+    returns, on_cash, total = (each.loc[:wiped_out] for each in (returns, on_cash, total))
     is_known = returns.notna().to_numpy()
     held = is_known * weights.to_numpy()
     earned = np.nan_to_num(returns.to_numpy()) * held
 
-    table = dataset.data.factors_monthly
     factors = window.settings.factor_model.factors(table).reindex(returns.index)
     risk_free = table["rf"].reindex(returns.index)
-    on_cash = positions.cash_weight * risk_free.fillna(0)
-    total = on_cash + earned.sum(axis=1)
     parts = factors * (held @ loadings.loc[weights.index].to_numpy())
     parts["risk_free"] = risk_free * (held.sum(axis=1) + positions.cash_weight)
     parts["rest"] = total - parts.sum(axis=1, skipna=False)
@@ -68,7 +72,8 @@ def attribute(
     if not is_known.all():
         notes.append(_gaps_note(weights, is_known))
     linked = link(pd.DataFrame(np.column_stack([earned, on_cash]))).to_numpy()
-    return Attribution(parts, pd.Series(linked[:-1], weights.index), linked[-1], tuple(notes))
+    by_holding = pd.Series(linked[:-1], weights.index)
+    return Attribution(parts, by_holding, linked[-1], wiped_out, tuple(notes))
 
 
 def _months(

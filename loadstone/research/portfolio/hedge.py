@@ -60,7 +60,7 @@ def size_hedge(
     beta = float(betas @ weights[betas.index])
     weight = target - beta
     value = weight * positions.base
-    shares = value / last_prices(dataset, market.to_frame().columns).iloc[0]
+    shares = value / last_prices(dataset, market.to_frame().columns, recent.index[-1]).iloc[0]
     size = (
         show("hedge_value", abs(value))
         if np.isfinite(value)

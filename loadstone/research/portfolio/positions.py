@@ -11,7 +11,7 @@ from loadstone.readers.holdings.model import is_ticker
 from loadstone.research.dataset import Dataset
 from loadstone.research.measures import show
 from loadstone.research.settings import Settings
-from loadstone.research.window import window_of
+from loadstone.research.window import last_day, window_of
 
 # Under this share of the gross value, the net value would give weights that mean nothing.
 _LEAST_NET = 0.1
@@ -42,7 +42,7 @@ class Positions:
 
 def resolve(dataset: Dataset, holdings: HoldingsLike, settings: Settings) -> Positions:
     given = as_holdings(holdings)
-    table, cash, notes = _amounts(dataset, given)
+    table, cash, notes = _amounts(dataset, given, last_day(dataset, settings))
     table["reason"] = _reasons(dataset, table, settings)
     is_modelled = table["reason"].isna()
     modelled = table[is_modelled].groupby(level=0, sort=False)["value"].sum()
@@ -80,14 +80,15 @@ def resolve(dataset: Dataset, holdings: HoldingsLike, settings: Settings) -> Pos
     )
 
 
-def last_prices(dataset: Dataset, tickers: pd.Index) -> pd.Series:
+def last_prices(dataset: Dataset, tickers: pd.Index, day: pd.Timestamp) -> pd.Series:
     """NaN for a ticker that has stopped trading. The latest adjusted close is the real one."""
-    prices = dataset.data.prices
-    recent = prices.loc[prices.index[-1] - _RECENT_PRICE :].reindex(columns=tickers.unique())
+    recent = dataset.data.prices.loc[day - _RECENT_PRICE : day].reindex(columns=tickers.unique())
     return recent.ffill().iloc[-1].reindex(tickers)
 
 
-def _amounts(dataset: Dataset, given: Holdings) -> tuple[pd.DataFrame, float, list[str]]:
+def _amounts(
+    dataset: Dataset, given: Holdings, day: pd.Timestamp
+) -> tuple[pd.DataFrame, float, list[str]]:
     """Everything but cash in one unit, dollars or percent; then the cash, and notes."""
     held = [each for each in given.positions if not each.is_cash]
     cash = sum(each.value or 0.0 for each in given.positions if each.is_cash)
@@ -103,8 +104,8 @@ def _amounts(dataset: Dataset, given: Holdings) -> tuple[pd.DataFrame, float, li
     )
     notes = []
     if table["is_shares"].any():
-        table["value"] *= np.where(table["is_shares"], last_prices(dataset, table.index), 1)
-        notes.append(f"Shares are valued at the close of {dataset.manifest.prices_through}.")
+        table["value"] *= np.where(table["is_shares"], last_prices(dataset, table.index, day), 1)
+        notes.append(f"Shares are valued at the close of {day:%Y-%m-%d}.")
     if given.is_weights and abs(left := 100 - cash - table["value"].sum()) > _ROUNDING:
         cash += left
         if abs(left) >= 0.05:

@@ -49,6 +49,8 @@ class Conditions:
     """What the blend needs to know about a close, besides the fitted models."""
 
     index_weights: pd.Series
+    returns: pd.DataFrame
+    """The stocks' recent daily returns."""
     companies: pd.Series
     index_variance: float
     specific_regime: float
@@ -63,5 +65,5 @@ def assemble(name: str, fitted: Callable[[str], RiskModel], now: Conditions) -> 
     # skfolio's multiplier assumes normal residuals. On real ones it cuts variance by a quarter.
     core = replace(core, specific_variance=core.specific_variance / now.specific_regime)
     average = blend(core, fitted(STATISTICAL), now.index_weights)
-    linked = with_share_classes_linked(average, now.companies)
+    linked = with_share_classes_linked(average, now.returns, now.companies)
     return with_index_variance(linked, now.index_weights, now.index_variance)

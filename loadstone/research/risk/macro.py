@@ -9,6 +9,7 @@ from loadstone.research.answer import Answer, provenance
 from loadstone.research.dataset import Dataset, remembered
 from loadstone.research.measures import show
 from loadstone.research.settings import DEFAULT_MONTHS, MIN_MONTHS, Settings
+from loadstone.research.universe import universe, universe_kind, unplaced_reading
 from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
 from loadstone.stats.risk.macro import MACRO_FACTORS, OIL, Surprises
@@ -56,11 +57,12 @@ def macro_returns(dataset: Dataset) -> pd.DataFrame:
 
 
 def surprise_window(dataset: Dataset, end: pd.Period, n_months: int) -> pd.DataFrame:
-    """The latest finished months up to ``end``. A patchy series is left out, not its months."""
+    """The last ``n_months`` up to ``end`` that have every series, apart from any patchy one."""
     finished = dataset.monthly_returns.index[1:]
     table = surprises(dataset).table.reindex(finished[finished <= end])
-    table = table.dropna(how="all").iloc[-n_months:]
-    table = table.loc[:, (table.notna().mean() >= _LEAST_COVERAGE) & (table.std() > 0)].dropna()
+    recent = table.dropna(how="all").iloc[-max(n_months, DEFAULT_MONTHS) :]
+    is_usable = (recent.notna().mean() >= _LEAST_COVERAGE) & (recent.std() > 0)
+    table = table.loc[:, is_usable].dropna().iloc[-n_months:]
     if len(table) < MIN_MONTHS or table.empty:
         raise MissingDataError(
             f"Macro sensitivities need {MIN_MONTHS} months of both prices and FRED's series, "
@@ -78,10 +80,14 @@ def macro_sensitivities(
     end = pd.Period(settings.end or dataset.data.prices.index[-1], "M")
     window = surprise_window(dataset, end, DEFAULT_MONTHS if settings.is_daily else settings.months)
     returns = macro_returns(dataset).loc[window.index]
+    about = {"months": len(window), "start": str(window.index[0]), "end": str(window.index[-1])}
+    apart = ""
     if ticker:
         returns = returns.reindex(columns=[dataset.ticker(ticker)])
     else:
-        sectors = dataset.data.securities.loc[dataset.members, "sector"]
+        kind, members = universe_kind(dataset, settings), universe(dataset, settings)
+        about["universe"] = kind
+        sectors, apart = members["sector"], unplaced_reading(members, "sector", kind)
         returns = returns.reindex(columns=sectors.index).T.groupby(sectors).mean().T
     fit = regress(returns, window, min_obs=MIN_MONTHS)
     unfitted = [f"{name} has no macro sensitivities: {why}." for name, why in fit.reasons.items()]
@@ -117,9 +123,11 @@ def macro_sensitivities(
     if is_averaged and dataset.has_daily_prices:
         notes.append(_AVERAGED_NOTE)
     return MacroSensitivities(
-        headline=_headline(table, fit.r2.mean(), fit.series[0] if ticker else "the average sector"),
-        about=provenance(dataset)
-        | {"months": len(window), "start": str(window.index[0]), "end": str(window.index[-1])},
+        headline=f"Over {fit.n_obs.max()} months with data, "
+        + f"from {about['start']} to {about['end']}, "
+        + _headline(table, fit.r2.mean(), fit.series[0] if ticker else "the average sector")
+        + apart,
+        about=provenance(dataset) | about,
         notes=tuple(notes),
         macro_r2=float(fit.r2.mean()),
         sensitivities=table,
@@ -127,7 +135,7 @@ def macro_sensitivities(
 
 
 def _headline(table: pd.DataFrame, r2: float, subject: str) -> str:
-    explained = f"Macro surprises explain {r2:.0%} of {subject}'s monthly variance"
+    explained = f"macro surprises explain {r2:.0%} of {subject}'s monthly variance"
     clarity = table["effect"].abs() / (table["effect_high"] - table["effect"])
     if not clarity.max() > 1:
         return f"{explained}, and no sensitivity is clearly different from zero."

@@ -7,6 +7,7 @@ from loadstone.errors import MissingDataError
 from loadstone.research.models import MODELS
 from loadstone.research.risk.holdings import HeldAtClose
 from loadstone.research.settings import DEFAULT_MONTHS, MIN_MONTHS
+from loadstone.stats.linking import growth
 from loadstone.stats.regression import regress
 from loadstone.stats.risk.model import MIN_DAYS, WINDOW_DAYS
 
@@ -24,7 +25,7 @@ def replays(held: HeldAtClose) -> pd.DataFrame:
     rows = []
     for episode in EPISODES.values():
         source, returns = _through_own_factors(held, episode) or _through_french(held, episode)
-        wealth = (1 + returns.clip(lower=-1)).cumprod()
+        wealth = growth(returns)
         falls = wealth / wealth.cummax().clip(lower=1) - 1
         gains = wealth.iloc[-1] - 1
         rows.append((gains["portfolio"], gains["benchmark"], falls["portfolio"].min(), source))
@@ -71,7 +72,9 @@ def _through_french(held: HeldAtClose, episode: pd.Period) -> tuple[str, pd.Data
             position = held.coverage.position(rest)
             implied = held.implied_returns(position)
             if not is_daily:
-                implied = (1 + implied).groupby(implied.index.to_period("M")).prod() - 1
+                implied = (1 + implied).clip(lower=0).groupby(
+                    implied.index.to_period("M")
+                ).prod() - 1
             # The market factor's return includes the bill rate, and French's does not.
             bills = position.exposures[0] * table["rf"]
             fit = regress(implied.reindex(recent.index) - bills[recent.index], recent)

@@ -11,7 +11,7 @@ from loadstone.research.risk.catalogue import BLEND, CROSS_SECTIONAL, SCORED_MOD
 from loadstone.research.risk.stored import forecasts
 from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS, ratio_interval, summarise
 
-_MIN_MONTHS = 6
+_MIN_MONTHS, _MOST_MONTHS = 6, 61
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -30,13 +30,20 @@ class RiskScoreboard(Answer):
 
 
 @remembered
-def risk_scoreboard(dataset: Dataset) -> RiskScoreboard:
+def risk_scoreboard(dataset: Dataset, end: str | None = None) -> RiskScoreboard:
+    """The latest forecasts whose outcome was known by the ``end`` month."""
     stored = forecasts(dataset)
     scores = stored.tables.get("scores")
     if scores is None or scores["day"].nunique() < _MIN_MONTHS:
         raise MissingDataError(
             "Scoring risk models needs over a year of daily prices for at least four members."
         )
+    scored = pd.DatetimeIndex(scores["day"].unique())
+    days = scored[scored < stored.day(end)][-_MOST_MONTHS:]
+    if len(days) < _MIN_MONTHS:
+        first = scored[_MIN_MONTHS - 1].to_period("M") + 1
+        raise MissingDataError(f"The scoreboard needs an end month of {first} or later.")
+    scores = scores[scores["day"].isin(days)]
     n_months = scores.groupby("model")["day"].nunique()
     partial = n_months.index[n_months < n_months[BLEND]]
     table = summarise(scores[~scores["model"].isin(partial)]).rename_axis("risk_model")
@@ -55,7 +62,8 @@ def risk_scoreboard(dataset: Dataset) -> RiskScoreboard:
     ]
     gain = 1 - ratios["active_loss"]
     return RiskScoreboard(
-        headline=f"Over {len(losses)} months the default blend's loss on active risk was "
+        headline=f"Over the {len(losses)} forecasts from {days[0]:%Y-%m} to {days[-1]:%Y-%m}, "
+        "the default blend's loss on active risk was "
         f"{abs(gain):.0%} {'below' if gain > 0 else 'above'} plain skfolio's (90% interval for "
         f"the ratio: {low:.2f} to {high:.2f}), "
         f"with a bias of {table.at[BLEND, 'active_bias']:.2f}.",

@@ -10,6 +10,7 @@ from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.research.risk.holdings import HeldAtClose
 from loadstone.research.risk.macro import surprise_window, surprises
 from loadstone.research.settings import DEFAULT_MONTHS, MIN_MONTHS
+from loadstone.stats.linking import growth
 from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
 from loadstone.stats.risk.characteristics import STYLES
@@ -135,12 +136,20 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
     if absent := [name.lower() for name in sizes.index if name not in window]:
         raise MissingDataError(f"This data lacks FRED's series for a shock to {absent[0]}.")
     days = held.factor_returns[(window.index[0] - 1).start_time :].index
-    daily = {side: _history(held, weights, days) for side, weights in held.sides.items()}
     baskets = held.stored.index_returns.rename(columns={INDEX: MARKET})
-    daily |= {name: (held.factor_returns if name in STYLES else baskets)[name] for name in equity}
     is_averaged = surprises(held.dataset).is_averaged
-    levels = (1 + pd.DataFrame(daily, days)).cumprod()
-    monthly = macro.monthly_changes(levels, is_averaged).reindex(window.index)
+
+    def by_month(daily: pd.DataFrame) -> pd.DataFrame:
+        return macro.monthly_changes(growth(daily), is_averaged).reindex(window.index)
+
+    named = {name: (held.factor_returns if name in STYLES else baskets)[name] for name in equity}
+    # Weighted month by month: compounded first, a leveraged book could pass through zero.
+    monthly = by_month(pd.DataFrame(named, days)).assign(
+        **{
+            side: by_month(_history(held, weights.index, days)) @ weights
+            for side, weights in held.sides.items()
+        }
+    )
     factors = window[sizes.index].join(monthly[equity])
     fit = regress(monthly[list(held.sides)], factors, min_obs=MIN_MONTHS)
     if np.isnan(fit.r2["benchmark"]):
@@ -153,9 +162,9 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
     return pd.DataFrame(dict(zip(SHOCK_COLUMNS[1:], columns, strict=True)))
 
 
-def _history(held: HeldAtClose, weights: pd.Series, days: pd.DatetimeIndex) -> pd.Series:
-    """Daily returns at today's weights. Exposures speak for a holding on days it has none."""
-    returns = held.own_returns(weights.index, days).to_numpy(dtype=np.float64)
+def _history(held: HeldAtClose, tickers: pd.Index, days: pd.DatetimeIndex) -> pd.DataFrame:
+    """Daily returns. Exposures speak for a holding on days it has none."""
+    returns = held.own_returns(tickers, days).to_numpy(dtype=np.float64)
     named = held.factor_returns.loc[days].fillna(0)
-    implied = named.to_numpy() @ held.coverage.exposures.loc[weights.index, named.columns].T.values
-    return pd.Series(np.where(np.isnan(returns), implied, returns) @ weights.to_numpy(), days)
+    implied = named.to_numpy() @ held.coverage.exposures.loc[tickers, named.columns].T.values
+    return pd.DataFrame(np.where(np.isnan(returns), implied, returns), days, tickers)

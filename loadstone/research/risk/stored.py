@@ -20,7 +20,7 @@ from loadstone.research.risk.catalogue import (
 )
 from loadstone.research.settings import month_text
 from loadstone.stats.least_squares import Floats
-from loadstone.stats.risk.model import RiskModel, labelled
+from loadstone.stats.risk.model import WINDOW_DAYS, RiskModel, labelled
 from loadstone.store.activity import read_activity
 
 PART = "risk"
@@ -55,6 +55,7 @@ def model_tables(name: str, forecasts: Mapping[pd.Timestamp, RiskModel]) -> dict
 class Forecasts:
     """A published part. Its tables are decoded when first needed."""
 
+    dataset: Dataset
     manifest: dict[str, Any]
     tables: Mapping[str, pd.DataFrame]
 
@@ -116,6 +117,7 @@ class Forecasts:
         """The model at that close, for every present or former member that had been priced."""
         now = Conditions(
             self.index_weights(day),
+            self.dataset.daily_returns.loc[:day].iloc[-WINDOW_DAYS:].reindex(columns=self.tickers),
             self.tables["stocks"]["company"],
             **self.tables["conditions"].loc[day],
         )
@@ -204,4 +206,4 @@ def _read(dataset: Dataset) -> Forecasts:
         )
     if FAILURE in part[0]:
         raise RiskUnavailableError(FAILED, f"The risk models were not built. {part[0][FAILURE]}")
-    return Forecasts(*part)
+    return Forecasts(dataset, *part)

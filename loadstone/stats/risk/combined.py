@@ -10,7 +10,8 @@ from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET, RiskModel, decay_weights, labelled
 
 MARKET_HALF_LIVES = (10, 63)
-SHARE_CLASS_CORRELATION = 0.95
+# Two companies' daily returns are almost never this correlated over a year.
+_AS_ONE, _LEAST_SHARED_DAYS = 0.95, 15
 COMPANY = "Company "
 """How the name of a factor starts if it is one company's own risk."""
 
@@ -67,23 +68,55 @@ def _with_sectors_summing_to_zero(
     return folded + np.outer((named.factors == MARKET) * 1.0 - is_sector, common)
 
 
-def with_share_classes_linked(model: RiskModel, companies: pd.Series) -> RiskModel:
-    """Move most of each share class's specific risk to a factor for its company.
+def share_classes(returns: pd.DataFrame, companies: pd.Series) -> list[pd.Index]:
+    """Groups of stocks that are one company: by its key, or because they move as one.
 
-    Otherwise a mix of GOOG and GOOGL would look safer than either.
+    Former members and users' own lists have no keys. Classes share their ticker's first letter,
+    which spares comparing every pair.
     """
-    classes = companies[companies.duplicated(keep=False)].dropna()
-    if classes.empty:
-        return model
-    inside = pd.get_dummies(COMPANY + classes, dtype=float).reindex(model.tickers, fill_value=0)
-    shared = SHARE_CLASS_CORRELATION * model.specific_variance * inside.sum(axis=1)
-    links = RiskModel(
-        inside.mul(np.sqrt(shared), axis=0),
+    values = returns.to_numpy()[-DAYS_PER_YEAR:]
+    is_trading = np.isfinite(values).sum(axis=0) >= _LEAST_SHARED_DAYS
+    tickers, values = returns.columns[is_trading], values[:, is_trading]
+    is_known, moves = np.isfinite(values).astype(float), np.nan_to_num(values)
+    group, letters = pd.factorize(companies[tickers])[0], tickers.str[0]
+    for letter in letters.unique():
+        block = np.flatnonzero(letters == letter)
+        squares = moves[:, block].T ** 2 @ is_known[:, block]
+        together = moves[:, block].T @ moves[:, block]
+        are_alike = together > _AS_ONE * np.sqrt(squares * squares.T)
+        are_alike &= is_known[:, block].T @ is_known[:, block] >= _LEAST_SHARED_DAYS
+        for one, other in block[np.argwhere(np.triu(are_alike, 1))]:
+            group[group == group[other]] = group[one]
+    return [tickers[group == each] for each in np.flatnonzero(np.bincount(group) > 1)]
+
+
+def with_share_classes_linked(
+    model: RiskModel, returns: pd.DataFrame, companies: pd.Series
+) -> RiskModel:
+    """Give a company's share classes its exposures and own risk, and the gap that they have had.
+
+    Otherwise a mix of GOOG and GOOGL would look safer than either, and one against the other far
+    riskier than it is. ``returns`` are daily, up to the forecast.
+    """
+    exposures, specific = model.exposures.copy(), model.specific_variance.copy()
+    links = {}
+    for classes in share_classes(returns, companies):
+        together = returns[classes].dropna()
+        if len(together) < _LEAST_SHARED_DAYS:
+            continue
+        apart = decay_weights(len(together)) @ together.var(axis=1) * DAYS_PER_YEAR
+        # A class that is new has only a stand-in's figures.
+        lead = returns[classes].count().idxmax()
+        links[COMPANY + lead] = pd.Series(max(specific[lead] - apart, 0) ** 0.5, classes)
+        exposures.loc[classes], specific[classes] = exposures.loc[lead].to_numpy(), apart
+    inside = pd.DataFrame(links, model.tickers, dtype=float).fillna(0)
+    linked = RiskModel(
+        inside,
         pd.DataFrame(np.nan, model.factor_returns.index, inside.columns),
-        labelled(np.eye(inside.shape[1]), inside.columns),
-        model.specific_variance - shared,
+        labelled(np.eye(len(links)), inside.columns),
+        specific,
     )
-    return _side_by_side(model, links, 1, links.specific_variance)
+    return _side_by_side(replace(model, exposures=exposures), linked, 1, specific)
 
 
 def recent_variance(index_returns: pd.Series) -> float:

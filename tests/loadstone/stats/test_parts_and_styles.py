@@ -36,12 +36,12 @@ def fund(factors, random):
     return factors @ [0.7, 0.5, -0.3, 0.1] + random.normal(0.002, 0.01, 60)
 
 
-def test_linked_parts_sum_to_the_compounded_return_even_through_ruin(factors):
+def test_linked_parts_sum_to_the_compounded_return_up_to_ruin(factors):
     assert link(pd.DataFrame({"a": [0.1, 0.0], "b": [0.0, 0.1]})).tolist() == pytest.approx(
         [0.1, 0.11]
     )
     for parts in (factors, factors * 20):
-        compounded = (1 + parts.sum(axis=1)).cumprod() - 1
+        compounded = (1 + parts.sum(axis=1)).clip(lower=0).cumprod() - 1
         np.testing.assert_allclose(linked_paths(parts).sum(axis=1), compounded, rtol=1e-9)
         np.testing.assert_array_equal(link(parts.iloc[:9]), linked_paths(parts).iloc[8])
     assert link(factors.iloc[:0]).tolist() == [0] * 4

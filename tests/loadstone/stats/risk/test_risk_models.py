@@ -139,12 +139,17 @@ def test_resetting_the_market_leaves_active_risk_alone(named):
     assert calm.factor_covariance.iat[0, 0] == pytest.approx(named.factor_covariance.iat[0, 0] / 4)
 
 
-def test_share_classes_do_not_diversify_each_other(named):
-    companies = pd.Series(TICKERS, TICKERS).replace("S2", "S0")
-    gained = with_share_classes_linked(named, companies).covariance() - named.covariance()
-    shared = 0.95 * named.specific_variance[["S0", "S2"]].prod() ** 0.5
-    assert gained.at["S0", "S2"] == pytest.approx(shared)
-    assert gained.abs().sum().sum() == pytest.approx(2 * shared)
+@pytest.mark.parametrize("has_key", [True, False])
+def test_share_classes_differ_only_by_the_gap_that_they_have_had(named, has_key):
+    random = np.random.default_rng(1)
+    returns = pd.DataFrame(random.normal(0, 0.02, (504, len(TICKERS))), columns=TICKERS)
+    returns["S2"] = returns["S0"] + random.normal(0, 0.03 / 252**0.5, 504)
+    companies = pd.Series(TICKERS, TICKERS).replace("S2", "S0" if has_key else "S2")
+    before, after = named.covariance(), with_share_classes_linked(named, returns, companies)
+    pair = after.covariance().loc[["S0", "S2"], ["S0", "S2"]]
+    assert (pair @ [1, -1] @ [1, -1]) ** 0.5 == pytest.approx(0.03, rel=0.1)
+    others = TICKERS.drop("S2")
+    assert_allclose(after.covariance().loc[others, others], before.loc[others, others], atol=1e-12)
 
 
 @pytest.mark.parametrize("n_days", [40, 504])
