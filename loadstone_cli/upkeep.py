@@ -34,13 +34,13 @@ def refresh(
     Example: loadstone refresh --from ~/market-files
     """
     from loadstone_cli.nightly import run_nightly
-    from pipeline.job import run_job
+    from pipeline.refresh.command import run_refresh
 
     folder = data_folder(data)
     if nightly:
         flags = ["--skip-risk"] * skip_risk + ["--allow-less"] * allow_less
         run_nightly([*PIPELINE, "--from", source, "--data", str(folder), *flags])
-    raise typer.Exit(run_job(source, folder, skip_risk=skip_risk, allow_less=allow_less))
+    raise typer.Exit(run_refresh(source, folder, skip_risk=skip_risk, allow_less=allow_less))
 
 
 def add(tickers: list[str], data: Data = None) -> None:
@@ -49,7 +49,7 @@ def add(tickers: list[str], data: Data = None) -> None:
     Example: loadstone add FDGRX ARKK
     """
     from pipeline import follow
-    from pipeline.job import terminal_progress
+    from pipeline.refresh.command import terminal_progress
 
     with terminal_progress() as progress:
         report = follow.add(tickers, data_folder(data), progress)

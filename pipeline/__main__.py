@@ -32,9 +32,9 @@ def _load() -> Command:
     given = vars(parser.parse_args())
 
     from loadstone.store.store import data_folder
-    from pipeline.job import run_job
+    from pipeline.refresh.command import run_refresh
 
-    return partial(run_job, folder=data_folder(given.pop("data")), **given)
+    return partial(run_refresh, folder=data_folder(given.pop("data")), **given)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 
 from loadstone.errors import LoadstoneError
 from loadstone.store import snapshot
-from pipeline import upkeep
+from pipeline import retention
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def test_a_snapshot_from_the_future_is_built_on_once_and_then_pruned(internet, n
     (report.store.folder / "current").write_text("damaged")
     assert report.store.current_id() == report.snapshot.manifest.id
     night(), night()
-    upkeep.prune(report.store, datetime.now(UTC) + 2 * upkeep.GRACE)
+    retention.prune(report.store, datetime.now(UTC) + 2 * retention.GRACE)
     assert future not in report.store.ids()
 
 

@@ -21,7 +21,7 @@ from pipeline.sources.live.roster import draw_up
 from pipeline.sources.live.schedule import Schedule
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import Yahoo
-from pipeline.upkeep import last_live_snapshot
+from pipeline.retention import last_live_snapshot
 
 PRICES = "Yahoo prices"
 LEAST_DOWNLOADED = 0.9

@@ -20,7 +20,7 @@ from loadstone.stats.risk.characteristics import STYLES, characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import INDEX
 from loadstone.store.snapshot import Snapshot
-from pipeline.attempt import recorded, sole_writer
+from pipeline.refresh.lock import recorded, sole_writer
 from pipeline.progress import quietly
 from pipeline.risk import publish_risk, time_series
 from pipeline.risk.panel import build_panel

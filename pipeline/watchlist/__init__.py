@@ -30,7 +30,7 @@ def parse_tickers(texts: Iterable[str]) -> list[str]:
     return tickers
 
 
-def read_followed(folder: Path) -> list[str]:
+def read_watchlist(folder: Path) -> list[str]:
     path = folder / FILE
     try:
         return parse_tickers([path.read_text("utf-8-sig", "replace")] if path.exists() else [])
@@ -38,9 +38,9 @@ def read_followed(folder: Path) -> list[str]:
         raise InvalidInputError(f"In {path}: {error}") from None
 
 
-def write_followed(folder: Path, tickers: Iterable[str]) -> None:
+def add_to_watchlist(folder: Path, tickers: Iterable[str]) -> None:
     """Add those that the file lacks, below the user's own lines."""
-    path, listed = folder / FILE, read_followed(folder)
+    path, listed = folder / FILE, read_watchlist(folder)
     try:
         lines = path.read_bytes().splitlines() if path.exists() else []
         lines += [each.encode() for each in tickers if each not in listed]

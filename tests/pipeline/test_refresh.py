@@ -20,9 +20,9 @@ from loadstone.research.status import status
 from loadstone.store import folders
 from loadstone.store.activity import read_activity
 from loadstone.store.store import Store
-from pipeline import upkeep
-from pipeline.attempt import sole_writer
-from pipeline.job import run_job
+from pipeline import retention
+from pipeline.refresh.lock import sole_writer
+from pipeline.refresh.command import run_refresh
 from pipeline.refresh import publish, refresh
 from pipeline.sources.simulated import simulate
 from tests.pipeline.replay import FRENCH_FILES, MONTHLY, french_text, walk
@@ -51,9 +51,9 @@ def test_the_module_publishes_the_sample_apart_and_without_its_heavy_packages(tm
 
 
 def test_a_failure_is_one_sentence_and_a_non_zero_exit(tmp_path, capsys):
-    assert run_job(str(tmp_path / "absent"), tmp_path) == 1
+    assert run_refresh(str(tmp_path / "absent"), tmp_path) == 1
     assert capsys.readouterr().err.count("\n") == 1
-    assert run_job(str(tmp_path), tmp_path / "data") == 1
+    assert run_refresh(str(tmp_path), tmp_path / "data") == 1
     sentence = capsys.readouterr().err.splitlines()[-1]
     assert "no constituents file" in sentence
     attempt = read_activity(tmp_path / "data")
@@ -66,7 +66,7 @@ def test_the_summary_precedes_the_risk_stage(tmp_path, capsys, monkeypatch):
         raise LoadstoneError("No memory.")
 
     monkeypatch.setattr("pipeline.risk.publish_risk", fail)
-    assert run_job("sample", tmp_path) == 3
+    assert run_refresh("sample", tmp_path) == 3
     assert capsys.readouterr().err.endswith("but no risk models. No memory.\n")
     assert len(Store(tmp_path / "sample").ids()) == 1
 
@@ -139,12 +139,12 @@ def test_pruning_waits_and_keeps_what_cannot_be_made_again(data, tmp_path):
     rewrite_version(store, ids[2])
     (store.snapshots_folder / f".unfinished-{'d' * 32}").mkdir()
     (in_use := tmp_path / f"risk/.unfinished-{'a' * 32}").mkdir()
-    upkeep.prune(store)
+    retention.prune(store)
     assert store.ids() == ids
     assert leftovers(tmp_path) == [in_use]
 
-    upkeep.prune(store, datetime.now(UTC) + 2 * upkeep.GRACE)
-    assert store.ids() == [*ids[1:3], *ids[-upkeep.KEPT :]]
+    retention.prune(store, datetime.now(UTC) + 2 * retention.GRACE)
+    assert store.ids() == [*ids[1:3], *ids[-retention.KEPT :]]
     assert sorted(path.name for path in (tmp_path / "risk").iterdir()) == store.ids()
 
 
@@ -157,10 +157,10 @@ def test_a_damaged_store_is_mended_by_a_refresh(tmp_path):
 _FOREVER = """
 import sys
 from pathlib import Path
-from pipeline.job import run_job
+from pipeline.refresh.command import run_refresh
 from pipeline.process import run_as_process
 def forever():
-    while not (status := run_job("sample", Path(sys.argv[1]), skip_risk=True)):
+    while not (status := run_refresh("sample", Path(sys.argv[1]), skip_risk=True)):
         pass
     return status
 run_as_process(lambda: forever)

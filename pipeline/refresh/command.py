@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline.attempt import failure_sentence
+from pipeline.refresh.lock import failure_sentence
 from pipeline.process import FAILED, NO_RISK_MODELS
 from pipeline.progress import OnProgress, Progress
 from pipeline.refresh import RefreshReport, RiskStageError, refresh, refresh_risk
@@ -13,7 +13,7 @@ from pipeline.refresh import RefreshReport, RiskStageError, refresh, refresh_ris
 _PLAIN_LINES_PER_STEP = 10
 
 
-def run_job(
+def run_refresh(
     source: str,
     folder: Path,
     *,

@@ -5,7 +5,7 @@ import pytest
 
 from loadstone.errors import LoadstoneError
 from loadstone.store.store import Store
-from pipeline.follow import add
+from pipeline.watchlist.add import add
 from pipeline.refresh import publish
 from tests.pipeline.replay import Listing, events_of, walk
 

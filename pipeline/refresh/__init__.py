@@ -9,17 +9,17 @@ from loadstone.errors import LoadstoneError
 from loadstone.store.market_data import MarketData
 from loadstone.store.snapshot import DEMO_SOURCES, Snapshot
 from loadstone.store.store import Store
-from pipeline.attempt import failure_sentence, recorded, sole_writer
-from pipeline.build import build_snapshot
+from pipeline.refresh.lock import failure_sentence, recorded, sole_writer
+from pipeline.refresh.snapshot import build_snapshot
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
 from pipeline.checks.losses import require_no_loss
-from pipeline.followed import read_followed, with_followed
+from pipeline.watchlist import read_watchlist, with_followed
 from pipeline.progress import OnProgress, Progress, quietly
 from pipeline.sources import FOLDER, SOURCES, source_kind
 from pipeline.sources.contract import REAL_WORLD, Fetched, Order, World
-from pipeline.summary import summary_lines
-from pipeline.upkeep import current_snapshot, prune
+from pipeline.refresh.summary import summary_lines
+from pipeline.retention import current_snapshot, prune
 
 # Several server workers may each ask for the sample as they start, and each needs it.
 _DEMO_WAIT_SECONDS = 120
@@ -110,7 +110,7 @@ def _run(
         previous = current_snapshot(store)
         # Before writing, so that pruning can free a disk that has filled.
         prune(store)
-        followed = read_followed(store.folder)
+        followed = read_watchlist(store.folder)
         corrections = [] if is_demo else read_corrections(store.folder)
         now = None if is_demo else order.world.now()
         note(Progress(f"Reading the {kind} data"))

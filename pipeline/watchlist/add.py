@@ -14,12 +14,12 @@ from loadstone.errors import (
 )
 from loadstone.store.market_data import CARRIED_OVER, FORMER, MarketData
 from loadstone.store.store import Store
-from pipeline.attempt import sole_writer
-from pipeline.build import rebuild_snapshot
+from pipeline.refresh.lock import sole_writer
+from pipeline.refresh.snapshot import rebuild_snapshot
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
 from pipeline.checks.events import event_table
-from pipeline.followed import joined, parse_tickers, read_followed, write_followed
+from pipeline.watchlist import joined, parse_tickers, read_watchlist, add_to_watchlist
 from pipeline.progress import OnProgress, Progress, quietly
 from pipeline.refresh import RefreshReport
 from pipeline.sources.contract import REAL_WORLD, World
@@ -28,7 +28,7 @@ from pipeline.sources.live.prices import followed_row, is_former_member
 from pipeline.sources.live.roster import WHOLE_HISTORY
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
-from pipeline.upkeep import copy_parts, current_snapshot, prune
+from pipeline.retention import copy_parts, current_snapshot, prune
 
 
 def add(
@@ -48,7 +48,7 @@ def add(
                 f"There is no data in {folder} to add to, and the sample and the simulation take "
                 "no tickers: run `loadstone refresh` first."
             )
-        data, followed = before.data, read_followed(folder)
+        data, followed = before.data, read_watchlist(folder)
         lagging = set(data.events["ticker"][data.events["kind"] == CARRIED_OVER]) & set(followed)
         priced = set(data.prices.columns[data.prices.notna().any()]) - lagging
         new = [ticker for ticker in wanted if ticker not in priced]
@@ -68,7 +68,7 @@ def add(
             name, first, last = data.securities.at[ticker, "name"], own.index[0], own.index[-1]
             summary.append(f"Added {ticker} ({name}), {first:%Y-%m-%d} to {last:%Y-%m-%d}.")
         snapshot = rebuild_snapshot(before, data)
-        write_followed(folder, followed)
+        add_to_watchlist(folder, followed)
         copy_parts(store, before.manifest.id, snapshot.manifest.id)
         store.publish(snapshot)
         prune(store)
