@@ -1,9 +1,10 @@
 """The snapshots that a server has open. It only ever reads."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from functools import partial
+
+from cachetools import LRUCache
 
 from loadstone.errors import NewerFormatError, SnapshotError
 from loadstone.research.dataset import Dataset
@@ -19,7 +20,7 @@ class Library:
 
     def __init__(self, stores: Sequence[Store]) -> None:
         self.stores = stores
-        self._open: OrderedDict[str, Dataset] = OrderedDict()
+        self._open: LRUCache[str, Dataset] = LRUCache(_KEPT_OPEN)
         self._lock = threading.Lock()
 
     def current(self) -> Dataset:
@@ -31,8 +32,8 @@ class Library:
 
     def get(self, snapshot_id: str) -> Dataset:
         """The snapshot that a page was drawn from, so that no page mixes two."""
-        for dataset in list(self._open.values()):
-            if dataset.manifest.id == snapshot_id:
+        with self._lock:
+            if (dataset := self._open.get(snapshot_id)) and dataset.manifest.id == snapshot_id:
                 return dataset
         for store in self.stores:
             if snapshot_id in store.ids():
@@ -54,7 +55,4 @@ class Library:
         with self._lock:
             if key not in self._open:
                 self._open[key] = Dataset(read(), store)
-            self._open.move_to_end(key)
-            while len(self._open) > _KEPT_OPEN:
-                self._open.popitem(last=False)
             return self._open[key]

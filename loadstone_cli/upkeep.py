@@ -48,11 +48,11 @@ def add(tickers: list[str], data: Data = None) -> None:
 
     Example: loadstone add FDGRX ARKK
     """
-    from pipeline import follow
-    from pipeline.refresh.command import terminal_progress
+    from pipeline.progress import terminal_progress
+    from pipeline.watchlist.add import add_tickers
 
     with terminal_progress() as progress:
-        report = follow.add(tickers, data_folder(data), progress)
+        report = add_tickers(tickers, data_folder(data), progress)
     print("\n".join(report.summary))
 
 

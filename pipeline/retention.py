@@ -14,6 +14,7 @@ from loadstone.store.store import PARTS, SNAPSHOT_ID, Store
 KEPT = 5
 # A page that is open when a snapshot is replaced goes on asking for that snapshot.
 GRACE = timedelta(hours=1)
+_NEWER = "a later release"
 
 
 def current_snapshot(store: Store) -> Snapshot | None:
@@ -28,9 +29,10 @@ def current_snapshot(store: Store) -> Snapshot | None:
 
 def last_live_snapshot(store: Store) -> Snapshot | None:
     """Downloads build on downloads only: a user's folder may adjust its prices another way."""
-    for snapshot_id in _live_ids(store)[::-1]:
+    for snapshot_id in reversed(sources := _sources(store)):
         with suppress(SnapshotError):
-            return store.read(snapshot_id)
+            if sources[snapshot_id] == "live":
+                return store.read(snapshot_id)
     return None
 
 
@@ -47,45 +49,37 @@ def prune(store: Store, now: datetime | None = None) -> None:
     """Delete what dead writers left, and snapshots that are neither recent nor needed."""
     now = now or datetime.now(UTC)
     cutoff = now - GRACE
-    ids = store.ids()
+    sources = _sources(store)
     # The last download holds history that Yahoo may no longer serve.
-    kept = {*ids[-KEPT:], store.current_id(), *_live_ids(store)[-1:]}
-    for snapshot_id, successor in pairwise(ids):
-        folder = store.snapshots_folder / snapshot_id
+    last_live = [each for each in sources if sources[each] == "live"][-1:]
+    kept = {*list(sources)[-KEPT:], store.current_id(), *last_live}
+    for snapshot_id, successor in pairwise(sources):
         is_in_grace = f"{cutoff:%Y%m%dT%H%M%S}" < successor < f"{now:%Y%m%dT%H%M%S}~"
-        if snapshot_id not in kept and not is_in_grace and not _is_newer_format(folder):
+        if snapshot_id not in kept and not is_in_grace and sources[snapshot_id] != _NEWER:
             with suppress(OSError):
-                remove_folder(folder)
+                remove_folder(store.snapshots_folder / snapshot_id)
     for draft in drafts_in(store.snapshots_folder):
         _delete(draft)
-    ids = store.ids()
-    for name in PARTS:
-        for part in (store.folder / name).glob("*"):
-            if SNAPSHOT_ID.fullmatch(part.name) and part.name not in ids:
-                _delete(part)
+    ids, parts = store.ids(), [store.folder / name for name in PARTS]
+    for part in (path for folder in parts for path in folder.glob("*")):
+        if SNAPSHOT_ID.fullmatch(part.name) and part.name not in ids:
+            _delete(part)
     # An answer may be on its way to a file here, written outside the lock.
-    for parent in (store.folder, *(store.folder / name for name in PARTS)):
-        for draft in drafts_in(parent):
-            with suppress(OSError):
-                if draft.stat().st_mtime < cutoff.timestamp():
-                    _delete(draft)
+    for draft in (path for folder in (store.folder, *parts) for path in drafts_in(folder)):
+        with suppress(OSError):
+            if draft.stat().st_mtime < cutoff.timestamp():
+                _delete(draft)
 
 
-def _live_ids(store: Store) -> list[str]:
-    found = []
+def _sources(store: Store) -> dict[str, str | None]:
+    """By snapshot, oldest first. A later release's has the source `_NEWER`."""
+    found = {}
     for snapshot_id in store.ids():
-        with suppress(SnapshotError):
-            if read_manifest(store.snapshots_folder / snapshot_id).get("source") == "live":
-                found.append(snapshot_id)
+        try:
+            found[snapshot_id] = read_manifest(store.snapshots_folder / snapshot_id).get("source")
+        except SnapshotError as error:
+            found[snapshot_id] = _NEWER if isinstance(error, NewerFormatError) else None
     return found
-
-
-def _is_newer_format(folder: Path) -> bool:
-    try:
-        read_manifest(folder)
-    except SnapshotError as error:
-        return isinstance(error, NewerFormatError)
-    return False
 
 
 def _delete(path: Path) -> None:

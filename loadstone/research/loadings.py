@@ -52,7 +52,7 @@ def loadings(dataset: Dataset, settings: Settings) -> Loadings:
 def _published(dataset: Dataset) -> Loadings:
     """The refresh's own fit, which spares a command the loading of twenty years of prices."""
     tables, reasons = dataset.snapshot.tables, dataset.manifest.excluded
-    stocks, fit = tables[Settings.model], dataset.manifest.details["fit"]
+    stocks, fit = tables[Settings.model], dataset.manifest.details.fit
     excluded = (
         tables["securities"]
         .loc[list(reasons), ["name"]]
@@ -145,7 +145,7 @@ def _rows(
 def _excluded(dataset: Dataset, members: pd.DataFrame, fit: Regression) -> pd.DataFrame:
     reasons = fit.reasons
     reasons = reasons.where(dataset.priced.get_indexer(reasons.index) >= 0, "no prices")
-    reasons.update(pd.Series(dataset.manifest.details.get("unpriced", {}), dtype="str"))
+    reasons.update(pd.Series(dataset.manifest.details.unpriced, dtype="str"))
     table = {"name": members["name"][reasons.index], "reason": reasons}
     return pd.DataFrame(table).rename_axis("ticker")
 

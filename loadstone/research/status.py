@@ -1,6 +1,6 @@
 """How fresh and how whole the data is."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, ClassVar
 
@@ -10,8 +10,8 @@ from loadstone.research.answer import Answer, provenance
 from loadstone.research.dataset import Dataset
 from loadstone.research.risk.stored import FAILED, risk_state
 from loadstone.store.activity import read_activity
+from loadstone.store.manifest import Changes, Manifest, Outcome
 from loadstone.store.market_data import CARRIED_OVER, FORMER, LARGE_MOVE
-from loadstone.store.snapshot import Manifest
 
 # Daily prices may miss a long weekend and one failed night.
 PRICE_DAYS = {"daily": 5, "weekly": 12, "monthly": 36}
@@ -58,9 +58,9 @@ def staleness(manifest: Manifest, now: datetime | None = None) -> str | None:
     today, details = _today(now), manifest.details
     price_age = _age(manifest.prices_through, today)
     factors_end = pd.Period(manifest.factors_through, "M").end_time.date()
-    listed = details.get("sources", {}).get(MEMBER_LIST, {}).get("fetched")
+    listed = details.sources.get(MEMBER_LIST, Outcome(None)).fetched
     causes = []
-    if price_age > PRICE_DAYS[details.get("price_frequency", "daily")]:
+    if price_age > PRICE_DAYS[details.price_frequency]:
         causes.append(f"prices end on {manifest.prices_through}, {price_age:,} days ago")
     if today - factors_end > timedelta(days=FACTOR_DAYS):
         causes.append(f"French's factors end in {manifest.factors_through}")
@@ -74,11 +74,11 @@ def status(dataset: Dataset, now: datetime | None = None) -> Status:
     securities, events = dataset.snapshot.tables["securities"], dataset.snapshot.tables["events"]
     store, stale = dataset.store, staleness(manifest, now)
     attempt = read_activity(store.folder, now) if store else None
-    changes = details.get("changes") or {"since": None, "joined": {}, "left": {}, "moves": []}
+    changes = details.changes or Changes()
     is_carried, is_large = events["kind"] == CARRIED_OVER, events["kind"] == LARGE_MOVE
     is_former = events["ticker"].map(securities["role"]) == FORMER
-    sources = _sources(details.get("sources", {}), today)
-    notes = list(details.get("notes", []))
+    sources = _sources(details.sources, today)
+    notes = list(details.notes)
     risk, headline = risk_state(dataset), stale or _all_well(manifest, sources)
     if attempt and attempt.state == "failed":
         headline += " The last refresh failed."
@@ -100,7 +100,7 @@ def status(dataset: Dataset, now: datetime | None = None) -> Status:
         prices_through=manifest.prices_through,
         factors_through=manifest.factors_through,
         french_vintage=manifest.french_vintage,
-        n_modelled=details.get("n_modelled"),
+        n_modelled=details.n_modelled or None,
         n_excluded=len(manifest.excluded),
         last_attempt=attempt.updated.isoformat(timespec="seconds") if attempt else None,
         last_attempt_state=attempt.state if attempt else None,
@@ -120,13 +120,13 @@ def status(dataset: Dataset, now: datetime | None = None) -> Status:
         ),
         repairs=_newest_first(events[~is_carried & ~is_large]),
         large_moves=_newest_first(events[is_large])[["date", "detail"]],
-        compared_with=changes["since"],
+        compared_with=changes.since,
         member_changes=_table(
-            [(*member, way) for way in ("joined", "left") for member in changes[way].items()],
+            [(*each, way) for way in ("joined", "left") for each in getattr(changes, way).items()],
             ["ticker", "name", "index_change"],
         ),
         loading_changes=_table(
-            [(m["ticker"], m["loading"], m["before"], m["after"]) for m in changes["moves"]],
+            [astuple(move) for move in changes.moves],
             ["ticker", "loading_name", "loading_before", "loading_after"],
         ),
     )
@@ -140,14 +140,11 @@ def _all_well(manifest: Manifest, sources: pd.DataFrame) -> str:
     return f"The data is fresh: {dates}{f'; not everything came from {troubled}' * bool(troubled)}."
 
 
-def _sources(outcomes: dict[str, dict[str, Any]], today: date) -> pd.DataFrame:
+def _sources(outcomes: dict[str, Outcome], today: date) -> pd.DataFrame:
     rows = [
-        (
-            name,
-            fetched := each["fetched"],
-            _age(fetched, today) if fetched else None,
-            each["problem"] or ("ok" if fetched else "not fetched yet"),
-        )
+        (name, each.fetched, _age(each.fetched, today), each.problem or "ok")
+        if each.fetched
+        else (name, None, None, each.problem or "not fetched yet")
         for name, each in outcomes.items()
     ]
     return _table(rows, ["data_source", "fetched", "age_days", "outcome"])

@@ -3,53 +3,15 @@
 import threading
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
 
 from loadstone.store.folders import decode
+from loadstone.store.manifest import Manifest
 from loadstone.store.market_data import TABLE_NAMES, MarketData
-from loadstone.version import __version__
-
-DEMO_SOURCES = ("sample", "simulated")
-
-
-@dataclass(frozen=True)
-class Manifest:
-    id: str
-    """The time by its maker's clock, and a random ending."""
-    created: str
-    """ISO 8601, in UTC."""
-    source: str
-    """``live``, ``folder``, ``sample`` or ``simulated``."""
-    benchmark: str
-    prices_through: str
-    factors_through: str
-    french_vintage: str | None = None
-    product_version: str = __version__
-    excluded: dict[str, str] = field(default_factory=dict)
-    """Each member that the default table leaves out, with the reason."""
-    details: dict[str, Any] = field(default_factory=dict)
-    """The refresh's own record, such as how each source fared."""
-
-    @classmethod
-    def describe(cls, data: MarketData, source: str, **facts: Any) -> "Manifest":
-        now = datetime.now(UTC)
-        return cls(
-            id=f"{now:%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:4]}",
-            created=now.isoformat(timespec="seconds"),
-            source=source,
-            benchmark=data.benchmark,
-            prices_through=f"{data.prices.index[-1]:%Y-%m-%d}",
-            factors_through=str(data.factors_monthly["mkt"].last_valid_index()),
-            **facts,
-        )
-
-    @property
-    def is_demo(self) -> bool:
-        return self.source in DEMO_SOURCES
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -84,7 +46,17 @@ class Snapshot:
     @classmethod
     def of(cls, data: MarketData, source: str, **facts: Any) -> "Snapshot":
         """A snapshot in memory, not yet published."""
-        return cls(Manifest.describe(data, source, **facts), Tables(data.tables()))
+        now = datetime.now(UTC)
+        manifest = Manifest(
+            id=f"{now:%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:4]}",
+            created=now.isoformat(timespec="seconds"),
+            source=source,
+            benchmark=data.benchmark,
+            prices_through=f"{data.prices.index[-1]:%Y-%m-%d}",
+            factors_through=str(data.factors_monthly["mkt"].last_valid_index()),
+            **facts,
+        )
+        return cls(manifest, Tables(data.tables()))
 
     @property
     def data(self) -> MarketData:

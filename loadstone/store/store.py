@@ -11,11 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from platformdirs import user_data_path
+from pydantic import TypeAdapter, ValidationError
 
 from loadstone.errors import MissingDataError, NewerFormatError, SnapshotError
 from loadstone.store.activity import ACTIVITY_FILE, LOCK_FILE, read_activity
 from loadstone.store.folders import read_folder, remove_folder, write_atomically, write_folder
-from loadstone.store.snapshot import DEMO_SOURCES, Manifest, Snapshot, Tables
+from loadstone.store.manifest import DEMO_SOURCES, Manifest
+from loadstone.store.snapshot import Snapshot, Tables
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +30,8 @@ SNAPSHOT_ID = re.compile(r"\d{8}T\d{12}-[0-9a-f]{4}")
 
 def data_folder(given: str | Path | None = None) -> Path:
     """The folder given, else ``LOADSTONE_DATA``, else the user's data folder."""
-    from platformdirs import user_data_path
-
-    return Path(
-        given or os.environ.get("LOADSTONE_DATA") or user_data_path("loadstone")
-    ).expanduser()
+    folder = given or os.environ.get("LOADSTONE_DATA") or user_data_path("loadstone")
+    return Path(folder).expanduser()
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ class Store:
             raise SnapshotError("That is not the id of a snapshot.")
         manifest, contents = read_folder(self.snapshots_folder / snapshot_id)
         try:
-            return Snapshot(Manifest(**manifest), Tables(contents))
-        except TypeError as error:
+            return Snapshot(TypeAdapter(Manifest).validate_python(manifest), Tables(contents))
+        except ValidationError as error:
             raise SnapshotError(f"Snapshot {snapshot_id} has a damaged manifest.") from error
 
     def latest(self) -> Snapshot:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.store.snapshot import Manifest
+from loadstone.store.manifest import Manifest
 
 _LEAST_KEPT = 0.9
 _TAIL_BYTES, _LEAST_LINES = 2**18, 3
@@ -14,14 +14,15 @@ _NUMBER = re.compile(r"[\d.,/-]*")
 
 def require_no_loss(new: Manifest, old: Manifest) -> None:
     """A download and a folder may differ in members and dates, so only their coverage compares."""
-    (modelled, members), (modelled_before, members_before) = map(_coverage, (new, old))
+    modelled, modelled_before = new.details.n_modelled, old.details.n_modelled
+    members, members_before = new.n_members, max(old.n_members, 1)
     is_alike = new.source == old.source
     losses = [
         f"its {what} end at {now}, and those in use at {before}"
         for what, now, before in (
             ("prices", new.prices_through, old.prices_through),
             ("factors", new.factors_through, old.factors_through),
-            ("default fits", *(each.details.get("fit", {}).get("end", "") for each in (new, old))),
+            ("default fits", *(str(each.details.fit.get("end", "")) for each in (new, old))),
         )
         if is_alike and now < before
     ]
@@ -35,11 +36,6 @@ def require_no_loss(new: Manifest, old: Manifest) -> None:
             f"Nothing was published, because the folder may be incomplete: {'; '.join(losses)} "
             "(if that is what you want, add --allow-less)."
         )
-
-
-def _coverage(manifest: Manifest) -> tuple[int, int]:
-    modelled = manifest.details.get("n_modelled", 0)
-    return modelled, max(1, modelled + len(manifest.excluded))
 
 
 def require_whole_ending(file: Path, separator: str) -> None:

@@ -1,28 +1,25 @@
 """Fetch, check, fit and publish: the steps from any source to a snapshot."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from loadstone.errors import LoadstoneError
+from loadstone.store.manifest import DEMO_SOURCES
 from loadstone.store.market_data import MarketData
-from loadstone.store.snapshot import DEMO_SOURCES, Snapshot
+from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
-from pipeline.refresh.lock import failure_sentence, recorded, sole_writer
-from pipeline.refresh.snapshot import build_snapshot
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
 from pipeline.checks.losses import require_no_loss
-from pipeline.watchlist import read_watchlist, with_followed
 from pipeline.progress import OnProgress, Progress, quietly
-from pipeline.sources import FOLDER, SOURCES, source_kind
-from pipeline.sources.contract import REAL_WORLD, Fetched, Order, World
+from pipeline.refresh.lock import failure_sentence, recorded
+from pipeline.refresh.snapshot import build_snapshot
 from pipeline.refresh.summary import summary_lines
 from pipeline.retention import current_snapshot, prune
-
-# Several server workers may each ask for the sample as they start, and each needs it.
-_DEMO_WAIT_SECONDS = 120
+from pipeline.sources import FOLDER, SOURCES, source_kind
+from pipeline.sources.contract import REAL_WORLD, Fetched, Order, World
+from pipeline.watchlist import read_watchlist, with_followed
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +28,6 @@ class RefreshReport:
     snapshot: Snapshot
     summary: list[str]
     """What was modelled, what was left out and why, repairs, and sources that failed."""
-
-    @property
-    def n_modelled(self) -> int:
-        return self.snapshot.manifest.details["n_modelled"]
-
-    @property
-    def excluded(self) -> dict[str, str]:
-        return self.snapshot.manifest.excluded
 
 
 class RiskStageError(LoadstoneError):
@@ -64,7 +53,7 @@ def refresh(
     except LoadstoneError:
         # A nightly folder that has gone missing is a failed refresh like any other.
         if (store := Store(folder)).current_id():
-            with sole_writer(store), recorded(store, quietly):
+            with recorded(store, quietly):
                 raise
         raise
     order = Order(source, Store.for_source(folder, kind), progress, world)
@@ -81,20 +70,11 @@ def publish(
 
 def refresh_risk(source: str, folder: Path, progress: OnProgress = quietly) -> None:
     """Build the risk models of the current snapshot."""
-    store = Store.for_source(folder, kind := source_kind(source))
-    with _attempt(store, kind, progress, builds_risk=True) as note:
+    store = Store.for_source(folder, source_kind(source))
+    with recorded(store, progress, builds_risk=True) as note:
         snapshot = store.latest()
         _add_risk_models(store, snapshot, note)
         note(Progress(summary_lines(snapshot)[0], is_outcome=True))
-
-
-@contextmanager
-def _attempt(
-    store: Store, kind: str, progress: OnProgress, builds_risk: bool
-) -> Iterator[OnProgress]:
-    wait_seconds = _DEMO_WAIT_SECONDS * (kind in DEMO_SOURCES)
-    with sole_writer(store, wait_seconds), recorded(store, progress, builds_risk) as note:
-        yield note
 
 
 def _run(
@@ -106,7 +86,7 @@ def _run(
     allow_less: bool = False,
 ) -> RefreshReport:
     store, is_demo = order.store, kind in DEMO_SOURCES
-    with _attempt(store, kind, order.progress, with_risk) as note:
+    with recorded(store, order.progress, with_risk) as note:
         previous = current_snapshot(store)
         # Before writing, so that pruning can free a disk that has filled.
         prune(store)
@@ -144,7 +124,7 @@ def _add_risk_models(store: Store, snapshot: Snapshot, note: OnProgress) -> None
         note(Progress("Risk models published."))
     except Exception as error:
         # Weekly or monthly prices can never have risk models, as the summary has said.
-        if snapshot.manifest.details["price_frequency"] == "daily":
+        if snapshot.manifest.details.price_frequency == "daily":
             reason = failure_sentence(error)
             raise RiskStageError(
                 f"The loadings were published, but no risk models. {reason}"

@@ -10,28 +10,28 @@ from filelock import FileLock, Timeout
 
 from loadstone.errors import LoadstoneError
 from loadstone.store.activity import LOCK_FILE, Activity, write_activity
+from loadstone.store.manifest import DEMO_SOURCES
 from loadstone.store.store import Store
 from pipeline.progress import OnProgress, Progress
 
 _HEARTBEAT_SECONDS = 1
 # Readers hold the lock for an instant, to see whether a refresh is alive.
 _PROBE_SECONDS = 0.2
-
-
-class BusyError(LoadstoneError):
-    """Another process is writing to the same store."""
+# Several server workers may each ask for the sample as they start, and each needs it.
+_DEMO_WAIT_SECONDS = 120
 
 
 @contextmanager
-def sole_writer(store: Store, wait_seconds: float = 0) -> Iterator[None]:
+def sole_writer(store: Store) -> Iterator[None]:
     """The operating system frees the lock when its holder dies, however it dies."""
-    lock = FileLock(store.folder / LOCK_FILE, timeout=wait_seconds + _PROBE_SECONDS)
+    wait_seconds = _DEMO_WAIT_SECONDS if store.folder.name in DEMO_SOURCES else _PROBE_SECONDS
+    lock = FileLock(store.folder / LOCK_FILE, timeout=wait_seconds)
     try:
         store.folder.mkdir(parents=True, exist_ok=True)
         store.require_own_files()
         lock.acquire()
     except Timeout:
-        raise BusyError(f"Another refresh is already running in {store.folder}.") from None
+        raise LoadstoneError(f"Another refresh is already running in {store.folder}.") from None
     except OSError as error:
         raise store.unwritable(error) from error
     try:
@@ -51,7 +51,7 @@ def failure_sentence(error: BaseException) -> str:
 
 @contextmanager
 def recorded(store: Store, listener: OnProgress, builds_risk: bool = False) -> Iterator[OnProgress]:
-    """Keep the activity file current. The last progress message stands as the outcome."""
+    """Hold the lock, and keep the activity file current. The last message is the outcome."""
     latest = Progress("Starting")
     finished = threading.Event()
 
@@ -71,17 +71,17 @@ def recorded(store: Store, listener: OnProgress, builds_risk: bool = False) -> I
         while not finished.wait(_HEARTBEAT_SECONDS):
             write("running", latest)
 
-    write("running", latest)
-    heartbeat = threading.Thread(target=beat, daemon=True)
-    heartbeat.start()
-    state: Literal["failed", "done"] = "failed"
-    try:
-        yield note
-        state = "done"
-    except BaseException as error:
-        latest = Progress(failure_sentence(error))
-        raise
-    finally:
-        finished.set()
-        heartbeat.join()
-        write(state, latest)
+    with sole_writer(store):
+        write("running", latest)
+        (heartbeat := threading.Thread(target=beat, daemon=True)).start()
+        state: Literal["failed", "done"] = "failed"
+        try:
+            yield note
+            state = "done"
+        except BaseException as error:
+            latest = Progress(failure_sentence(error))
+            raise
+        finally:
+            finished.set()
+            heartbeat.join()
+            write(state, latest)

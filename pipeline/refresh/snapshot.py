@@ -1,7 +1,6 @@
 """From checked data to a snapshot: the default fits, and what changed since the last one."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
@@ -11,9 +10,10 @@ from loadstone.research.loadings import loadings
 from loadstone.research.models import MODELS
 from loadstone.research.settings import Settings
 from loadstone.store.calendar import price_frequency
+from loadstone.store.manifest import Changes, LoadingMove, Outcome
 from loadstone.store.market_data import MEMBER, TABLE_NAMES, MarketData
 from loadstone.store.snapshot import Snapshot, Tables
-from pipeline.sources.contract import Fetched, Outcome
+from pipeline.sources.contract import Fetched
 
 _LARGEST_MOVES = 10
 _ROUNDING = 0.005
@@ -26,22 +26,17 @@ def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> 
     models = ["capm", "carhart"] if has_carhart else ["capm"]
     fits = {model: loadings(dataset, Settings(model=model)) for model in models}
     model, default = models[-1], fits[models[-1]]
-    outcomes = fetched.outcomes or {source.capitalize(): Outcome(draft.manifest.created)}
-    details = {
-        "fit": {
-            name: default.about[name] for name in default.about if name not in provenance(dataset)
-        },
-        "n_modelled": len(default.stocks),
-        "price_frequency": price_frequency(fetched.data.prices),
-        "sources": {name: asdict(outcome) for name, outcome in outcomes.items()},
-        "unpriced": fetched.unpriced,
-        "notes": fetched.notes,
-        "changes": previous and _changes(previous, dataset, model, default.stocks),
-    }
-    excluded = {
-        ticker: fetched.unpriced.get(ticker, reason)
-        for ticker, reason in default.excluded["reason"].items()
-    }
+    record, about = fetched.record, provenance(dataset)
+    details = replace(
+        record,
+        fit={name: value for name, value in default.about.items() if name not in about},
+        n_modelled=len(default.stocks),
+        price_frequency=price_frequency(fetched.data.prices),
+        sources=record.sources or {source.capitalize(): Outcome(draft.manifest.created)},
+        unpriced={t: why for t, why in record.unpriced.items() if t not in dataset.priced},
+        changes=_changes(previous, dataset, model, default.stocks) if previous else record.changes,
+    )
+    excluded = {t: details.unpriced.get(t, why) for t, why in default.excluded["reason"].items()}
     tables = {**draft.tables, **fetched.memory, **{name: fit.stocks for name, fit in fits.items()}}
     # Newer prices of a fund, or of a few members, must not make the rest look fresh.
     n_priced = fetched.data.prices.filter(dataset.members).count(axis=1)
@@ -55,26 +50,12 @@ def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> 
 def rebuild_snapshot(before: Snapshot, data: MarketData) -> Snapshot:
     """``before`` with other data, and its record of the refresh that it came from."""
     manifest = before.manifest
-    fetched = Fetched(
-        data,
-        manifest.french_vintage,
-        {name: Outcome(**outcome) for name, outcome in manifest.details["sources"].items()},
-        {
-            ticker: why
-            for ticker, why in manifest.details["unpriced"].items()
-            if ticker not in data.prices
-        },
-        {name: before.tables[name] for name in before.tables if name not in TABLE_NAMES},
-        manifest.details.get("notes", []),
-    )
-    snapshot = build_snapshot(fetched, manifest.source, None)
-    snapshot.manifest.details["changes"] = manifest.details["changes"]
-    return snapshot
+    memory = {name: before.tables[name] for name in before.tables if name not in TABLE_NAMES}
+    fetched = Fetched(data, manifest.french_vintage, manifest.details, memory)
+    return build_snapshot(fetched, manifest.source, None)
 
 
-def _changes(
-    previous: Snapshot, dataset: Dataset, model: str, stocks: pd.DataFrame
-) -> dict[str, Any]:
+def _changes(previous: Snapshot, dataset: Dataset, model: str, stocks: pd.DataFrame) -> Changes:
     securities = previous.tables["securities"]
     before, now = securities["name"][securities["role"] == MEMBER], dataset.members
     names = MODELS[model].loadings
@@ -82,9 +63,9 @@ def _changes(
     both = pd.DataFrame({"before": earlier[names].stack(), "after": stocks[names].stack()}).dropna()
     size = (both["after"] - both["before"]).abs()
     largest = both.loc[size[size >= _ROUNDING].nlargest(_LARGEST_MOVES).index]
-    return {
-        "since": previous.manifest.created,
-        "joined": dataset.data.securities["name"][now.difference(before.index)].to_dict(),
-        "left": before[before.index.difference(now)].to_dict(),
-        "moves": largest.rename_axis(["ticker", "loading"]).reset_index().to_dict("records"),
-    }
+    return Changes(
+        since=previous.manifest.created,
+        joined=dataset.data.securities["name"][now.difference(before.index)].to_dict(),
+        left=before[before.index.difference(now)].to_dict(),
+        moves=[LoadingMove(*row) for row in largest.reset_index().itertuples(index=False)],
+    )

@@ -11,20 +11,19 @@ _MOST_NAMED = 30
 
 def summary_lines(snapshot: Snapshot) -> list[str]:
     manifest, details = snapshot.manifest, snapshot.manifest.details
-    model, start, end = (details["fit"][name] for name in ("model", "start", "end"))
-    n_members = details["n_modelled"] + len(manifest.excluded)
+    model, start, end = (str(details.fit[name]) for name in ("model", "start", "end"))
     lines = [
-        f"Modelled {details['n_modelled']:,} of {n_members:,} stocks "
+        f"Modelled {details.n_modelled:,} of {manifest.n_members:,} stocks "
         f"({MODELS[model].label}, {start} to {end}).",
         f"Prices through {manifest.prices_through}, factors through {manifest.factors_through}.",
     ]
     if model != "carhart":
         lines.append("Only CAPM was fitted: Carhart needs French's F-F_Momentum_Factor file.")
-    if details["price_frequency"] == "weekly":
+    if details.price_frequency == "weekly":
         lines.append("The prices are weekly, so each month ends at its last weekly close.")
-    if details["price_frequency"] != "daily":
+    if details.price_frequency != "daily":
         lines.append("There will be no risk models, which need daily prices.")
-    lines += details["notes"]
+    lines += details.notes
     if manifest.excluded:
         lines.append(f"Left out {len(manifest.excluded):,}:")
         reasons = [f"{ticker}: {reason}" for ticker, reason in sorted(manifest.excluded.items())]
@@ -35,10 +34,10 @@ def summary_lines(snapshot: Snapshot) -> list[str]:
     for (kind, action), found in events.groupby(["kind", "action"]):
         tickers = first_few(found["ticker"].unique())
         lines.append(f"  {kind}, {action} ({len(found):,}): {tickers}")
-    for name, outcome in details["sources"].items():
-        if outcome["problem"]:
-            age = f"last fetched {outcome['fetched'][:10]}" if outcome["fetched"] else "no data yet"
-            lines.append(f"{name}: {outcome['problem']} ({age}).")
+    for name, outcome in details.sources.items():
+        if outcome.problem:
+            age = f"last fetched {outcome.fetched[:10]}" if outcome.fetched else "no data yet"
+            lines.append(f"{name}: {outcome.problem} ({age}).")
     return lines
 
 

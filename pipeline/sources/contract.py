@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import MarketData
 from loadstone.store.store import Store
 from pipeline.checks.corrections import Correction
@@ -40,25 +41,12 @@ class Order:
     corrections: list[Correction] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """How one service or set of files fared."""
-
-    fetched: str | None
-    """When its data was last fetched (ISO 8601, UTC), or None if it never was."""
-    problem: str | None = None
-    """What went wrong this time."""
-
-
 @dataclass(frozen=True, eq=False)
 class Fetched:
     data: MarketData
     """Unchecked, with the events that the source itself recorded."""
     french_vintage: str | None = None
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    unpriced: dict[str, str] = field(default_factory=dict)
-    """Why a ticker has no prices, where the source knows."""
+    record: RefreshRecord = field(default_factory=RefreshRecord)
+    """With the source's own part filled in: its `sources`, `unpriced` and `notes`."""
     memory: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Tables that the source wants back from the snapshot next time."""
-    notes: list[str] = field(default_factory=list)
-    """What the source passed over or had to assume, in sentences."""

@@ -19,6 +19,7 @@ from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series,
 from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import sampling_of
 from loadstone.store.calendar import sessions
+from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
 from pipeline.checks.losses import require_whole_ending
 from pipeline.sources.contract import Fetched
@@ -78,7 +79,7 @@ def _read(folder: Path) -> Fetched:
         book_equity=table("book_equity", index_tables.read_book_equity),
         macro=_macro(folder),
     )
-    return Fetched(data, french.vintage, notes=notes)
+    return Fetched(data, french.vintage, RefreshRecord(notes=notes))
 
 
 def _file(folder: Path, name: str) -> Path | None:

@@ -14,24 +14,24 @@ from loadstone.errors import (
 )
 from loadstone.store.market_data import CARRIED_OVER, FORMER, MarketData
 from loadstone.store.store import Store
-from pipeline.refresh.lock import sole_writer
-from pipeline.refresh.snapshot import rebuild_snapshot
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
 from pipeline.checks.events import event_table
-from pipeline.watchlist import joined, parse_tickers, read_watchlist, add_to_watchlist
 from pipeline.progress import OnProgress, Progress, quietly
 from pipeline.refresh import RefreshReport
+from pipeline.refresh.lock import sole_writer
+from pipeline.refresh.snapshot import rebuild_snapshot
+from pipeline.retention import copy_parts, current_snapshot, prune
 from pipeline.sources.contract import REAL_WORLD, World
 from pipeline.sources.live.adjustments import mended
 from pipeline.sources.live.prices import followed_row, is_former_member
 from pipeline.sources.live.roster import WHOLE_HISTORY
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
-from pipeline.retention import copy_parts, current_snapshot, prune
+from pipeline.watchlist import add_to_watchlist, joined, parse_tickers, read_watchlist
 
 
-def add(
+def add_tickers(
     tickers: Iterable[str],
     folder: Path,
     progress: OnProgress = quietly,

@@ -100,7 +100,7 @@ def test_prices_that_may_lack_dividends_are_named(folder, prices, label, is_doub
     (folder / "prices").mkdir()
     (folder / "prices.csv").unlink()
     prices["AX1"].to_frame(label).assign(Dividends=0.5).to_csv(folder / "prices/AX1.csv")
-    notes = read_market_folder(folder).notes
+    notes = read_market_folder(folder).record.notes
     assert ["AX1.csv are not labelled Adj Close" in note for note in notes] == [True] * is_doubted
 
 
@@ -110,7 +110,7 @@ def test_figures_with_no_ticker_are_counted(folder):
         lines = [f"date,ticker,{header}", *(f"2024-01-31,{row}" for row in rows)]
         (folder / f"{name}.csv").write_text("\n".join(lines))
     told = "line 3: 'Ford Motor' is not a ticker, so that row was left out, with 1 more like it."
-    notes = read_market_folder(folder).notes
+    notes = read_market_folder(folder).record.notes
     assert notes[1:] == [f"market_caps.csv, {told}", f"book_equity.csv, {told}"]
 
 

@@ -21,13 +21,16 @@ SERVER_ERROR = {"code": "Internal Server Error", "description": "Internal Server
 
 
 def problem(report, source):
-    return report.snapshot.manifest.details["sources"][source]["problem"]
+    return report.snapshot.manifest.details.sources[source].problem
 
 
 def test_a_good_night_is_whole_paced_and_encrypted(night, internet):
     report = night()
     data = report.snapshot.data
-    assert (report.n_modelled, report.excluded) == (10, {})
+    assert (report.snapshot.manifest.details.n_modelled, report.snapshot.manifest.excluded) == (
+        10,
+        {},
+    )
     assert {"BRK-B", "NA", "SPY"} <= set(data.prices)
     assert data.prices.index[-1] == pd.Timestamp("2025-03-11")
     assert data.prices["AAA"].tolist() == internet.listings["AAA"].adjusted[:"2025-03-11"].tolist()
@@ -53,7 +56,7 @@ def test_a_429_from_the_third_ticker_backs_off_stops_and_resumes(night, internet
     assert read_activity(tmp_path / "data").message == str(failure.value)
 
     internet.faults, internet.asked = {}, []
-    assert night().n_modelled == 10
+    assert night().snapshot.manifest.details.n_modelled == 10
     assert len(internet.charts_asked()) == 9
     assert not {"SPY", "AAA"} & set(internet.charts_asked())
 
@@ -63,7 +66,7 @@ def test_a_passing_error_is_waited_out_although_yfinance_memoises_it(night, inte
     replies = itertools.chain([(status, b"Busy")] * 2, itertools.repeat(None))
     internet.faults["/chart/BBB"] = lambda _: next(replies)
     report = night()
-    assert report.n_modelled == 10
+    assert report.snapshot.manifest.details.n_modelled == 10
     assert problem(report, "Yahoo prices") is None
 
 
@@ -79,7 +82,7 @@ def test_a_passing_error_is_waited_out_although_yfinance_memoises_it(night, inte
 )
 def test_a_failed_ticker_is_named_with_the_true_cause(night, internet, fault, cause):
     internet.faults["/chart/BBB"] = fault
-    reason = night().excluded["BBB"]
+    reason = night().snapshot.manifest.excluded["BBB"]
     assert cause in reason
     assert ("delisted" in reason) == (cause == "delisted")
 
@@ -137,10 +140,10 @@ def test_every_other_service_can_fail_while_prices_refresh(night, internet):
     assert report.snapshot.manifest.french_vintage == "202501"
     for name in ("factors_monthly", "factors_daily", "macro", "securities"):
         pd.testing.assert_frame_equal(report.snapshot.tables[name], first.tables[name])
-    sources, before = (each.manifest.details["sources"] for each in (report.snapshot, first))
+    sources, before = (each.manifest.details.sources for each in (report.snapshot, first))
     for name, cause in {"French monthly": "401", "Constituents": "403", "FRED": "504"}.items():
-        assert cause in sources[name]["problem"]
-        assert sources[name]["fetched"] == before[name]["fetched"]
+        assert cause in sources[name].problem
+        assert sources[name].fetched == before[name].fetched
         assert any(line.startswith(name) and cause in line for line in report.summary)
     assert sum("fred" in url for url in internet.asked) == 3
 
@@ -210,7 +213,7 @@ def test_a_reply_that_never_ends_is_abandoned(internet, monkeypatch):
 def test_when_wikipedia_refuses_its_copy_is_used(night, internet):
     internet.faults["wikipedia"] = (403, b"Forbidden")
     report = night()
-    assert report.n_modelled == 10
+    assert report.snapshot.manifest.details.n_modelled == 10
     assert "copy on GitHub was used" in problem(report, "Constituents")
 
 

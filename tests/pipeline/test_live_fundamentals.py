@@ -37,7 +37,7 @@ def test_caps_survive_splits_dividends_and_share_classes(night_with_fundamentals
     assert book["FFF"] / cap(report, "FFF", "2024-05-31") == 0.2
     dates = report.snapshot.data.market_caps["date"]
     assert (dates.min(), dates.max()) == (pd.Timestamp("2024-01-31"), pd.Timestamp("2025-02-28"))
-    assert report.snapshot.manifest.details["sources"]["Yahoo fundamentals"]["problem"] is None
+    assert report.snapshot.manifest.details.sources["Yahoo fundamentals"].problem is None
 
 
 def test_they_follow_the_loadings_and_accumulate_monthly(night_with_fundamentals, internet):
@@ -46,7 +46,9 @@ def test_they_follow_the_loadings_and_accumulate_monthly(night_with_fundamentals
 
     listing, seen = internet.listings["AAA"], []
     listing.shares, listing.balance_sheets = [("2024-06-03", 100)], {"2021-12-31": (300, 100)}
-    night_with_fundamentals(published=lambda report: seen.append((report.n_modelled, asked())))
+    night_with_fundamentals(
+        published=lambda report: seen.append((report.snapshot.manifest.details.n_modelled, asked()))
+    )
     assert seen == [(10, 0), (10, 20)]
 
     listing.shares, listing.balance_sheets = [("2025-04-02", 110)], {"2024-12-31": (400, 110)}
@@ -66,7 +68,7 @@ def test_a_rate_limit_on_them_costs_nothing_else(night_with_fundamentals, intern
     internet.listings["AAA"].shares = [("2024-06-03", 100)]
     internet.faults["/timeseries/(?!AAA)"] = (429, b"Too Many Requests")
     report = night_with_fundamentals()
-    assert report.n_modelled == 10
+    assert report.snapshot.manifest.details.n_modelled == 10
     assert set(report.snapshot.data.market_caps["ticker"]) == {"AAA"}
     assert any("fundamentals" in line and "limiting the rate" in line for line in report.summary)
 

@@ -37,7 +37,7 @@ def test_a_former_members_symbol_is_trusted_only_while_it_is_theirs(
     assert data.securities.index[data.securities["role"] == "former"].tolist() == ["OLD"]
     assert not {"IPO", "REN", "ETF", "GONE"} & set(data.prices)
     assert spells_of(report, "GONE") == [("2010-01-04", "2024-06-24")]
-    assert report.n_modelled == 10
+    assert report.snapshot.manifest.details.n_modelled == 10
 
     internet.next_night()
     night()
@@ -74,8 +74,8 @@ def test_a_leaver_keeps_its_history_whatever_becomes_of_its_symbol(night, intern
         "former",
         "Machinery",
     ]
-    changes = report.snapshot.manifest.details["changes"]
-    assert (list(changes["joined"]), list(changes["left"])) == (["NEW"], ["AAA"])
+    changes = report.snapshot.manifest.details.changes
+    assert (list(changes.joined), list(changes.left)) == (["NEW"], ["AAA"])
 
     internet.next_night()
     internet.listings["AAA"] = Listing(walk(60), "AAAware Inc.")
@@ -110,7 +110,7 @@ def test_a_member_missing_from_one_nights_list_never_left(night, internet):
     internet.members = whole
     report = night()
     assert spells_of(report, "AAA") == [("2001-05-01", "NaT")]
-    assert report.n_modelled == 10
+    assert report.snapshot.manifest.details.n_modelled == 10
 
 
 def test_a_copy_of_the_list_that_stopped_updating_undoes_nothing(night, internet):
@@ -132,5 +132,5 @@ def test_a_joiner_that_yahoo_lacks_does_not_inherit_its_symbols_history(
     swap(internet, "AAA", "OLD", "2025-03-11")
     del internet.listings["OLD"]
     report = night()
-    assert report.excluded["OLD"].startswith("no prices")
+    assert report.snapshot.manifest.excluded["OLD"].startswith("no prices")
     assert report.snapshot.data.prices["OLD-2025"].last_valid_index() == pd.Timestamp("2025-01-23")

@@ -21,9 +21,9 @@ from loadstone.store import folders
 from loadstone.store.activity import read_activity
 from loadstone.store.store import Store
 from pipeline import retention
-from pipeline.refresh.lock import sole_writer
-from pipeline.refresh.command import run_refresh
 from pipeline.refresh import publish, refresh
+from pipeline.refresh.command import run_refresh
+from pipeline.refresh.lock import sole_writer
 from pipeline.sources.simulated import simulate
 from tests.pipeline.replay import FRENCH_FILES, MONTHLY, french_text, walk
 
@@ -78,7 +78,7 @@ def test_without_momentum_or_a_benchmark_capm_is_stored_alone(data, tmp_path):
         prices=data.prices.drop(columns=data.benchmark),
     )
     report = publish(bare, "folder", tmp_path)
-    assert report.n_modelled == len(report.snapshot.tables["capm"]) == 3
+    assert report.snapshot.manifest.details.n_modelled == len(report.snapshot.tables["capm"]) == 3
     assert "carhart" not in report.snapshot.tables
 
 

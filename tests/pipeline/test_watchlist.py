@@ -5,15 +5,15 @@ import pytest
 
 from loadstone.errors import LoadstoneError
 from loadstone.store.store import Store
-from pipeline.watchlist.add import add
 from pipeline.refresh import publish
+from pipeline.watchlist.add import add_tickers
 from tests.pipeline.replay import Listing, events_of, walk
 
 
 @pytest.fixture
 def follow(internet, tmp_path):
     internet.listings["ARKK"] = Listing(walk(70), "ARK Innovation ETF", "ETF")
-    return lambda *tickers: add(tickers, tmp_path / "data", world=internet.world)
+    return lambda *tickers: add_tickers(tickers, tmp_path / "data", world=internet.world)
 
 
 def test_adding_fetches_only_that_ticker_and_it_stays_followed(night, follow, internet):
@@ -29,7 +29,7 @@ def test_adding_fetches_only_that_ticker_and_it_stays_followed(night, follow, in
     latest = report.store.latest()
     assert latest.data.securities.at["ARKK", "role"] == "followed"
     assert latest.manifest.prices_through == "2025-03-11"
-    assert latest.manifest.details["sources"] == first.snapshot.manifest.details["sources"]
+    assert latest.manifest.details.sources == first.snapshot.manifest.details.sources
     pd.testing.assert_frame_equal(latest.tables["carhart"], first.snapshot.tables["carhart"])
     assert report.store.read_part(latest.manifest.id, "risk")[0] == {"mark": 1}
 
@@ -96,5 +96,5 @@ def test_demo_data_takes_no_tickers(internet, simulation, tmp_path):
     store = publish(simulation.data, "simulated", tmp_path).store
     for folder in (tmp_path, store.folder):
         with pytest.raises(LoadstoneError, match="the sample and the simulation take no tickers"):
-            add(["AAA"], folder, world=internet.world)
+            add_tickers(["AAA"], folder, world=internet.world)
     assert (internet.charts_asked(), len(store.ids())) == ([], 1)

@@ -8,9 +8,10 @@ import pandas as pd
 from loadstone.readers.grid import read_grid
 from loadstone.readers.index_tables import read_constituents
 from loadstone.research.status import MEMBER_LIST
+from loadstone.store.manifest import Outcome
 from loadstone.store.market_data import yahoo_ticker
 from loadstone.version import __version__
-from pipeline.sources.contract import Outcome, World
+from pipeline.sources.contract import World
 from pipeline.sources.live.membership import is_behind
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing

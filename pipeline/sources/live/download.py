@@ -8,10 +8,12 @@ import pandas as pd
 
 from loadstone.errors import LoadstoneError
 from loadstone.readers.wording import first_few
+from loadstone.store.manifest import Outcome, RefreshRecord
 from loadstone.store.market_data import FORMER, MEMBER, MarketData
 from pipeline.checks.events import event_table
 from pipeline.progress import Progress
-from pipeline.sources.contract import Fetched, Order, Outcome
+from pipeline.retention import last_live_snapshot
+from pipeline.sources.contract import Fetched, Order
 from pipeline.sources.live import constituents, fundamentals, libraries, membership
 from pipeline.sources.live.fundamentals import Fundamentals
 from pipeline.sources.live.funds import BENCHMARK
@@ -21,7 +23,6 @@ from pipeline.sources.live.roster import draw_up
 from pipeline.sources.live.schedule import Schedule
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import Yahoo
-from pipeline.retention import last_live_snapshot
 
 PRICES = "Yahoo prices"
 LEAST_DOWNLOADED = 0.9
@@ -95,8 +96,7 @@ def fetch_live(order: Order) -> Iterator[Fetched]:
         return Fetched(
             replace(data, market_caps=caps, book_equity=figures.book_equity()),
             factors.vintage,
-            outcomes | {fundamentals.SOURCE: outcome},
-            unpriced,
+            RefreshRecord(sources=outcomes | {fundamentals.SOURCE: outcome}, unpriced=unpriced),
             memory | figures.tables,
         )
 

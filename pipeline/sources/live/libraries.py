@@ -8,8 +8,9 @@ from pandas_datareader.famafrench import FamaFrenchReader
 from pandas_datareader.fred import FredReader
 
 from loadstone.readers.french import FrenchFile, read_french_file
+from loadstone.store.manifest import Outcome
 from loadstone.store.market_data import FACTOR_COLUMNS
-from pipeline.sources.contract import Outcome, World
+from pipeline.sources.contract import World
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing
 

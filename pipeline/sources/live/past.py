@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from loadstone.store.manifest import Outcome
 from loadstone.store.snapshot import Snapshot
-from pipeline.sources.contract import Outcome
 
 
 @dataclass(frozen=True)
@@ -26,5 +26,5 @@ class Past:
 
     def kept(self, source: str, problem: str | None) -> Outcome:
         """The outcome of a source whose data is as old as it was."""
-        sources = self.snapshot.manifest.details["sources"] if self.snapshot else {}
-        return Outcome(sources.get(source, {}).get("fetched"), problem)
+        sources = self.snapshot.manifest.details.sources if self.snapshot else {}
+        return Outcome(sources.get(source, Outcome(None)).fetched, problem)

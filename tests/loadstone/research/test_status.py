@@ -8,7 +8,7 @@ from loadstone.errors import LoadstoneError
 from loadstone.research.dataset import Dataset
 from loadstone.research.measures import MEASURES
 from loadstone.research.status import staleness, status
-from loadstone.store.snapshot import Manifest
+from loadstone.store.manifest import Manifest, Outcome, RefreshRecord
 from pipeline.checks.events import carried_over, event_table
 from pipeline.refresh import publish
 
@@ -21,10 +21,13 @@ TUESDAY = datetime(2026, 7, 7, 1, tzinfo=UTC)
     [
         ({}, None),
         ({"prices_through": "2026-06-30"}, "prices end on 2026-06-30, 7 days ago"),
-        ({"prices_through": "2026-06-30", "details": {"price_frequency": "monthly"}}, None),
+        (
+            {"prices_through": "2026-06-30", "details": RefreshRecord(price_frequency="monthly")},
+            None,
+        ),
         ({"factors_through": "2026-02"}, "French's factors end in 2026-02"),
         (
-            {"details": {"sources": {"Constituents": {"fetched": "2026-06-01T02:00:00+00:00"}}}},
+            {"details": RefreshRecord(sources={"Constituents": Outcome("2026-06-01T02:00:00")})},
             "the list of members dates from 2026-06-01",
         ),
         ({"source": "sample", "prices_through": "2022-12-28"}, None),
@@ -63,7 +66,7 @@ def test_status_tells_what_changed_what_was_repaired_and_what_failed(simulation,
         pd.Timestamp("2024-06-10"),
     ]
     assert answer.carried_over["age_days"].to_dict() == {"DX1": 6}
-    assert answer.excluded["reason"].to_dict() == report.excluded
+    assert answer.excluded["reason"].to_dict() == report.snapshot.manifest.excluded
     assert status(dataset, datetime(2026, 8, 1, tzinfo=UTC)).is_stale
     columns = {name for table in answer.tables().values() for name in table.reset_index()}
     assert columns | set(answer.figures()) <= set(MEASURES)

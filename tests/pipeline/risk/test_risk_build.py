@@ -20,8 +20,8 @@ from loadstone.stats.risk.characteristics import STYLES, characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import INDEX
 from loadstone.store.snapshot import Snapshot
-from pipeline.refresh.lock import recorded, sole_writer
 from pipeline.progress import quietly
+from pipeline.refresh.lock import recorded
 from pipeline.risk import publish_risk, time_series
 from pipeline.risk.panel import build_panel
 from pipeline.sources.sample import read_sample
@@ -233,11 +233,11 @@ def test_the_sample_has_styles_without_fundamentals_and_replays_2008_monthly(tmp
 
 def test_models_are_on_their_way_only_while_a_refresh_builds_them(data, tmp_path):
     dataset = without_risk(bare(data, 3, n_days=140), tmp_path)
-    with sole_writer(dataset.store), recorded(dataset.store, quietly, builds_risk=True):
+    with recorded(dataset.store, quietly, builds_risk=True):
         assert risk_state(dataset).status == "pending"
         with pytest.raises(MissingDataError, match="on their way"):
             covariance(dataset)
-    with sole_writer(dataset.store), recorded(dataset.store, quietly):
+    with recorded(dataset.store, quietly):
         state = risk_state(dataset)
     assert (state.status, "loadstone refresh" in state.message) == ("failed", True)
     assert risk_state(Dataset(dataset.snapshot)).status == "failed"
