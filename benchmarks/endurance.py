@@ -20,7 +20,7 @@ import loadstone
 from benchmarks.interfaces import fresh_server, unseen_settings
 from benchmarks.server import CALLBACKS, LOADSTONE, Server, page_request
 from benchmarks.timing import ms, print_table, seconds
-from loadstone.export import render
+from loadstone.display.export import render
 from pipeline.refresh import publish
 from pipeline.sources.simulated import simulate
 

@@ -11,15 +11,16 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import requests
 
 import loadstone
 from benchmarks.server import CALLBACKS, LOADSTONE, Server, page_request, running
 from benchmarks.timing import median_seconds, ms, print_table, seconds
-from dashboard.api.routes import PREFIX, ROUTES
+from dashboard.api.openapi import PREFIX
 from dashboard.pages import PAGES
+from loadstone.questions import QUESTIONS
 
 Folders = Mapping[str, Path]
 _COMMANDS = (
@@ -89,9 +90,10 @@ def _replies(folder: Path, seed: int) -> dict[str, str]:
             return session.post(server.url + CALLBACKS, json=page_request(address, own)).ok
 
         def route(name: str, query: str) -> bool:
-            own = ROUTES[name]
-            address = f"{server.url}{PREFIX}{name}{f'/{ticker}' * bool(own.argument)}"
-            address += f"?{query}" * ("model" in own.parameters)
+            own, taken = QUESTIONS[name], QUESTIONS[name].options.model_fields
+            subject = f"/{ticker}" * (own.subject not in (None, "holdings"))
+            given = urlencode([pair for pair in parse_qsl(query) if pair[0] in taken])
+            address = f"{server.url}{PREFIX}{name}{subject}?{given}"
             return (
                 session.post(address, json=rows).ok
                 if name == "portfolio"
@@ -99,7 +101,9 @@ def _replies(folder: Path, seed: int) -> dict[str, str]:
             )
 
         asks = {each.path: partial(page, each.path) for each in PAGES}
-        for name, ask in (asks | {PREFIX + name: partial(route, name) for name in ROUTES}).items():
+        for name, ask in (
+            asks | {PREFIX + name: partial(route, name) for name in QUESTIONS}
+        ).items():
             cold, warm = seconds(partial(ask, "")), median_seconds(partial(ask, ""), 5)
             changed = statistics.median(seconds(partial(ask, next(settings))) for _ in range(5))
             times[name] = f"{ms(cold)} / {ms(changed)} / {ms(warm)}" if ask("") else "no data"

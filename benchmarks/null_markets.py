@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.research.fits import q_values
-from loadstone.research.settings import Settings
+from loadstone.data.settings import Settings
+from loadstone.research.index.fits import q_values
 from loadstone.stats.luck import Luck
 from loadstone.stats.regression import regress
 

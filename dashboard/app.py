@@ -4,7 +4,6 @@ import gc
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from dash import Dash
@@ -13,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from dashboard import callers, health, http, routing, shell
 from dashboard.api import replies
+from dashboard.files import ASSETS
 from dashboard.library import Library
 from dashboard.pages import PAGES
 from loadstone.errors import LoadstoneError
-from loadstone.research.settings import Settings
-from loadstone.research.summary import summary
+from loadstone.market import Market
 from loadstone.store.store import Store
 
 
@@ -41,7 +40,7 @@ def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
     app = _Dash(
         "dashboard",
         server=server,  # type: ignore[arg-type]
-        assets_folder=str(Path(__file__).with_name("assets")),
+        assets_folder=str(ASSETS),
         index_string=shell.index_page(),
         title="Loadstone",
         update_title="",
@@ -60,7 +59,7 @@ def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
     http.register(app)
     # So that the first visitor does not wait for the prices to be decoded.
     with suppress(LoadstoneError):
-        summary(library.current(), Settings(model="capm"))
+        Market(library.current()).summary(model="capm")
     # Otherwise every full collection walks all that was imported, in the middle of a request.
     gc.freeze()
     return app

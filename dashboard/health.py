@@ -6,8 +6,8 @@ from typing import Any
 from flask import Flask, request
 
 from dashboard.library import Library
+from loadstone.data.provenance import staleness
 from loadstone.errors import LoadstoneError
-from loadstone.research.status import staleness
 
 
 def register(server: Flask, library: Library) -> None:

@@ -6,8 +6,8 @@ from functools import partial
 
 from cachetools import LRUCache
 
+from loadstone.data.dataset import Dataset
 from loadstone.errors import NewerFormatError, SnapshotError
-from loadstone.research.dataset import Dataset
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 

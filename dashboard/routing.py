@@ -25,9 +25,9 @@ from dashboard.library import Library
 from dashboard.pages import data, page_at
 from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, View
 from dashboard.view_cache import ViewCache, as_json, revision
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import PENDING, risk_state
 from loadstone.errors import LoadstoneError
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk import PENDING, risk_state
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +58,7 @@ def register(app: Dash, library: Library) -> None:
             return _refusal("No data to show", error), None, None
         context = view.context | {"revision": _revision(view.dataset, view.path)}
         page = page_at(view.path)
-        controls = [
-            *control_bar(view, bool(page and page.has_own_universe)),
-            shell.data_dates(view),
-        ]
+        controls = [*control_bar(view, page.settings if page else ()), shell.data_dates(view)]
         if len(query) > _LONGEST_ADDRESS:
             return (
                 _refusal("This view cannot be shown", "The address is too long."),

@@ -8,14 +8,14 @@ from dashboard.components.layout import attributes, message
 from dashboard.library import Library
 from dashboard.pages import PAGES
 from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, View
-from loadstone.research.answer import DEMO_NOTICES
-from loadstone.research.dataset import Dataset
-from loadstone.research.status import staleness
+from loadstone.data.dataset import Dataset
+from loadstone.data.provenance import DEMO_NOTICES, staleness
+from loadstone.data.settings import Settings
 from loadstone.store.activity import Activity, read_activity
 
 # The header is plain HTML, so that it shows before any script has loaded.
 _INDEX = """<!DOCTYPE html>
-<html lang="en">
+<html lang="en" data-settings="SETTINGS">
 <head>{%metas%}<title>{%title%}</title>
 <link rel="icon" href="/assets/icon.svg" type="image/svg+xml">{%css%}</head>
 <body>
@@ -45,7 +45,8 @@ def index_page() -> str:
         for page in PAGES
     )
     plotly = f"/_dash-component-suites/plotly/package_data/plotly.min.js?v={version('plotly')}"
-    return _INDEX.replace("NAVIGATION", "".join(links)).replace("PLOTLY", plotly)
+    page = _INDEX.replace("SETTINGS", " ".join(Settings.model_fields))
+    return page.replace("NAVIGATION", "".join(links)).replace("PLOTLY", plotly)
 
 
 def layout() -> Content:

@@ -1,6 +1,6 @@
 """What a page is given: one snapshot, and everything that the address says."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,10 +8,12 @@ from urllib.parse import parse_qs, quote, urlencode
 
 from dash import Dash
 
-from dashboard.api.routes import PREFIX, ROUTES
+from dashboard.api.openapi import PREFIX, parameters
 from dashboard.library import Library
-from loadstone.research.dataset import Dataset
-from loadstone.research.settings import SETTING_NAMES, Settings
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import MIN_MONTHS, Settings
+from loadstone.market import Market
+from loadstone.questions import Question, Reply
 
 Content = Any
 """Whatever Dash accepts as children."""
@@ -23,6 +25,16 @@ HOLDINGS, UPLOAD = "holdings", "upload"
 
 Each maps a page's path to its data, which is sent with that page's requests and no other.
 """
+
+
+def question_of(method: Callable) -> Question:
+    return vars(method)["question"]
+
+
+def settings_of(*methods: Callable) -> list[str]:
+    """The settings that any of these questions takes."""
+    taken = {name for each in methods for name in question_of(each).options.model_fields}
+    return [name for name in Settings.model_fields if name in taken]
 
 
 @dataclass(frozen=True)
@@ -47,17 +59,33 @@ class View:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.from_options(self._carried)
+        return Settings.among(self._carried)
 
     @cached_property
     def _carried(self) -> dict[str, str]:
-        return {name: self.get(name) for name in SETTING_NAMES if name in self.params}
+        return {name: self.get(name) for name in Settings.model_fields if name in self.params}
 
     def get(self, name: str, default: str = "") -> str:
         return self.params.get(name, [default])[-1]
 
     def all(self, name: str) -> list[str]:
         return self.params.get(name, [])
+
+    def ask(self, method: Callable[..., Reply], /, **stated: Any) -> Reply:
+        """Ask `Market` with the options that the address gives, apart from those ``stated``."""
+        return method(Market(self.dataset), **self._options(question_of(method)) | stated)
+
+    def _options(self, question: Question) -> dict[str, Any]:
+        taken = parameters(question)
+        given: dict[str, Any] = {
+            name: self.all(name) if schema["type"] == "array" else self.get(name)
+            for name, schema in taken.items()
+            if name in self.params
+        }
+        # A question that is always monthly cannot use the short windows of daily returns.
+        if "months" in given and "frequency" not in taken:
+            given["months"] = max(self.settings.months, MIN_MONTHS)
+        return given
 
     def link(self, path: str, /, **params: str | Sequence[str]) -> str:
         """Another address under the same settings."""
@@ -80,14 +108,13 @@ class View:
         """An address that lists stocks, whose condition the browser finishes in place of ``{}``."""
         return self.link("/", where=start) + "{}#stocks"
 
-    def download(self, route: str, kind: str, /, **params: str | Sequence[str]) -> str:
-        """An API address for what this view shows, with the settings that the route takes."""
-        taken = ROUTES.get(route) or ROUTES[route.partition("/")[0]]
-        settings = {
-            name: value for name, value in self._carried.items() if name in taken.parameters
-        }
-        query = urlencode({**settings, **params, "snapshot": self.dataset.manifest.id}, doseq=True)
-        return f"{PREFIX}{quote(route)}.{kind}?{query}"
+    def download(self, method: Callable, kind: str, /, **stated: Any) -> str:
+        """The API's address for what `ask` would answer."""
+        question = question_of(method)
+        options = self._options(question) | stated | {"snapshot": self.dataset.manifest.id}
+        path = "/".join(filter(None, [question.name, options.pop(question.subject or "", None)]))
+        query = urlencode({name: value for name, value in options.items() if value}, doseq=True)
+        return f"{PREFIX}{quote(path)}.{kind}?{query}"
 
 
 @dataclass(frozen=True)
@@ -100,8 +127,8 @@ class Page:
     takes_argument: bool = False
     """Whether the path may go on, as in ``/stock/NVDA``."""
     is_cached: bool = True
-    has_own_universe: bool = False
-    """Whether a card chooses the stocks, in place of the control bar."""
+    settings: Collection[str] = tuple(Settings.model_fields)
+    """Those that the control bar offers."""
     sections: Mapping[str, Callable[[View], Content]] = field(default_factory=dict)
     """Slow parts, which follow the page where it calls `later` with their name."""
     register: Callable[[Dash, Library], None] | None = None

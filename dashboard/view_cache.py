@@ -9,10 +9,11 @@ import orjson
 from dash.development.base_component import Component
 
 import loadstone
+from dashboard.files import DOCS
 from dashboard.view import Content, View
-from loadstone.export.formats import plain
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk import risk_state
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import risk_state
+from loadstone.display.export import plain
 from loadstone.store.cache import ByteCache
 
 SIZE_LIMIT = 128 * 2**20
@@ -22,7 +23,8 @@ SIZE_LIMIT = 128 * 2**20
 def _code_version() -> str:
     """The release, and when its files last changed, since a checkout changes between releases."""
     folders = (Path(__file__).parent, Path(loadstone.__file__).parent)
-    changed = max(path.stat().st_mtime_ns for each in folders for path in each.rglob("*.py"))
+    files = [*DOCS.glob("*.md"), *(path for each in folders for path in each.rglob("*.py"))]
+    changed = max(path.stat().st_mtime_ns for path in files)
     return f"{loadstone.__version__}.{changed}"
 
 

@@ -1,64 +1,86 @@
 """The Python interface: open the data, and ask it questions."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from inspect import Parameter, Signature, getdoc
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Concatenate
 
 import pandas as pd
 
-from loadstone import own
-from loadstone.readers.holdings import HoldingsLike, as_holdings
-from loadstone.research import risk as risk_models
-from loadstone.research.alpha import DEFAULT_RATE, AlphaScreen, alpha_screen
-from loadstone.research.beta_backtest import BetaBacktest, beta_backtest
-from loadstone.research.dataset import Dataset
-from loadstone.research.factors import FactorReturns, Premia, factor_returns, premia
-from loadstone.research.fund import Fund
-from loadstone.research.industries import Industries, industries
-from loadstone.research.loadings import Loadings, loadings
-from loadstone.research.portfolio import portfolio
-from loadstone.research.portfolio_report import PortfolioReport, with_risk
-from loadstone.research.residualization import Overlap, Residualized, overlap
-from loadstone.research.securities import Securities, securities
-from loadstone.research.selection import select
-from loadstone.research.settings import DEFAULT_MONTHS, Settings
-from loadstone.research.status import Status, staleness, status
-from loadstone.research.stock import Stock, stock
-from loadstone.research.summary import Summary, summary
+from loadstone import questions
+from loadstone.data.dataset import Dataset
+from loadstone.data.provenance import staleness
+from loadstone.data.settings import DEFAULT_MONTHS, Settings
+from loadstone.questions import Given, Question, Reply
+from loadstone.research.factors.residualization import Residualized
+from loadstone.research.fund.analysis import Fund
+from loadstone.research.risk.covariance import covariance
+from loadstone.research.subjects import Returns
 from loadstone.store.store import Store, data_folder
 
-
-class WindowOptions(TypedDict, total=False):
-    end: str | None
-    frequency: str
-    errors: str | None
-    universe: str | None
-
-
-class Options(WindowOptions, total=False):
-    """The fields of `Settings`, which most questions take as keywords."""
-
-    model: str
-    months: int
+_RETURNS = """
+Returns
+-------
+{}
+    A `headline`, `notes` and `about`, with figures and DataFrames as attributes, whose labels and
+    units are in `measures`. Returns, weights and volatilities are decimals, and a figure that the
+    data cannot give is NaN or None."""
 
 
-def open(folder: str | Path | None = None) -> "Market":
-    """The latest whole snapshot in ``folder``, else in ``LOADSTONE_DATA`` or your data folder."""
-    store = Store.to_read(data_folder(folder))
-    snapshot = store.latest()
-    if stale := staleness(snapshot.manifest):
-        logging.getLogger(__name__).warning("%s", stale)
-    return Market(Dataset(snapshot, store))
+def _method(question: Question[Given, Reply]) -> Callable[Concatenate["Market", Given], Reply]:
+    """With the signature and docstring of the question's options, for editors and notebooks."""
+    fields, rules = question.options.model_fields, question.options.rules()
+    # Its arguments, then its own options, may be given in order. Inherited ones need their names.
+    own = [name for name in vars(question.options).get("__annotations__", ()) if name in fields]
+    ordered, signature = list(dict.fromkeys([*question.arguments, *own])), []
+    documented = [
+        f"{getdoc(question.function)}\n",
+        *(["Parameters", "----------"] if fields else []),
+    ]
+    for name in dict.fromkeys([*ordered, *fields]):
+        kind = Parameter.POSITIONAL_OR_KEYWORD if name in ordered else Parameter.KEYWORD_ONLY
+        default = Parameter.empty if fields[name].is_required() else fields[name].default
+        signature.append(Parameter(name, kind, default=default, annotation=fields[name].annotation))
+        documented.append(f"{name}\n    {rules[name].explain(fields[name].description)}")
+
+    def ask(self: "Market", /, *args: Any, **given: Any) -> Reply:
+        if len(args) > len(ordered) or given.keys() & ordered[: len(args)]:
+            raise TypeError(f"{question.name} takes {', '.join(ordered) or 'nothing'} by position.")
+        return question.ask(self.dataset, dict(zip(ordered, args, strict=False)) | given)
+
+    ask.__name__ = ask.__qualname__ = question.name.replace("/", "_")
+    ask.__doc__ = "\n".join([*documented, _RETURNS.format(question.answer.__name__)])
+    signature.insert(0, Parameter("self", Parameter.POSITIONAL_ONLY))
+    vars(ask).update(
+        question=question, __signature__=Signature(signature, return_annotation=question.answer)
+    )
+    return ask
 
 
 class Market:
-    """One snapshot, unaffected by later refreshes.
+    """One snapshot, unaffected by later refreshes. A question refuses an option it does not use."""
 
-    Questions take ``model``, ``months``, ``end``, ``frequency``, ``errors`` and ``universe`` as
-    keywords. An answer has a ``headline``, and its figures and DataFrames as attributes.
-    """
+    table = _method(questions.TABLE)
+    summary = _method(questions.SUMMARY)
+    alpha = _method(questions.ALPHA)
+    stock = _method(questions.STOCK)
+    history = _method(questions.HISTORY)
+    prices = _method(questions.PRICES)
+    industries = _method(questions.INDUSTRIES)
+    portfolio = _method(questions.PORTFOLIO)
+    fund = _method(questions.FUND)
+    factors = _method(questions.FACTORS)
+    premia = _method(questions.PREMIA)
+    residualize = _method(questions.RESIDUALIZE)
+    overlap = _method(questions.OVERLAP)
+    risk = _method(questions.RISK)
+    exposures = _method(questions.EXPOSURES)
+    macro = _method(questions.MACRO)
+    backtest_beta = _method(questions.BACKTEST_BETA)
+    backtest_risk = _method(questions.BACKTEST_RISK)
+    securities = _method(questions.SECURITIES)
+    status = _method(questions.STATUS)
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -71,152 +93,69 @@ class Market:
         )
 
     def loadings(
-        self, model: str = "carhart", months: int = DEFAULT_MONTHS, **options: Unpack[WindowOptions]
+        self, model: str = "carhart", months: int = DEFAULT_MONTHS, **options: Any
     ) -> pd.DataFrame:
-        """One row per modelled stock, by ticker. ``attrs`` has the settings, dates and source."""
+        """The rows of `table`, which documents the options, as a plain DataFrame by ticker.
+
+        Alphas and volatilities are annual decimals. A stock that cannot be modelled has no row,
+        and a figure that it lacks is NaN. ``attrs`` has the settings, dates and source.
+        """
         table = self.table(model=model, months=months, **options)
         table.stocks.attrs = dict(table.about)
         return table.stocks
 
-    def table(self, where: Sequence[str] = (), **options: Unpack[Options]) -> Loadings:
-        """The loadings, and the stocks left out. ``where`` is like ``["beta<0.8", "hml>0.3"]``."""
-        table = select(loadings(self.dataset, Settings(**options)), _listed(where))
-        return replace(table, stocks=table.stocks.copy())
-
-    def summary(self, **options: Unpack[Options]) -> Summary:
-        """The universe as a whole, with the average alpha with and without hindsight."""
-        return summary(self.dataset, Settings(**options))
-
-    def alpha(
-        self, rate: float = DEFAULT_RATE, correction: str = "bh", **options: Unpack[Options]
-    ) -> AlphaScreen:
-        """Which alphas are more than luck, by ``"bh"`` or ``"romano-wolf"``."""
-        return alpha_screen(self.dataset, Settings(**options), rate, correction)
-
-    def stock(self, ticker: str, **options: Unpack[Options]) -> Stock:
-        """One stock in depth."""
-        return stock(self.dataset, Settings(**options), ticker)
-
-    def industries(
-        self,
-        factor: str = "beta",
-        group: Sequence[str] = (),
-        level: str = "sector",
-        **options: Unpack[Options],
-    ) -> Industries:
-        """Named sectors and sub-industries, or every ``"sector"`` or ``"industry"``, compared."""
-        return industries(self.dataset, Settings(**options), factor, _listed(group), level)
-
-    def factors(self, span: str = "window", **options: Unpack[Options]) -> FactorReturns:
-        """What the factors earned over the ``"window"``, or over ``"all"`` their history."""
-        return factor_returns(self.dataset, Settings(**options), span)
-
-    def premia(self, **options: Unpack[Options]) -> Premia:
-        """Does beta pay? Portfolios sorted on prior beta, and Fama-MacBeth premia."""
-        return premia(self.dataset, Settings(**options))
-
-    def backtest_beta(self, **options: Unpack[Options]) -> BetaBacktest:
-        """How well each estimator would have forecast the next year's beta."""
-        return beta_backtest(self.dataset, Settings(**options))
-
-    def portfolio(
-        self,
-        holdings: HoldingsLike | bytes,
-        *,
-        benchmark: str | None = None,
-        start: str | None = None,
-        through: str | None = None,
-        since: str | None = None,
-        target_beta: float = 0,
-        hedge_with: str | None = None,
-        shock: str | None = None,
-        **options: Any,
-    ) -> PortfolioReport:
-        """The loadings, return, risk and hedge of what you own.
-
-        ``holdings`` is a file, typed lines, a DataFrame, or weights or dollars by ticker. The
-        return from ``start`` through ``through`` is split by French's factors, and the return
-        ``since`` a month by the risk model's. Options also settle an ambiguous file.
-        """
-        settings, reading = own.split_options(options)
-        loaded = portfolio(
-            self.dataset,
-            as_holdings(holdings, reading),
-            settings,
-            benchmark=benchmark,
-            start=start,
-            through=through,
-            target_beta=target_beta,
-            hedge_with=hedge_with,
-        )
-        return with_risk(self.dataset, loaded, settings.end, shock, since)
-
-    def fund(self, ticker: own.Returns, **options: Any) -> Fund:
-        """A fund's regression and style. It takes the options of `loadstone.fund`."""
-        return own.fund(ticker, dataset=self.dataset, **options)
-
-    def residualize(
-        self,
-        series: own.Returns,
-        on: own.Returns | Sequence[own.Returns] = "market",
-        **options: Any,
-    ) -> Residualized:
-        """What is left of a stock, fund or factor once others are taken out."""
-        return own.residualize(series, on, dataset=self.dataset, **options)
-
-    def overlap(
-        self,
-        series: Sequence[str] = (),
-        explain: str | None = None,
-        start: str | None = None,
-        **options: Unpack[Options],
-    ) -> Overlap:
-        """Correlations, variance inflation, and uncorrelated versions of the factors."""
-        return overlap(self.dataset, Settings(**options), series, explain=explain, start=start)
-
-    def risk(self, **options: Unpack[Options]) -> risk_models.RiskOverview:
-        """What the risk model's factors did, and what the models miss."""
-        return risk_models.risk_overview(self.dataset, Settings(**options))
-
     def covariance(self, end: str | None = None, model: str | None = None) -> pd.DataFrame:
-        """The members' annualised covariance, as forecast at that month's end or the last close.
+        """The forecast covariance of decimal returns, a year, among all members with a price.
 
-        ``model`` is blend (the default), cross-sectional, statistical, hybrid, carhart or macro.
+        Parameters
+        ----------
+        end
+            The month at whose last close the forecast was made, for that day's members. By
+            default it is the latest, for today's.
+        model
+            The risk model: blend (the default), cross-sectional, statistical, hybrid, carhart or
+            macro.
         """
-        return risk_models.covariance(self.dataset, end, model)
-
-    def exposures(self, ticker: str, **options: Unpack[Options]) -> risk_models.StockExposures:
-        """A stock's exposures from its characteristics, and its forecast volatility."""
-        return risk_models.stock_exposures(self.dataset, ticker, Settings(**options))
-
-    def macro(
-        self, ticker: str | None = None, **options: Unpack[Options]
-    ) -> risk_models.MacroSensitivities:
-        """A stock's sensitivities to macro surprises or, with no ticker, each sector's."""
-        return risk_models.macro_sensitivities(self.dataset, ticker, Settings(**options))
-
-    def backtest_risk(self, end: str | None = None) -> risk_models.RiskScoreboard:
-        """How each risk model's past forecasts turned out."""
-        return risk_models.risk_scoreboard(self.dataset, end)
-
-    def status(self) -> Status:
-        """How fresh the data is, what was repaired, and what changed."""
-        return status(self.dataset)
-
-    def securities(self) -> Securities:
-        """Every stock and fund in the data."""
-        return securities(self.dataset)
+        return covariance(self.dataset, end, model)
 
     def returns(self, frequency: str = "monthly") -> pd.DataFrame:
-        """Simple returns, by month or day and ticker."""
-        return self.dataset.returns(Settings(frequency=frequency).frequency).copy()
+        """Simple returns with dividends, as decimals, by period of the ``frequency`` and ticker.
+
+        NaN means that a ticker had no true price at one end of the period. Nothing is filled in.
+        """
+        return self.dataset.returns(Settings(frequency=frequency).sampling).copy()
 
     def factor_returns(self, model: str = "carhart", frequency: str = "monthly") -> pd.DataFrame:
-        """A model's factors, named after their loadings, and the risk-free rate ``rf``."""
+        """A ``model``'s factors, named after their loadings, and the risk-free rate ``rf``.
+
+        They are decimals for each period of the ``frequency``. One that lacks a factor is left out.
+        """
         settings = Settings(model=model, frequency=frequency)
-        table = self.dataset.factors(settings.frequency)
-        return settings.factor_model.factors(table).join(table["rf"])
+        table = self.dataset.factors(settings.sampling)
+        return settings.factor_model.returns(table).join(table["rf"])
 
 
-def _listed(values: Sequence[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else values
+def open(folder: str | Path | None = None) -> Market:
+    """The latest whole snapshot in ``folder``, else in ``LOADSTONE_DATA`` or your data folder."""
+    store = Store.to_read(data_folder(folder))
+    snapshot = store.latest()
+    if stale := staleness(snapshot.manifest):
+        logging.getLogger(__name__).warning("%s", stale)
+    return Market(Dataset(snapshot, store))
+
+
+def fund(returns: Returns, **options: Any) -> Fund:
+    """`Market.fund`, which documents the options, with no snapshot: it needs ``factors``.
+
+    ``returns`` is a `Path` or a dated pandas table, of prices or returns. A gap is left out.
+    """
+    return questions.FUND.ask(None, options | {"ticker": returns})
+
+
+def residualize(returns: Returns, on: Returns | Sequence[Returns], **options: Any) -> Residualized:
+    """`Market.residualize`, which documents the options, with no snapshot.
+
+    Each series is a `Path` or a dated pandas table. Monthly returns are taken as given, with no
+    risk-free rate subtracted, on the months that all of them have.
+    """
+    return questions.RESIDUALIZE.ask(None, options | {"series": returns, "on": on})

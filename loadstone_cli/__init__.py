@@ -17,12 +17,12 @@ def _load() -> Command:
     import typer
 
     from loadstone.errors import LoadstoneError
-    from loadstone_cli.app import app
+    from loadstone_cli.app import create_app
 
     def run() -> Any:
         logging.basicConfig(format="%(message)s")
         try:
-            return app(prog_name="loadstone", standalone_mode=False)
+            return create_app(sys.argv[1:])(prog_name="loadstone", standalone_mode=False)
         except LoadstoneError as error:
             return str(error)
         except typer.TyperException as error:

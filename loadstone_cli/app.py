@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
+from loadstone.questions import QUESTIONS
 from loadstone.version import __version__
-from loadstone_cli import analysis, holdings, serving, upkeep
-from loadstone_cli.options import Data, answering
+from loadstone_cli import serving, upkeep
+from loadstone_cli.asking import command_for
+from loadstone_cli.options import Data
 
-app = typer.Typer(
-    pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
-)
+_GROUPS = {"backtest": "Score the forecasts on your own data."}
 
 
 def _print_version(is_wanted: bool) -> None:
@@ -19,7 +19,6 @@ def _print_version(is_wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(invoke_without_command=True)
 def start(
     context: typer.Context,
     host: serving.Host = serving.DEFAULT_HOST,
@@ -39,32 +38,22 @@ def start(
     else:
         # Options given before the command hold for it too.
         given = {"data": data, "host": host, "port": port}
-        context.default_map = {context.invoked_subcommand: given | {"beta": given, "risk": given}}
+        nested = {name.partition("/")[2]: given for name in QUESTIONS if "/" in name}
+        context.default_map = {context.invoked_subcommand: given | nested}
 
 
-for command in (serving.serve, serving.demo, upkeep.refresh, upkeep.add):
-    app.command(rich_help_panel="Run")(command)
-app.command(rich_help_panel="Run")(answering(upkeep.status))
-
-for question in (
-    analysis.table,
-    analysis.summary,
-    analysis.alpha,
-    analysis.stock,
-    analysis.industries,
-    holdings.portfolio,
-    holdings.fund,
-    analysis.factors,
-    analysis.premia,
-    holdings.residualize,
-    analysis.overlap,
-    analysis.risk,
-    analysis.exposures,
-    analysis.macro,
-):
-    app.command(rich_help_panel="Ask")(answering(question))
-
-backtest = typer.Typer(help="Score the forecasts on your own data.")
-backtest.command("beta")(answering(analysis.backtest_beta))
-backtest.command("risk")(answering(analysis.backtest_risk))
-app.add_typer(backtest, name="backtest", rich_help_panel="Ask")
+def create_app(words: list[str]) -> typer.Typer:
+    """Typer takes milliseconds over each command, so it gets only those that ``words`` name."""
+    app = typer.Typer(
+        pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback(invoke_without_command=True)(start)
+    for command in (serving.serve, serving.demo, upkeep.refresh, upkeep.add):
+        app.command(rich_help_panel="Run")(command)
+    groups = {name: typer.Typer(help=purpose) for name, purpose in _GROUPS.items()}
+    for name in [name for name in QUESTIONS if words[:1] == name.split("/")[:1]] or QUESTIONS:
+        group, _, last = name.rpartition("/")
+        groups.get(group, app).command(last, rich_help_panel="Ask")(command_for(QUESTIONS[name]))
+    for name, group_app in groups.items():
+        app.add_typer(group_app, name=name, rich_help_panel="Ask")
+    return app

@@ -78,8 +78,8 @@ def _server(host: str, *stores: Store) -> "Flask":
 
 def _demo_store(source: str) -> Store:
     """Demos are rebuilt at will, so they live in the cache and never among the user's data."""
-    from loadstone.research.dataset import Dataset
-    from loadstone.research.risk import FAILED, risk_state
+    from loadstone.data.dataset import Dataset
+    from loadstone.data.risk_forecasts import FAILED, risk_state
     from loadstone.store.cache import cache_folder
     from pipeline.refresh import refresh
 

@@ -1,12 +1,10 @@
-"""Commands that fetch data and report on it."""
+"""Commands that fetch data."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-import loadstone
-from loadstone.research.answer import Answer
 from loadstone.store.store import data_folder
 from loadstone_cli.options import Data
 
@@ -54,11 +52,3 @@ def add(tickers: list[str], data: Data = None) -> None:
     with terminal_progress() as progress:
         report = add_tickers(tickers, data_folder(data), progress)
     print("\n".join(report.summary))
-
-
-def status(data: Data = None) -> Answer:
-    """How fresh the data is, and what changed. Exits with 1 if it is stale.
-
-    Example: loadstone status --format json
-    """
-    return loadstone.open(data).status()

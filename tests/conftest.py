@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.server import free_port
-from loadstone.research.dataset import Dataset
+from loadstone.data.dataset import Dataset
 from loadstone.store.snapshot import Snapshot
 from pipeline.sources.simulated import simulate
 from tests.support.stores import published_once, refreshed_once

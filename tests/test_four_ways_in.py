@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import loadstone
 from dashboard.app import create_app
-from loadstone.research.measures import show
+from loadstone.display.measures import show
 from loadstone.store.store import Store
 from tests.support.commands import run_command
 from tests.support.pages import draw, grid_rows, words
@@ -45,7 +45,7 @@ def test_four_ways_in(data_folder, capsys, tmp_path, options):
         reply = client.open(f"/api/v1/{route}?{query}", method="POST" if body else "GET", json=body)
         by_command, by_http = json.loads(outcome.out), reply.json
         for answer in (by_command, by_http) if body else ():
-            answer.pop("notes")
+            del answer["notes"], answer["readings"]["understood"]
         assert by_command == by_http
         return by_command
 

@@ -7,16 +7,15 @@ from typing import Any
 from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
-from dashboard.api.openapi import description
-from dashboard.api.routes import COMMON, PREFIX, ROUTES, Route
+from dashboard.api.openapi import COMMON, PREFIX, description, parameters
 from dashboard.library import Library
 from dashboard.view_cache import revision
+from loadstone.data.dataset import Dataset
+from loadstone.data.provenance import staleness
+from loadstone.display.export import FORMATS, render
 from loadstone.errors import InvalidInputError, LoadstoneError, UnknownTickerError
-from loadstone.export import FORMATS, render
-from loadstone.market import Market
-from loadstone.research.dataset import Dataset
-from loadstone.research.settings import choice
-from loadstone.research.status import staleness
+from loadstone.options import Rule, choice
+from loadstone.questions import QUESTIONS, Question
 
 _ENDING = re.compile(r"(.*?)(?:\.(json|csv|xlsx|parquet))?", re.DOTALL)
 
@@ -41,15 +40,15 @@ def register(server: Flask, library: Library) -> None:
 
 def _reply(library: Library, path: str) -> Response:
     name, ending = _ENDING.fullmatch(path).groups()  # type: ignore[union-attr]
-    route, arguments = _route(name)
-    is_fixed = route.is_fixed and request.method != "POST"
+    question, arguments = _route(name)
+    is_fixed = question.is_fixed and request.method != "POST"
     kind = choice("format", ending or request.args.get("format") or "json", FORMATS)
-    arguments |= _parameters(route)
+    arguments |= _parameters(question)
     dataset = _dataset(library)
     tag = hashlib.sha256(f"{revision(dataset)}{request.full_path}".encode()).hexdigest()[:32]
     response = Response(status=304)
     if not (is_fixed and request.if_none_match.contains_weak(tag)):
-        content = render(route.ask(Market(dataset), **arguments), kind, request.args.get("table"))
+        content = render(question.ask(dataset, arguments), kind, request.args.get("table"))
         response = Response(content, mimetype=FORMATS[kind])
     if is_fixed:
         response.set_etag(tag, weak=True)
@@ -63,41 +62,42 @@ def _reply(library: Library, path: str) -> Response:
     return response
 
 
-def _route(name: str) -> tuple[Route, dict[str, Any]]:
-    """The route, with the argument that the rest of its path or the request's body gives."""
-    first, _, rest = (name, "", "") if name in ROUTES else name.partition("/")
-    route = ROUTES.get(first)
-    if route is None or (rest and not route.argument):
+def _route(name: str) -> tuple[Question, dict[str, Any]]:
+    """The question, with the argument that the rest of its path or the request's body gives."""
+    first, _, rest = (name, "", "") if name in QUESTIONS else name.partition("/")
+    question = QUESTIONS.get(first)
+    if question is None or (rest and not question.subject):
         abort(404, f"There is no such route: {PREFIX}openapi.json lists them.")
+    subject = question.subject or ""
+    rule = question.options.rules().get(subject, Rule(""))
     if request.method == "POST":
-        if rest or not route.body:
+        if rest or not rule.takes_files:
             abort(405, description="This route takes GET.")
-        return route, {route.body: _body(route)}
-    if route.argument and not rest:
-        abort(404, f"Put the {route.argument} in the path: {PREFIX}{first}/NVDA.")
-    if route.body and not route.argument:
-        abort(405, description=f"POST the {route.body} to this route.")
-    return route, {route.argument: rest} if route.argument else {}
+        return question, {subject: _body(rule)}
+    if not rule.schema:
+        abort(405, description=f"POST the {subject} to this route.")
+    if subject and not rest:
+        abort(404, f"Put the {subject} in the path: {PREFIX}{first}/NVDA.")
+    return question, {subject: rest} if subject else {}
 
 
-def _body(route: Route) -> bytes | list | dict:
+def _body(rule: Rule) -> bytes | list | dict:
     """Forms are never parsed, as that would spool a large one to disk."""
     if request.mimetype == "multipart/form-data":
         abort(415, "Send the file itself as the body, as curl --data-binary does.")
     if not request.is_json:
         return request.get_data()
     given = request.get_json(silent=True)
-    if route.body != "holdings" or not isinstance(given, list | dict):
+    if rule.schema or not isinstance(given, list | dict):
         abort(400, "JSON must be holdings: a list of rows, or amounts by ticker.")
     return given
 
 
-def _parameters(route: Route) -> dict[str, Any]:
-    given = {}
+def _parameters(question: Question) -> dict[str, Any]:
+    given, taken = {}, parameters(question)
     for name, values in request.args.lists():
-        name = choice("parameter", name, route.parameters | COMMON)
-        if name in route.parameters and any(values):
-            is_list = route.parameters[name]["type"] == "array"
+        if any(values) and (name := choice("parameter", name, taken | COMMON)) in taken:
+            is_list = taken[name]["type"] == "array"
             given[name] = [value for value in values if value] if is_list else values[-1]
     return given
 

@@ -1,20 +1,19 @@
 """Controls whose state is the address. The browser's `writeAddress` keeps the two in step."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import pandas as pd
 from dash import dcc, html
 
 from dashboard.components.layout import attributes
-from dashboard.view import Content, View
+from dashboard.view import Content, View, question_of
+from loadstone.data.membership import usual_universe
+from loadstone.data.settings import MIN_MONTHS, Settings
 from loadstone.errors import LoadstoneError
-from loadstone.research.models import MODELS
-from loadstone.research.settings import DEFAULT_MONTHS, MIN_MONTHS, UNIVERSES, Settings
-from loadstone.research.universe import usual_universe
-from loadstone.research.window import window_of
-from loadstone.stats.standard_errors import ERRORS
+from loadstone.market import Market
 from loadstone.store.market_data import FORMER, MEMBER
 
+_WINDOWS = (6, 12, 24, 36, 60, 120, 240)
 # The value that stands for "not in the address"; loadstone.js knows it too.
 _DEFAULT = "default"
 
@@ -67,8 +66,35 @@ def month_labels(months: pd.PeriodIndex, default: str) -> dict[str, str]:
     return {"": default, **{month: month for month in months.astype(str)[::-1]}}
 
 
-def switch(view: View, name: str, labels: Mapping[str, str], default: str) -> html.Div:
-    """A few choices side by side, as links."""
+def _declared(
+    method: Callable,
+    name: str,
+    labels: Mapping[str, str] | None,
+    default: str | None,
+) -> tuple[str, Mapping[str, str], str]:
+    """The title, choices and default of a `Market` method's option, unless they are given."""
+    options = question_of(method).options
+    field = options.model_fields[name]
+    usual = str(field.default or "") if default is None else default
+    return str(field.title), labels or options.rules()[name].choices, usual
+
+
+def pick(
+    view: View,
+    method: Callable,
+    name: str,
+    labels: Mapping[str, str] | None = None,
+    default: str | None = None,
+) -> html.Label:
+    """A list for a declared option."""
+    return pick_one(view, name, *_declared(method, name, labels, default))
+
+
+def switch(
+    view: View, method: Callable, name: str, labels: Mapping[str, str] | None = None
+) -> html.Div:
+    """A declared option's few choices side by side, as links."""
+    _, labels, default = _declared(method, name, labels, None)
     chosen = view.get(name) if view.get(name) in labels else default
     links = [
         html.A(
@@ -100,24 +126,14 @@ def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
     return view.dataset.remember(("ticker labels", funds_first), labels)
 
 
-def control_bar(view: View, has_own_universe: bool) -> list[Content]:
+def control_bar(view: View, names: Collection[str]) -> list[Content]:
     dataset = view.dataset
     try:
         settings = view.settings
-        members = usual_universe(dataset, settings)
     except LoadstoneError:
-        settings, members = Settings(), "current"
-    latest = window_of(dataset, Settings(model="capm")).latest
-    months = dataset.member_months[dataset.member_months <= latest][MIN_MONTHS - 1 :]
-    lengths = [*([6, 12] if settings.is_daily else []), 24, 36, 60, 120, 240]
-    usual_errors = Settings(frequency=settings.frequency).error_kind
-    return [
-        pick_one(view, "model", "Model", {k: m.label for k, m in MODELS.items()}, Settings.model),
-        pick_one(
-            view, "months", "Window", {str(n): f"{n} months" for n in lengths}, str(DEFAULT_MONTHS)
-        ),
-        pick_one(view, "end", "Ending", month_labels(months, "Latest"), ""),
-        pick_one(view, "frequency", "Returns", {"monthly": "Monthly", "daily": "Daily"}, "monthly"),
-        pick_one(view, "errors", "Errors", ERRORS, usual_errors),
-        None if has_own_universe else pick_one(view, "universe", "Stocks", UNIVERSES, members),
-    ]
+        settings = Settings()
+    ends = dataset.member_months[dataset.member_months <= dataset.latest_month][MIN_MONTHS - 1 :]
+    lengths = {str(n): f"{n} months" for n in _WINDOWS if n >= settings.sampling.least_months}
+    labels = {"months": lengths, "end": month_labels(ends, "Latest")}
+    usual = {"errors": settings.sampling.errors, "universe": usual_universe(dataset, settings.end)}
+    return [pick(view, Market.table, name, labels.get(name), usual.get(name)) for name in names]

@@ -7,8 +7,8 @@ import pandas as pd
 from dash import dcc, html
 
 from dashboard.view import Content, View
+from loadstone.display.measures import show
 from loadstone.errors import LoadstoneError
-from loadstone.research.measures import show
 
 
 def opening(title: str, headline: str, *aside: Content) -> html.Header:
@@ -112,9 +112,9 @@ def listed(*parts: str) -> str:
     return "; ".join(filter(None, parts))
 
 
-def downloads(view: View, route: str, **params: str | Sequence[str]) -> list[html.A]:
+def downloads(view: View, method: Callable, **stated: Any) -> list[html.A]:
     return [
-        html.A(label, href=view.download(route, kind, **params), className="button", download="")
+        html.A(label, href=view.download(method, kind, **stated), className="button", download="")
         for kind, label in (("xlsx", "Excel"), ("csv", "CSV"))
     ]
 

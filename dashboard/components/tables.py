@@ -7,12 +7,12 @@ import dash_ag_grid  # noqa: F401 (importing it has Dash serve its scripts)
 import pandas as pd
 from dash import html
 
+from dashboard.components.custom import component
 from dashboard.components.layout import action
-from dashboard.components.own import component
 from dashboard.view import Content, View
-from loadstone.research.answer import DEMO_NOTICES
-from loadstone.research.display import flat, is_numeric, table_block
-from loadstone.research.measures import Measure, measure
+from loadstone.data.provenance import DEMO_NOTICES
+from loadstone.display.measures import MEASURES, Measure, measure
+from loadstone.display.text import flat, is_numeric, table_block
 
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 48
 _DECIMALS = 6
@@ -48,16 +48,16 @@ _WHY_MISSING = {
 def table(
     rows: pd.DataFrame,
     links: Mapping[str, str] | None = None,
-    own: Mapping[str, Measure] | None = None,
+    measures: Mapping[str, Measure] = MEASURES,
     **labels: str,
 ) -> Content:
     """``links`` gives the address for a first-column text; ``labels`` renames headings."""
-    block = table_block("", rows, None, own or {})
+    block = table_block("", rows, measures)
     columns = [
         {
             "label": labels.get(name, label),
             "kind": "number" if numeric else "text",
-            "explanation": measure(name).explanation,
+            "explanation": measures[name].explanation,
         }
         for name, label, numeric in zip(block.names, block.header, block.is_numeric, strict=True)
     ]
@@ -70,11 +70,11 @@ def grid(
     rows: pd.DataFrame,
     link: str | None = None,
     rows_shown: int = 15,
-    own: Mapping[str, Measure] | None = None,
+    measures: Mapping[str, Measure] = MEASURES,
 ) -> html.Div:
     """Each row leads to ``link``, with its first column in place of ``{}``."""
     rows = flat(rows)
-    columns = [column_definition(column, view, own or {}) for _, column in rows.items()]
+    columns = [column_definition(column, view, measures[name]) for name, column in rows.items()]
     columns[0] |= {"pinned": "left", **({"cellRenderer": "Link"} if link else {})}
     manifest = view.dataset.manifest
     context = {
@@ -136,11 +136,11 @@ def row_data(rows: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def column_definition(column: pd.Series, view: View, own: Mapping[str, Measure]) -> dict[str, Any]:
+def column_definition(column: pd.Series, view: View, described: Measure) -> dict[str, Any]:
     name = str(column.name)
-    described, model = own.get(name) or measure(name), view.settings.factor_model.label
+    model = view.settings.factor_model.label
     label = {"beta": f"{model} beta", "r2": f"{model} R²"}.get(name, described.label)
-    definition = {
+    definition: dict[str, Any] = {
         "field": name,
         "headerName": label,
         "headerTooltip": described.explanation or None,
@@ -151,13 +151,13 @@ def column_definition(column: pd.Series, view: View, own: Mapping[str, Measure])
         "tooltipValueGetter": {"function": "whyMissing(params)"},
         "valueFormatter": {"function": "cellText(params)"},
     }
-    if not is_numeric(column):
+    if not is_numeric(column, described):
         size = (
             {"width": _TEXT_WIDTHS[name]} if name in _TEXT_WIDTHS else {"flex": 2, "minWidth": 178}
         )
         return definition | size | {"filter": "agTextColumnFilter"}
     unit = described.unit
-    definition["context"] |= {"spec": unit.spec, "prefix": unit.prefix}  # type: ignore[operator]
+    definition["context"] |= {"spec": unit.spec, "prefix": unit.prefix, "floor": unit.floor}
     longest_word = max(map(len, label.replace("-", " ").split()))
     return definition | {
         "type": "rightAligned",

@@ -19,9 +19,9 @@ from dashboard.figures.base import (
     texts,
 )
 from dashboard.view import Content
-from loadstone.research.display import part_label
-from loadstone.research.measures import measure, show
-from loadstone.research.measures.loadings import BLUE, GREY, VERMILION
+from loadstone.display.measures import measure, show
+from loadstone.display.text import part_label
+from loadstone.palette import BLUE, GREY, VERMILION
 
 _ROW = 28
 

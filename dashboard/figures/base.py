@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.components.own import component
-from loadstone.research.measures import measure
-from loadstone.research.measures.loadings import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
+from dashboard.components.custom import component
+from loadstone.display.measures import MEASURES, measure
+from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 
 Spec = dict[str, Any]
 
@@ -124,7 +124,8 @@ def reference_rules(along: str, name: str) -> list[Spec]:
 
 
 def colour_of(name: str) -> str:
-    return measure(name).colour or GREY
+    """Grey for what has no colour of its own, such as a sector."""
+    return (name in MEASURES and MEASURES[name].colour) or GREY
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -20,9 +20,8 @@ from dashboard.figures.base import (
     texts,
 )
 from dashboard.view import Content
-from loadstone.research.industries import LEVELS
-from loadstone.research.measures import measure, show
-from loadstone.research.measures.loadings import GREY
+from loadstone.display.measures import measure, show
+from loadstone.palette import GREY
 
 _BINS = 28
 
@@ -112,7 +111,7 @@ def group_bars(
     """A bar for each group's mean, and a dot for each member."""
     conditions = {
         row.group: f"sector={row.sector}"
-        + f";industry={row.industry}" * (row.level != LEVELS["sector"])
+        + f";industry={row.industry}" * (row.level != measure("sector").label)
         for row in members.drop_duplicates("group").itertuples()
     }
     position = pd.Series(range(len(groups)), groups.index)

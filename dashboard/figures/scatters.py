@@ -7,7 +7,7 @@ import pandas as pd
 
 from dashboard.figures.base import Spec, axis, distinct_spots, faded, framed, numbers, text, texts
 from dashboard.view import Content
-from loadstone.research.measures.loadings import GREY
+from loadstone.palette import GREY
 
 
 def dots(

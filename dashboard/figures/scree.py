@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.figures.base import axis, chart, faded, numbers, texts
 from dashboard.view import Content
-from loadstone.research.measures.loadings import BLUE, GREY
+from loadstone.palette import BLUE, GREY
 
 
 def scree_plot(scree: pd.DataFrame) -> Content:

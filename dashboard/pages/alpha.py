@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dashboard.components.controls import pick_one, toolbar
+from dashboard.components.controls import pick, toolbar
 from dashboard.components.layout import card, cards, downloads, formula, opening, small, tile, tiles
 from dashboard.components.tables import grid
 from dashboard.figures.bars import bars, several_bars
@@ -11,16 +11,10 @@ from dashboard.figures.base import rule
 from dashboard.figures.scatters import dots, scatter, straight_line
 from dashboard.figures.series import band
 from dashboard.view import Content, Page, View
-from loadstone.research.alpha import (
-    CORRECTIONS,
-    DEFAULT_RATE,
-    SIGNIFICANCE,
-    AlphaScreen,
-    alpha_screen,
-)
-from loadstone.research.measures import measure
-from loadstone.research.measures.loadings import BLUE, GREY, VERMILION
-from loadstone.research.survivorship import survivorship
+from loadstone.display.measures import measure
+from loadstone.market import Market
+from loadstone.palette import BLUE, GREY, VERMILION
+from loadstone.research import AlphaScreen
 
 _RATES = {f"{rate:g}": f"{rate:.0%}" for rate in (0.01, 0.05, 0.1, 0.2)}
 _LARGEST = 10
@@ -28,49 +22,42 @@ _TAIL = 30
 
 
 def render(view: View) -> Content:
-    options = {
-        "rate": view.get("rate", str(DEFAULT_RATE)),
-        "correction": view.get("correction", "bh"),
-    }
-    screen = alpha_screen(view.dataset, view.settings, **options)
-    testing, power, hindsight = screen.notes
-    if screen.is_calibrated and screen.correction == "bh":
-        testing += (
-            " Under these settings plain p-values overstate, so the screen uses the bootstrap."
-        )
+    screen = view.ask(Market.alpha)
+    said = screen.readings
     controls = toolbar(
-        pick_one(view, "correction", "Correction", CORRECTIONS, "bh"),
-        pick_one(view, "rate", "Error rate allowed", _RATES, str(DEFAULT_RATE)),
+        pick(view, Market.alpha, "correction"), pick(view, Market.alpha, "rate", _RATES)
     )
     corrected = "alpha_q" if screen.correction == "bh" else "alpha_p_family"
     first = ["name", "alpha_annual", "alpha_t_screen", corrected, "discovery"]
-    rest = screen.stocks.columns.drop([*first, "sector", "industry"])
+    rest = screen.stocks.columns.drop([*first, "sector", "industry", "significant"])
     listed = screen.stocks[[*first, *rest, "sector"]]
     return [
         opening("Alpha Screen", screen.headline, controls, formula(view, "luck")),
         _tiles(screen),
         cards(
-            card("Alpha against its t-statistic", _volcano(view, screen), reading=testing),
-            card("Ranked t-statistics against luck", _envelope(view, screen), reading=power),
+            card("Alpha against its t-statistic", _volcano(view, screen), reading=said["testing"]),
+            card(
+                "Ranked t-statistics against luck", _envelope(view, screen), reading=said["power"]
+            ),
             card(
                 "Every stock, strongest evidence first",
                 grid(view, "alpha-grid", listed, view.stock_links),
                 reading="Filtering never changes a q-value: each answers for the whole universe.",
-                actions=downloads(view, "alpha", **options),
+                actions=downloads(view, Market.alpha),
                 span=12,
             ),
-            card("Survivorship: average alpha a year", _hindsight(view), small(hindsight), span=4),
+            card(
+                "Survivorship: average alpha a year",
+                _hindsight(screen),
+                small(said["hindsight"]),
+                span=4,
+            ),
             *_against_capm(view, screen),
         ),
     ]
 
 
 def _tiles(screen: AlphaScreen) -> Content:
-    verdict = "Taken together, they could be luck"
-    if screen.joint_p < SIGNIFICANCE:
-        verdict = "Taken together, they are larger than luck"
-    elif screen.n_discoveries:
-        verdict = "This test of the whole can miss a few large alphas"
     return tiles(
         tile(
             "Significant one at a time",
@@ -81,9 +68,9 @@ def _tiles(screen: AlphaScreen) -> Content:
         tile(
             "Left after correction",
             str(screen.n_discoveries),
-            f"{CORRECTIONS[screen.correction]} at {screen.discovery_rate:.0%}",
+            screen.readings["correction"],
         ),
-        tile("All the alphas at once", f"p = {screen.joint_p:.3f}", verdict),
+        tile("All the alphas at once", f"p = {screen.joint_p:.3f}", screen.readings["joint"]),
         tile(
             "Smallest detectable alpha",
             f"{screen.alpha_detectable:.0%}",
@@ -94,7 +81,7 @@ def _tiles(screen: AlphaScreen) -> Content:
 
 def _volcano(view: View, screen: AlphaScreen) -> Content:
     stocks = screen.stocks
-    is_significant = (stocks["alpha_p"] < SIGNIFICANCE) & ~stocks["discovery"]
+    is_significant = stocks["significant"] & ~stocks["discovery"]
     kinds = {
         "Not significant": (~is_significant & ~stocks["discovery"], GREY),
         "p < 0.05 alone": (is_significant, BLUE),
@@ -134,8 +121,8 @@ def _envelope(view: View, screen: AlphaScreen) -> Content:
     )
 
 
-def _hindsight(view: View) -> Content:
-    found = survivorship(view.dataset, view.settings)
+def _hindsight(screen: AlphaScreen) -> Content:
+    found = screen.hindsight
     alphas = {
         "Today's members": found.current_members,
         "Since each joined": found.since_joining,
@@ -164,8 +151,7 @@ def _against_capm(view: View, screen: AlphaScreen) -> list[Content]:
             scatter(
                 traces, ("alpha_annual", "CAPM alpha"), ("alpha_annual", f"{model.label} alpha")
             ),
-            reading="Below the diagonal, part of the CAPM alpha was another factor. The typical "
-            f"stock's alpha moves by {100 * (capm - own).abs().median():.1f} points.",
+            reading=screen.readings["capm"],
             span=4,
         ),
         card(

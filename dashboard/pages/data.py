@@ -5,21 +5,22 @@ import pandas as pd
 from dashboard.components.layout import card, cards, downloads, message, opening, small, tile, tiles
 from dashboard.components.tables import grid, table
 from dashboard.view import Content, Page, View
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import show
-from loadstone.research.status import Status, status
+from loadstone.data.dataset import Dataset
+from loadstone.display.measures import show
+from loadstone.market import Market
+from loadstone.research import Status
 from loadstone.store.activity import read_activity
 
 _FEW = 12
 
 
 def render(view: View) -> Content:
-    answer = status(view.dataset)
+    answer = view.ask(Market.status)
     vintage = f"French's {answer.french_vintage} release" if answer.french_vintage else ""
     fetched = answer.sources["fetched"].astype("str").str[:16].str.replace("T", " ") + " UTC"
     sources = answer.sources.assign(fetched=fetched)
     return [
-        opening("Data", answer.headline, *downloads(view, "status")[:1]),
+        opening("Data", answer.headline, *downloads(view, Market.status)[:1]),
         *(message(note) for note in answer.notes),
         tiles(
             tile("Prices through", answer.prices_through, f"Source: {answer.about['source']}"),
@@ -101,4 +102,4 @@ def _rows(view: View, name: str, rows: pd.DataFrame, empty: str, is_stocks: bool
 
 
 # Ages change by the day, and the last attempt by the second.
-PAGE = Page("/data", "Data", render, is_cached=False)
+PAGE = Page("/data", "Data", render, is_cached=False, settings=())

@@ -3,7 +3,7 @@
 import pandas as pd
 from dash import html
 
-from dashboard.components.controls import pick_many, pick_one, switch, ticker_labels, toolbar
+from dashboard.components.controls import pick, pick_many, pick_one, switch, ticker_labels, toolbar
 from dashboard.components.layout import (
     card,
     cards,
@@ -21,36 +21,33 @@ from dashboard.figures.base import axis, colour_of, numbers
 from dashboard.figures.scatters import dots, scatter, straight_line
 from dashboard.figures.series import growth_axis, lines, over_time
 from dashboard.view import Content, Page, View
-from loadstone.research.beta_backtest import HISTORICAL, WELCH, beta_backtest
-from loadstone.research.factors import SPANS, factor_returns, premia
-from loadstone.research.fund import FIRST
-from loadstone.research.measures.loadings import BLUE, FACTOR_LABELS, GREY, VERMILION
-from loadstone.research.residualization import overlap, residualize
-from loadstone.research.settings import UNIVERSES
+from loadstone.data.factors import FACTOR_LABELS
+from loadstone.data.settings import Fit
+from loadstone.market import Market
+from loadstone.palette import BLUE, GREY, VERMILION
 
 _SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² on other pages."
 
 
 def render(view: View) -> Content:
-    span = view.get("span", "window")
-    answer = factor_returns(view.dataset, view.settings, span)
-    colours = [colour_of(name) for name in answer.growth]
+    answer = view.ask(Market.factors)
+    colours = [colour_of(name) for name in view.settings.factor_model.loadings]
     growth = over_time(
         "Growth of a dollar in each factor",
-        lines(answer.growth, FACTOR_LABELS, colours),
+        lines(answer.growth, colours=colours),
         growth_axis(answer.growth, "Growth of $1"),
     )
     falls = over_time(
         "Each factor's fall from its peak",
-        lines(answer.drawdowns, FACTOR_LABELS, colours),
+        lines(answer.drawdowns, colours=colours),
         axis("max_drawdown"),
     )
     return [
         opening(
             "Factors",
             answer.headline,
-            switch(view, "span", SPANS, "window"),
-            formula(view, "factors"),
+            switch(view, Market.factors, "span"),
+            formula(view, "the-factors"),
         ),
         cards(
             card(
@@ -63,7 +60,7 @@ def render(view: View) -> Content:
                 "Performance",
                 table(answer.performance),
                 *map(small, answer.notes),
-                actions=downloads(view, "factors", span=span),
+                actions=downloads(view, Market.factors),
             ),
             card("Correlations", correlation_map(answer.correlations))
             if len(colours) > 1
@@ -84,7 +81,7 @@ def _as_list(content: Content) -> list[Content]:
 
 
 def _premia(view: View) -> list[Content]:
-    answer = premia(view.dataset, view.settings)
+    answer = view.ask(Market.premia)
     portfolios = answer.beta_portfolios.rename(index="Portfolio {}".format)
     betas = portfolios["later_beta"]
     usual = "current" if view.dataset.data.membership is None else "then"
@@ -106,26 +103,26 @@ def _premia(view: View) -> list[Content]:
     return [
         card(
             "The security market line",
-            toolbar(pick_one(view, "universe", "Stocks", UNIVERSES, usual)),
+            toolbar(pick(view, Market.premia, "universe", default=usual)),
             plot,
             reading=answer.headline,
-            actions=[formula(view, "premia")],
+            actions=[formula(view, "does-beta-pay")],
         ),
         card(
             "Fama-MacBeth premia",
             table(answer.premia, return_annual="The factor itself"),
-            small(answer.notes[0]),
+            small(answer.readings["sample"]),
             reading="What one unit of each loading earned across stocks. If the model holds, it "
             "matches the factor's own return.",
-            actions=downloads(view, "premia"),
+            actions=downloads(view, Market.premia),
         ),
     ]
 
 
 def _forecasts(view: View) -> Content:
-    answer = beta_backtest(view.dataset, view.settings)
+    answer = view.ask(Market.backtest_beta, universe=None)
     rmse = answer.scores["rmse"]
-    yearly = answer.by_year[[WELCH, HISTORICAL, "Always 1"]]
+    yearly = answer.by_year[answer.contenders]
     yearly = yearly.set_axis(pd.to_datetime(yearly.index, format="%Y"))
     return [
         card(
@@ -134,10 +131,10 @@ def _forecasts(view: View) -> Content:
                 "Each estimator's RMSE",
                 rmse,
                 "rmse",
-                [BLUE if name == WELCH else GREY for name in rmse.index],
+                [BLUE if name == answer.contenders[0] else GREY for name in rmse.index],
             ),
             reading=answer.headline,
-            actions=downloads(view, "backtest/beta"),
+            actions=downloads(view, Market.backtest_beta, universe=None),
         ),
         card(
             "The miss, year by year",
@@ -147,23 +144,23 @@ def _forecasts(view: View) -> Content:
                 axis("rmse", rangemode="tozero"),
                 height=230,
             ),
-            reading=answer.notes[0],
+            reading=answer.readings["sample"],
         ),
     ]
 
 
 def _choices(view: View) -> tuple[dict[str, str], str | None]:
     factors = {"market" if name == "beta" else name: label for name, label in FACTOR_LABELS.items()}
-    return factors | ticker_labels(view), FIRST if view.get("span") == "all" else None
+    return factors | ticker_labels(view), "first" if view.get("span") == "all" else None
 
 
 def _residualized(view: View) -> Content:
     choices, start = _choices(view)
     default = view.settings.factor_model.loadings[-1].replace("beta", "smb")
+    stated = {"series": view.get("series", default), "start": start}
 
     def result() -> Content:
-        series, on = view.get("series", default), view.all("on") or ["market"]
-        answer = residualize(view.dataset, series, on, view.settings, start=start)
+        answer = view.ask(Market.residualize, **stated)
         traces = lines(
             answer.growth, {"original": answer.name, "residual": "What is left"}, [GREY, VERMILION]
         )
@@ -174,23 +171,27 @@ def _residualized(view: View) -> Content:
             height=250,
         )
         return html.Div(
-            [small(answer.headline), plot, table(answer.versions, own=answer.own_measures)]
+            [small(answer.headline), plot, table(answer.versions, measures=answer.measures)]
         )
 
     controls = toolbar(
         pick_one(view, "series", "Take", choices, default, wide=True),
         pick_many(view, "on", "And take out", choices, "Market"),
     )
-    return card("Residualize a stock, fund or factor", controls, explained(result))
+    return card(
+        "Residualize a stock, fund or factor",
+        controls,
+        explained(result),
+        actions=downloads(view, Market.residualize, **stated),
+    )
 
 
 def _overlap(view: View) -> Content:
     choices, start = _choices(view)
+    stated = {"series": view.all("order"), "start": start}
 
     def result() -> Content:
-        answer = overlap(
-            view.dataset, view.settings, view.all("order"), explain=view.get("explain"), start=start
-        )
+        answer = view.ask(Market.overlap, **stated)
         shown = answer.series_overlap.drop(
             columns=["sequential_correlation", "symmetric_correlation"]
         )
@@ -212,9 +213,14 @@ def _overlap(view: View) -> Content:
             view, "explain", "To explain", {"": "Nothing", **ticker_labels(view)}, "", wide=True
         ),
     )
-    return card("Overlap, and uncorrelated versions", controls, explained(result))
+    return card(
+        "Overlap, and uncorrelated versions",
+        controls,
+        explained(result),
+        actions=downloads(view, Market.overlap, **stated),
+    )
 
 
 PAGE = Page(
-    "/factors", "Factors", render, sections={"forecasts": _forecasts}, has_own_universe=True
+    "/factors", "Factors", render, sections={"forecasts": _forecasts}, settings=Fit.model_fields
 )

@@ -4,38 +4,37 @@ from dashboard.components.controls import pick_many, switch, toolbar
 from dashboard.components.layout import action, card, cards, downloads, formula, opening
 from dashboard.components.tables import grid
 from dashboard.figures.distributions import group_bars
-from dashboard.view import Content, Page, View
-from loadstone.research.industries import industries
-from loadstone.research.loadings import loadings
-from loadstone.research.measures import measure
-from loadstone.research.measures.loadings import LOADINGS
+from dashboard.view import Content, Page, View, settings_of
+from loadstone.data.factors import FACTOR_LABELS
+from loadstone.display.measures import measure
+from loadstone.market import Market
 
 
 def render(view: View) -> Content:
-    model, stocks = view.settings.factor_model, loadings(view.dataset, view.settings).stocks
+    model, stocks = view.settings.factor_model, view.ask(Market.table, errors=None).stocks
     factors = {name: measure(name).label for name in model.loadings} | {"alpha": "Alpha"}
-    factor, level, chosen = (
-        view.get("factor", "beta"),
-        view.get("level", "sector"),
-        view.all("group"),
-    )
-    if factor in LOADINGS and factor not in factors:
+    factor, chosen = view.get("factor", "beta"), view.all("group")
+    if factor in FACTOR_LABELS and factor not in factors:
         factor = "beta"
-    answer = industries(view.dataset, view.settings, factor, chosen, level)
+    answer = view.ask(Market.industries, factor=factor)
+    column = answer.about["factor"]
     known = {name: f"{name} (sector)" for name in sorted(stocks["sector"].unique())}
     known |= {name: name for name in sorted(stocks["industry"].unique()) if name not in known}
     controls = toolbar(
-        switch(view, "factor", factors, "beta"),
+        switch(view, Market.industries, "factor", factors),
         pick_many(view, "group", "Compare", known, "Any sectors or sub-industries"),
         None
         if chosen
         else switch(
-            view, "level", {"sector": "All sectors", "industry": "All sub-industries"}, "sector"
+            view,
+            Market.industries,
+            "level",
+            {"sector": "All sectors", "industry": "All sub-industries"},
         ),
     )
-    title = f"{model.label} beta" if answer.factor == "beta" else measure(answer.factor).label
+    title = f"{model.label} beta" if column == "beta" else measure(column).label
     plot = group_bars(
-        answer.factor, title, answer.groups, answer.members, view.stock_lists(), view.stock_links
+        column, title, answer.groups, answer.members, view.stock_lists(), view.stock_links
     )
     reading = (
         "Bars are means, dots are stocks, and counts are in brackets. Click either to see more."
@@ -44,7 +43,7 @@ def render(view: View) -> Content:
     members = answer.members[["name", "group", *model.loadings, "beta_capm", "alpha_annual", "r2"]]
     share = action("Copy link", "copy-link")
     return [
-        opening("Industry Explorer", answer.headline, share, formula(view, "regression")),
+        opening("Industry Explorer", answer.headline, share, formula(view, "loadings")),
         cards(
             card(f"{title} by group", controls, plot, reading=reading, span=12),
             card(
@@ -54,10 +53,11 @@ def render(view: View) -> Content:
                     "groups",
                     groups,
                     view.link("/industries", factor=factor, group="") + "{}#members",
-                    own=answer.own_measures,
+                    measures=answer.measures,
                 ),
-                reading=f"Means of every loading, and the quartiles of {title}. {answer.notes[0]}",
-                actions=downloads(view, "industries", factor=factor, level=level, group=chosen),
+                reading=f"Means of every loading, and the quartiles of {title}. "
+                f"{answer.readings['hindsight']}",
+                actions=downloads(view, Market.industries, factor=factor),
                 span=12,
             ),
             card(
@@ -65,7 +65,7 @@ def render(view: View) -> Content:
                 grid(
                     view,
                     "member-grid",
-                    members.sort_values(answer.factor, ascending=False),
+                    members.sort_values(column, ascending=False),
                     view.stock_links,
                 ),
                 span=12,
@@ -77,4 +77,6 @@ def render(view: View) -> Content:
     ]
 
 
-PAGE = Page("/industries", "Industries", render, is_core=True)
+PAGE = Page(
+    "/industries", "Industries", render, is_core=True, settings=settings_of(Market.industries)
+)

@@ -21,25 +21,23 @@ from dashboard.components.tables import grid
 from dashboard.figures.distributions import histogram
 from dashboard.figures.scatters import dots, scatter, straight_line
 from dashboard.view import Content, Page, View
+from loadstone.display.conditions import describe
+from loadstone.display.measures import measure, show
 from loadstone.errors import LoadstoneError
-from loadstone.research.loadings import Loadings, loadings
-from loadstone.research.measures import measure, show
-from loadstone.research.measures.loadings import GREY
-from loadstone.research.selection import describe, select
-from loadstone.research.summary import Summary, distribution_reading, summary
-from loadstone.research.survivorship import GOOD_COVERAGE
+from loadstone.market import Market
+from loadstone.palette import GREY
+from loadstone.research import Summary
 
 _TILT = 0.3
 
 
 def render(view: View) -> Content:
-    whole, table = summary(view.dataset, view.settings), loadings(view.dataset, view.settings)
-    model = view.settings.factor_model
+    whole, model = view.ask(Market.summary), view.settings.factor_model
     histograms = [
         card(
             f"{model.label} beta" if name == "beta" else measure(name).label,
-            histogram(name, table.stocks[name], view.stock_lists()),
-            reading=distribution_reading(name, table.stocks[name]),
+            histogram(name, whole.stocks[name], view.stock_lists()),
+            reading=whole.readings[name],
             span=4,
         )
         for name in [*model.loadings, "alpha_annual"]
@@ -52,7 +50,7 @@ def render(view: View) -> Content:
             whole.sectors.loc[:, _wanted(view, whole.sectors)],
             view.stock_lists("sector="),
         ),
-        reading=f"Means over each sector's stocks. {whole.notes[0]}",
+        reading=f"Means over each sector's stocks. {whole.readings['hindsight']}",
         span=12,
     )
     return [
@@ -60,10 +58,10 @@ def render(view: View) -> Content:
             "Market Overview",
             whole.headline,
             jump(view, "stocks", "Screen the stocks"),
-            formula(view, "regression"),
+            formula(view, "loadings"),
         ),
-        _tiles(view, whole, table),
-        cards(*histograms, _fit_card(view, whole, table), sectors, _stocks_card(view, table)),
+        _tiles(view, whole),
+        cards(*histograms, _fit_card(view, whole), sectors, _stocks_card(view, whole)),
     ]
 
 
@@ -73,7 +71,7 @@ def _wanted(view: View, columns: Content) -> list[str]:
     return [name for name in columns if not (is_capm and name.endswith("_capm"))]
 
 
-def _tiles(view: View, whole: Summary, table: Loadings) -> Content:
+def _tiles(view: View, whole: Summary) -> Content:
     about, model = whole.about, view.settings.factor_model.label
     left_out = html.A(f"{whole.n_excluded} left out", href=f"{view.link('/methodology')}#universe")
     return tiles(
@@ -85,7 +83,7 @@ def _tiles(view: View, whole: Summary, table: Loadings) -> Content:
         tile(
             f"Median {model} beta",
             show("beta", whole.medians["beta"]),
-            capm_beside(view, "beta", table.stocks["beta_capm"].median()),
+            capm_beside(view, "beta", whole.spread.at["beta_capm", "median"]),
         ),
         tile(
             "Alphas beyond luck",
@@ -107,35 +105,29 @@ def _hindsight_tile(whole: Summary) -> Content:
     details = listed(
         f"Today's members {today}",
         f"{fund} {show('alpha_annual', whole.alpha_annual_equal_weight_fund)}" if fund else "",
-        f"{whole.coverage:.0%} covered"
-        + (", which flatters it" if whole.coverage < GOOD_COVERAGE else ""),
+        whole.readings["coverage"],
     )
     then = show("alpha_annual", whole.alpha_annual_point_in_time)
     return tile("Average alpha, members of the time", then, details)
 
 
-def _fit_card(view: View, whole: Summary, table: Loadings) -> Content:
-    stocks, model = table.stocks, view.settings.factor_model.label
+def _fit_card(view: View, whole: Summary) -> Content:
+    stocks, model = whole.stocks, view.settings.factor_model.label
     points = dots(stocks["r2_capm"], stocks["r2"], GREY, link=view.stock_links, size=4.5)
-    lift = (
-        f"{model} lifts mean R² from {whole.mean_r2_capm:.0%} to {whole.mean_r2:.0%}: "
-        f"{100 * whole.r2_lift:.1f} points, or {100 * whole.adj_r2_lift:.1f} adjusted for its "
-        "extra factors."
-    )
     if view.settings.model == "capm":
         return card(
             "CAPM R²",
             histogram("r2", stocks["r2"], view.stock_lists()),
-            reading=f"The market explains {whole.mean_r2:.0%} of the average stock's variance.",
+            reading=whole.readings["fit"],
             span=4,
         )
     traces = [straight_line(stocks["r2_capm"]), points]
     plot = scatter(traces, ("r2", "CAPM R²"), ("r2", f"{model} R²"), height=190)
-    return card(f"CAPM against {model} R²", plot, reading=lift, span=4)
+    return card(f"CAPM against {model} R²", plot, reading=whole.readings["fit"], span=4)
 
 
-def _stocks_card(view: View, table: Loadings) -> Content:
-    where, names = view.all("where"), view.settings.factor_model.loadings
+def _stocks_card(view: View, whole: Summary) -> Content:
+    names = view.settings.factor_model.loadings
     columns = ["name", "sector", *names, "beta_capm", "beta_forecast", "alpha_annual", "alpha_t"]
     columns += [
         "r2",
@@ -149,32 +141,33 @@ def _stocks_card(view: View, table: Loadings) -> Content:
     ]
 
     def screened() -> Content:
-        chosen = select(table, where)
+        chosen = view.ask(Market.table)
         rows = grid(view, "stock-grid", chosen.stocks[_wanted(view, columns)], view.stock_links)
         return html.Div([small(chosen.headline), rows])
 
     screens = pick_many(
-        view, "where", "Show only", _screens(view, table), "Low beta, value, a sector…"
+        view, "where", "Show only", _screens(view, whole), "Low beta, value, a sector…"
     )
     return card(
         "Stocks",
         toolbar(screens),
         explained(screened),
         reading="The forecast beta comes from recent daily returns, so it can be far from betas "
-        f"over the window. Its median is {show('beta', table.stocks['beta_forecast'].median())}.",
-        actions=downloads(view, "table", where=where),
+        "over the window. Its median is "
+        f"{show('beta', whole.spread.at['beta_forecast', 'median'])}.",
+        actions=downloads(view, Market.table),
         span=12,
         anchor="stocks",
     )
 
 
-def _screens(view: View, table: Loadings) -> dict[str, str]:
+def _screens(view: View, whole: Summary) -> dict[str, str]:
     screens = {"beta<0.8": "Low beta (below 0.8)", "beta>1.2": "High beta (above 1.2)"}
     for name in view.settings.factor_model.loadings[1:]:
         above, below = (side.capitalize() for side in measure(name).sides)
         screens[f"{name}>{_TILT}"] = f"{above} ({name.upper()} above {_TILT})"
         screens[f"{name}<-{_TILT}"] = f"{below} ({name.upper()} below -{_TILT})"
-    sectors = sorted(table.stocks["sector"].unique())
+    sectors = sorted(whole.stocks["sector"].unique())
     screens |= {f"sector={sector}": f"In {sector}" for sector in sectors}
     screens |= {f"sector!={sector}": f"Outside {sector}" for sector in sectors}
     try:

@@ -20,18 +20,12 @@ from dashboard.figures.bars import correlation_map
 from dashboard.figures.base import axis, colour_of, rule
 from dashboard.figures.scree import scree_plot
 from dashboard.figures.series import lines, over_time
-from dashboard.view import Content, Page, View
-from loadstone.research.measures import show
-from loadstone.research.risk import (
-    PENDING,
-    READY,
-    RISK_MODELS,
-    RiskOverview,
-    macro_sensitivities,
-    risk_overview,
-    risk_scoreboard,
-    risk_state,
-)
+from dashboard.view import Content, Page, View, settings_of
+from loadstone.data.risk_forecasts import PENDING, READY, risk_state
+from loadstone.data.risk_models import RISK_MODELS
+from loadstone.display.measures import MEASURES, named, show
+from loadstone.market import Market
+from loadstone.research import RiskOverview
 
 _COMPONENTS_SHOWN = 5
 
@@ -45,9 +39,11 @@ def render(view: View) -> Content:
             message(state.message + waiting),
             cards(macro),
         ]
-    answer = risk_overview(view.dataset, view.settings)
+    answer = view.ask(Market.risk)
     return [
-        opening("Risk", answer.headline, *downloads(view, "risk"), formula(view, "risk")),
+        opening(
+            "Risk", answer.headline, *downloads(view, Market.risk), formula(view, "risk-models")
+        ),
         cards(
             card(
                 "What the factors did",
@@ -67,7 +63,7 @@ def render(view: View) -> Content:
                         ["risk_model", "variance_share", "leading_industry", "leading_stocks"]
                     ]
                 ),
-                reading=answer.missed_reading,
+                reading=answer.readings["missed"],
             ),
         ),
     ]
@@ -85,16 +81,17 @@ def _macro(view: View) -> Content:
     choice = pick_one(
         view, "ticker", "For", {"": "Each sector", **ticker_labels(view)}, "", wide=True
     )
-    answer = macro_sensitivities(view.dataset, view.get("ticker") or None, view.settings)
+    answer = view.ask(Market.macro)
     rows = answer.sensitivities
     shown = rows.drop(columns=["subject", "macro_r2"]) if view.get("ticker") else _by_sector(rows)
     return card(
         "Macro sensitivities",
         toolbar(choice),
-        table(shown),
+        table(shown, measures={**named(shown.columns), **MEASURES}),
         notes(answer.notes),
         reading=answer.headline,
         span=12,
+        actions=downloads(view, Market.macro),
         anchor="macro",
     )
 
@@ -110,16 +107,14 @@ def _by_sector(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scoreboard(view: View) -> Content:
-    answer = risk_scoreboard(view.dataset, view.settings.end)
+    answer = view.ask(Market.backtest_risk)
     return card(
         "Scoreboard",
         table(answer.scoreboard.reset_index(drop=True), name="Model"),
-        *map(small, answer.notes[1:3]),
-        notes(
-            [answer.notes[0], "Plain skfolio is that library's cross-sectional model, unadjusted."]
-        ),
+        *map(small, answer.said("scale", "selection", "unscored")),
+        notes(answer.said("method")),
         reading=answer.headline,
-        actions=downloads(view, "backtest/risk"),
+        actions=downloads(view, Market.backtest_risk),
         span=12,
     )
 
@@ -130,8 +125,8 @@ def _scree(answer: RiskOverview) -> Content:
         "Principal components",
         scree_plot(answer.scree),
         table(labelled[["variance_share", "resembles", "resemblance"]]),
-        reading=answer.scree_reading,
+        reading=answer.readings["scree"],
     )
 
 
-PAGE = Page("/risk", "Risk", render)
+PAGE = Page("/risk", "Risk", render, settings=settings_of(Market.risk, Market.macro))

@@ -8,21 +8,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import months
 from loadstone.readers.dated import dated_table
 from loadstone.readers.grid import Grid, Source, read_grid, tables_in
-from loadstone.readers.headers import match_columns
+from loadstone.readers.headers import key, match_columns
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
-from loadstone.store.market_data import FACTOR_COLUMNS
 
 MISSING_CODES = (-99.99, -999.0)
 _COLUMNS = {
     "mkt": ("mktrf|rmrf",),
-    "wml": ("mom|wml|umd",),
-    **{name: (name,) for name in ("smb", "hml", "rmw", "cma", "rf")},
+    **{each.loading: ("|".join(map(key, [each.loading, *each.aliases])),) for each in FACTORS[1:]},
+    "rf": ("rf",),
 }
-_FRENCH_NAME = re.compile(r"f-f_(research_data_(5_)?factors|momentum)", re.IGNORECASE)
+_FRENCH_NAME = re.compile("|".join(each.file for each in FACTORS), re.IGNORECASE)
+# French gives each of these a file of its own.
+_ALONE = {each.column for each in FACTORS if sum(other.file == each.file for other in FACTORS) == 1}
 _FREQUENCIES = ("monthly", "daily")
 # A year's volatility, were the numbers decimals.
 _SURELY_DECIMAL, _SURELY_PERCENT = 0.8, 1.5
@@ -68,7 +70,7 @@ def read_french(source: Path | str | pd.DataFrame) -> FrenchFactors:
         raise MissingDataError(
             "The factor table needs daily or monthly rows, and the columns Mkt-RF (or beta) and RF."
             if is_table
-            else f"{source} lacks French's monthly F-F_Research_Data_Factors file, as CSV or zip."
+            else f"{source} lacks French's monthly {THREE_FACTOR_FILE} file, as CSV or zip."
         )
     understood = tuple(
         f"{file.name}: {file.frequency} {', '.join(file.table)}, "
@@ -95,7 +97,7 @@ def _files_in(folder: Path) -> Iterator[FrenchFile]:
 
 def _is_header(row: list[str]) -> bool:
     found = match_columns(row, _COLUMNS)
-    return "mkt" in found or ("wml" in found and sum(map(bool, row)) <= 2)
+    return "mkt" in found or (bool(_ALONE & set(found)) and sum(map(bool, row)) <= 2)
 
 
 def _french_file(grid: Grid) -> FrenchFile:
@@ -151,7 +153,7 @@ def _combine(files: list[FrenchFile]) -> pd.DataFrame | None:
     seen: dict[str, FrenchFile] = {}
     for file in files:
         # Each of these is in one kind of file only.
-        for own in {"smb", "smb5", "wml"} & set(file.table):
+        for own in {"smb", "smb5", *_ALONE} & set(file.table):
             earlier = seen.setdefault(own, file)
             if not earlier.table[own].equals(file.table[own]):
                 raise UnreadableFileError(

@@ -32,11 +32,13 @@ class History:
     understood: tuple[str, ...]
     warnings: tuple[str, ...]
 
-    def daily_returns(self, days: pd.DatetimeIndex) -> pd.DataFrame:
-        """On consecutive trading days; a missing price leaves both of its days empty."""
+    def returns_on(self, periods: pd.Index) -> pd.DataFrame:
+        """On months, or on consecutive trading days, where a missing price empties both days."""
+        if isinstance(periods, pd.PeriodIndex):
+            return self.monthly_returns.reindex(periods)
         if sampling_of(self.values.index) != "daily":
             raise MissingDataError(f"{self.name} is not daily: choose monthly returns.")
-        own = self.values.reindex(days)
+        own = self.values.reindex(periods)
         return own if self.kind == "returns" else own / own.shift() - 1
 
     def check_single(self) -> None:

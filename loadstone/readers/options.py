@@ -1,53 +1,53 @@
 """What users can state about an ambiguous file, and how large a file may be."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
-from loadstone.errors import InvalidInputError, UnreadableFileError
+from pydantic import Field
 
-CHOICES = {
-    "date_order": ("day-first", "month-first"),
-    "decimal_mark": ("point", "comma"),
-    "kind": ("prices", "returns"),
-    "unit": ("percent", "decimal"),
-    "amounts": ("weights", "values", "shares"),
-}
+from loadstone.errors import UnreadableFileError
+from loadstone.options import Options, one_of, text
+
 _MEGABYTE = 1_000_000
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class TableReading(Options):
     """None leaves a matter to the reader, which asks when the file does not settle it."""
 
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    kind: str | None = None
-    """Whether a dated series holds prices or returns."""
-    unit: str | None = None
-    """Of returns or weights that carry no percent sign."""
-    amounts: str | None = None
-    """What bare numbers beside tickers are."""
-    sheet: str | None = None
-    """A workbook's sheet, by name or by number from 1."""
-    column: str | None = None
-    """The one series to take from a file of several."""
-
-    def __post_init__(self) -> None:
-        for name in OPTION_NAMES:
-            value = str(getattr(self, name) or "").strip()
-            if value and name in CHOICES and (value := value.lower()) not in CHOICES[name]:
-                raise InvalidInputError(
-                    f"Unknown {name} {value[:40]!r}: choose from {', '.join(CHOICES[name])}."
-                )
-            object.__setattr__(self, name, value or None)
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> "ReadOptions":
-        return cls(**{name: options.get(name) for name in OPTION_NAMES})
+    unit: Annotated[str | None, one_of(("percent", "decimal"))] = Field(
+        default=None, title="Returns are in", description="Of numbers with no % sign."
+    )
+    decimal_mark: Annotated[str | None, one_of(("point", "comma"))] = Field(
+        default=None, title="Decimal mark", description="What 1.234 means."
+    )
+    sheet: Annotated[str | None, text("NAME")] = Field(
+        default=None, description="A workbook's sheet, by name or by number from 1."
+    )
 
 
-OPTION_NAMES = tuple(each.name for each in fields(ReadOptions))
+class HoldingsReading(TableReading):
+    amounts: Annotated[str | None, one_of(("weights", "values", "shares"))] = Field(
+        default=None, description="What bare numbers beside tickers are."
+    )
+
+
+class SeriesReading(TableReading):
+    kind: Annotated[str | None, one_of(("prices", "returns"))] = Field(
+        default=None, title="The numbers are", description="What a dated series holds."
+    )
+    date_order: Annotated[str | None, one_of(("day-first", "month-first"))] = Field(
+        default=None, title="Dates are", description="What 01/02 means."
+    )
+    column: Annotated[str | None, text("NAME")] = Field(
+        default=None, description="The one series to take from a file of several."
+    )
+
+
+class ReadOptions(HoldingsReading, SeriesReading):
+    """All that can be stated about a file."""
+
+
 UNSTATED = ReadOptions()
 
 
@@ -56,7 +56,7 @@ class AmbiguousFileError(UnreadableFileError):
 
     def __init__(self, doubt: str, option: str, choices: Sequence[str] = ()) -> None:
         self.doubt, self.option = doubt, option
-        self.choices = tuple(choices or CHOICES[option])
+        self.choices = tuple(choices or ReadOptions.rules()[option].choices)
         *others, last = self.choices if len(self.choices) <= 8 else (*self.choices[:8], "another")
         listed = f"{', '.join(others)} or {last}" if others else last
         super().__init__(f"{doubt}: set the {option.replace('_', '-')} option to {listed}.")

@@ -1,1 +1,24 @@
-"""The questions, each answered once: pages, commands and API routes only format the answers."""
+"""The questions. Each package has their options, functions and answers, and a `wording` module."""
+
+from loadstone.research.fund.analysis import Fund
+from loadstone.research.index.alpha import AlphaScreen
+from loadstone.research.index.loadings import Loadings
+from loadstone.research.index.status import Status
+from loadstone.research.index.summary import Summary
+from loadstone.research.portfolio.analysis import Portfolio
+from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK
+from loadstone.research.risk.overview import RiskOverview
+from loadstone.research.stock.profile import Stock
+
+# All that pages may import from here: what they need to name the answers that they draw.
+__all__ = [
+    "EXAMPLE_SHOCK",
+    "AlphaScreen",
+    "Fund",
+    "Loadings",
+    "Portfolio",
+    "RiskOverview",
+    "Status",
+    "Stock",
+    "Summary",
+]

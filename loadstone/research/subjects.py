@@ -1,16 +1,36 @@
 """A series to study, whether the data follows it or the user brought it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
 
 import pandas as pd
+from pydantic import Field
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.frequency import Frequency
+from loadstone.data.settings import MAX_MONTHS, Settings
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.readers.history import History
-from loadstone.research.dataset import Dataset
-from loadstone.research.settings import MAX_MONTHS, Settings, month_text
+from loadstone.options import Options, Rule, month, text
+from loadstone.readers.history import History, read_history
+from loadstone.readers.options import AmbiguousFileError, ReadOptions
 
+Returns: TypeAlias = str | Path | bytes | pd.Series | pd.DataFrame | History
+"""Text is always a name, so that no request can make a server open a file: a file is a `Path`."""
+NAME_OR_FILE = Rule("FILE|NAME", takes_files=True)
 FIRST = "first"
-"""As a `start`: as far back as there are returns."""
+
+
+class Ticker(Options):
+    ticker: Annotated[str, text("TICKER")] = Field(
+        kw_only=False, description="A member, a former member or a fund."
+    )
+
+
+class Start(Options):
+    start: Annotated[str | None, month(FIRST)] = Field(
+        default=None, description="The first month, or 'first' for all history, in place of months."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +40,29 @@ class Subject:
     monthly: pd.Series
     source: History | Dataset
 
-    def daily(self, days: pd.DatetimeIndex) -> pd.Series:
+    def returns(self, frequency: Frequency, periods: pd.Index) -> pd.Series:
         if isinstance(self.source, History):
-            return self.source.daily_returns(days)[self.name]
-        return self.source.daily_returns[self.name].reindex(days)
+            return self.source.returns_on(periods)[self.name]
+        return self.source.returns(frequency)[self.name].reindex(periods)
 
 
-def subject_of(dataset: Dataset | None, given: str | History) -> Subject:
+def read_indices(source: Returns, reading: ReadOptions) -> History:
+    """What was stated about a fund's file holds for its indices' only where that is in doubt."""
+    stated: dict[str, Any] = {}
+    while not isinstance(source, History):
+        try:
+            source = read_history(source, None, ReadOptions(**stated))
+        except AmbiguousFileError as doubt:
+            if doubt.option in stated or not (settled := getattr(reading, doubt.option)):
+                raise
+            stated[doubt.option] = settled
+    return source
+
+
+def subject_of(dataset: Dataset | None, given: Returns, options: Options | None = None) -> Subject:
+    """``options`` may settle what a file leaves in doubt."""
+    if not isinstance(given, str | History):
+        given = read_history(given, None, ReadOptions.among(options or {}))
     if isinstance(given, History):
         given.check_single()
         name = given.values.columns[0]
@@ -49,10 +85,10 @@ def from_start(
     """With a start, the window is every month from it on, whatever `settings.months` says."""
     if not start:
         return months, settings
-    if str(start).strip().lower() != FIRST:
-        first = pd.Period(month_text("start", start), "M")
+    if start != FIRST:
+        first = pd.Period(start, "M")
         last = min(months[-1], pd.Period(settings.end or months[-1], "M"))
         if first > last:
             raise InvalidInputError(f"The start month must be {last} or earlier, not {first}.")
         months = months[months >= first]
-    return months, replace(settings, months=MAX_MONTHS)
+    return months, settings.but(months=MAX_MONTHS)

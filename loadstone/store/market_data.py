@@ -9,7 +9,6 @@ import pandas as pd
 MEMBER, FORMER, FUND, FOLLOWED = "member", "former", "fund", "followed"
 UNCLASSIFIED = "Unclassified"
 
-FACTOR_COLUMNS = ("mkt", "smb", "hml", "wml", "smb5", "rmw", "cma", "rf")
 EVENT_COLUMNS = ("ticker", "date", "end", "kind", "action", "detail")
 
 # The kinds of event that change which returns are used. Any other kind is only reported.
@@ -40,7 +39,7 @@ class MarketData:
     prices: pd.DataFrame
     """Adjusted closes as float64: trading days (`date`) by tickers. A gap is NaN."""
     factors_monthly: pd.DataFrame
-    """By monthly period (`month`): those of `FACTOR_COLUMNS` that the source has.
+    """By monthly period (`month`): the factors that the source has, and `rf`.
 
     `mkt` is the market less `rf`; `smb5` is the five-factor file's SMB.
     """

@@ -1,14 +1,15 @@
 """From checked data to a snapshot: the default fits, and what changed since the last one."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from loadstone.research.answer import provenance
-from loadstone.research.dataset import Dataset
-from loadstone.research.loadings import loadings
-from loadstone.research.models import MODELS
-from loadstone.research.settings import Settings
+from loadstone.data.dataset import Dataset
+from loadstone.data.factors import MODELS
+from loadstone.data.provenance import provenance
+from loadstone.data.settings import Settings
+from loadstone.research.index.loadings import loadings
 from loadstone.store.calendar import price_frequency
 from loadstone.store.manifest import Changes, LoadingMove, Outcome
 from loadstone.store.market_data import MEMBER, TABLE_NAMES, MarketData
@@ -22,14 +23,15 @@ _ROUNDING = 0.005
 def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> Snapshot:
     draft = Snapshot.of(fetched.data, source, french_vintage=fetched.french_vintage)
     dataset = Dataset(draft)
-    has_carhart = set(MODELS["carhart"].columns.values()) <= set(fetched.data.factors_monthly)
+    has_carhart = not MODELS["carhart"].missing_from(fetched.data.factors_monthly)
     models = ["capm", "carhart"] if has_carhart else ["capm"]
     fits = {model: loadings(dataset, Settings(model=model)) for model in models}
     model, default = models[-1], fits[models[-1]]
     record, about = fetched.record, provenance(dataset)
+    fitted: dict[str, Any] = dict(default.about)
     details = replace(
         record,
-        fit={name: value for name, value in default.about.items() if name not in about},
+        fit={name: value for name, value in fitted.items() if name not in about},
         n_modelled=len(default.stocks),
         price_frequency=price_frequency(fetched.data.prices),
         sources=record.sources or {source.capitalize(): Outcome(draft.manifest.created)},

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from loadstone.data.factors import MODELS
 from loadstone.readers.wording import first_few
-from loadstone.research.models import MODELS
 from loadstone.store.snapshot import Snapshot
 
 _MOST_NAMED = 30

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from threadpoolctl import threadpool_limits
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import FAILURE, PART, READY, risk_state
 from loadstone.errors import LoadstoneError
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk.stored import FAILURE, PART, READY, risk_state
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 from pipeline.risk.build import build_part

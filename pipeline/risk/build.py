@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk.catalogue import (
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import model_tables
+from loadstone.data.risk_models import (
     BLEND,
     CARHART,
     CROSS_SECTIONAL,
@@ -21,7 +22,6 @@ from loadstone.research.risk.catalogue import (
     Conditions,
     assemble,
 )
-from loadstone.research.risk.stored import model_tables
 from loadstone.stats.risk import scoring
 from loadstone.stats.risk.characteristics import characteristics
 from loadstone.stats.risk.combined import recent_variance

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_models import CARHART, MACRO
 from loadstone.readers.wording import first_few
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk.catalogue import CARHART, MACRO
 from loadstone.stats.risk.characteristics import (
     MIN_STOCKS_FOR_SECTORS,
     MIN_STOCKS_FOR_STYLES,

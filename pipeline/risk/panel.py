@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.membership import membership_on
 from loadstone.errors import MissingDataError
-from loadstone.research.dataset import Dataset
 from loadstone.stats.least_squares import Floats, Mask
 from loadstone.stats.risk.model import MIN_DAYS
 from loadstone.stats.risk.panel import Panel
@@ -56,16 +57,11 @@ def build_panel(dataset: Dataset) -> Panel:
 def in_index(dataset: Dataset, days: pd.DatetimeIndex, tickers: pd.Index) -> Mask:
     """Days by tickers. A member with no recorded spell counts as one throughout."""
     inside = np.tile(tickers.isin(dataset.members), (len(days), 1))
-    spells = dataset.data.membership
-    if spells is None:
-        return inside
-    inside[:, tickers.isin(spells["ticker"])] = False
-    # A history that opens with everyone in place does not say that they all joined that day.
-    opening = spells["start"].min()
-    for spell in spells[spells["ticker"].isin(tickers)].itertuples():
-        first = days.searchsorted(spell.start) if spell.start > opening else 0
-        last = len(days) if pd.isna(spell.end) else days.searchsorted(spell.end)
-        inside[first:last, tickers.get_loc(spell.ticker)] = True
+    if (spells := dataset.data.membership) is not None:
+        # Before the history opens, its first members stand in.
+        opening = spells["start"].min()
+        held = membership_on(spells, days.where(~(days < opening), opening))
+        inside[:, tickers.isin(held.columns)] = held[tickers[tickers.isin(held.columns)]]
     return inside
 
 

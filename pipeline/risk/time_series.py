@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.factors import MODELS
+from loadstone.data.frequency import DAILY, MONTHLY
+from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS
+from loadstone.data.surprises import macro_returns, surprise_window, surprises
 from loadstone.errors import MissingDataError
-from loadstone.research.dataset import Dataset
-from loadstone.research.models import MODELS
-from loadstone.research.risk.macro import macro_returns, surprise_window, surprises
-from loadstone.research.settings import DEFAULT_MONTHS, MIN_MONTHS, PERIODS_PER_YEAR
 from loadstone.stats.regression import Regression, regress
 from loadstone.stats.risk.model import MIN_DAYS, WINDOW_DAYS, RiskModel
 from loadstone.stats.risk.time_series import time_series_model
@@ -22,18 +23,18 @@ def carhart(
     """On 504 days or, without French's daily factors, 60 months."""
     month = day.to_period("M")
     for frequency, last, length, least in (
-        ("daily", day, WINDOW_DAYS, MIN_DAYS),
-        ("monthly", month, DEFAULT_MONTHS, MIN_MONTHS),
+        (DAILY, day, WINDOW_DAYS, MIN_DAYS),
+        (MONTHLY, month, DEFAULT_MONTHS, MIN_MONTHS),
     ):
         try:
             table = dataset.factors(frequency).loc[:last].iloc[-length:]
-            factors = MODELS["carhart"].factors(table)
+            factors = MODELS["carhart"].returns(table)
         except MissingDataError:
             continue
         if len(factors) >= least and pd.Period(factors.index[-1], "M") >= month - _STALEST_MONTHS:
             returns = dataset.returns(frequency).reindex(factors.index)[tickers]
             fit = regress(returns.sub(table["rf"][factors.index], axis=0), factors, min_obs=least)
-            return time_series_model(fit, factors, PERIODS_PER_YEAR[frequency]), fit
+            return time_series_model(fit, factors, frequency.per_year), fit
     return None
 
 

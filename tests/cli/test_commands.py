@@ -101,7 +101,7 @@ def test_output_files_follow_their_ending(run, tmp_path):
     ("command", "cause"),
     [
         ("table --model apt", "Unknown model 'apt'"),
-        ("table --months many", "--months"),
+        ("table --months many", "months option"),
         ("table --colour", "No such option"),
         ("tabel", "No such command"),
         ("stock", "Missing argument"),

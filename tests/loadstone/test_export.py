@@ -7,9 +7,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import loadstone
+from loadstone.display.export import render
+from loadstone.display.measures import show
 from loadstone.errors import InvalidInputError
-from loadstone.export import render
-from loadstone.research.measures import show
 from tests.support.markets import market_of
 
 AWKWARD = '=HYPERLINK("x") <b>\x1b[2J'

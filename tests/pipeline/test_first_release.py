@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import loadstone
-from loadstone.export import render
+from loadstone.display.export import render
 from loadstone.store.store import Store
 from tests.pipeline.replay import Listing, events_of, walk
 

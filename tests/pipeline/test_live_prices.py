@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from loadstone.research.dataset import Dataset
+from loadstone.data.dataset import Dataset
 from tests.pipeline.replay import events_of, returns_of
 
 DAY = pd.Timestamp("2024-06-10")

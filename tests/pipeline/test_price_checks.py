@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from loadstone.data.returns import daily_returns, monthly_returns
 from loadstone.errors import LoadstoneError
-from loadstone.research.returns import daily_returns, monthly_returns
 from loadstone.store.market_data import MarketData
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections

@@ -14,9 +14,9 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+from loadstone import Market
+from loadstone.data.dataset import Dataset
 from loadstone.errors import LoadstoneError, NewerFormatError
-from loadstone.research.dataset import Dataset
-from loadstone.research.status import status
 from loadstone.store import folders
 from loadstone.store.activity import read_activity
 from loadstone.store.store import Store
@@ -208,7 +208,7 @@ def test_a_folder_of_monthly_bars_fits_as_its_daily_prices_do(tmp_path, label):
         prices.to_csv(own / "prices.csv")
         report = refresh(str(own), tmp_path / "data")
         tables.append(report.snapshot.tables["carhart"])
-    (doubt,) = status(Dataset(report.snapshot)).notes
+    (doubt,) = Market(Dataset(report.snapshot)).status().notes
     assert "not labelled Adj Close" in doubt
     assert doubt in report.summary
     fitted = ["n_obs", "alpha_annual", "beta", "wml", "r2"]

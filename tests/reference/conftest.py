@@ -1,6 +1,6 @@
 import pytest
 
-from loadstone.research.dataset import Dataset
+from loadstone.data.dataset import Dataset
 from pipeline.refresh import refresh
 
 

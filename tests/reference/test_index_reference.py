@@ -50,7 +50,10 @@ def test_no_alpha_survives_and_joiners_lead(market):
     screen = market.alpha(rate=0.1)
     assert (screen.n_significant, screen.n_discoveries) == (27, 0)
     assert screen.smallest_q == pytest.approx(0.20, abs=0.005)
-    assert "76 stocks that joined after the window began average +13.6%" in screen.notes[2]
+    assert (
+        "76 stocks that joined after the window began average +13.6%"
+        in screen.readings["hindsight"]
+    )
 
 
 def test_the_forecast_beats_the_usual_beta_by_a_third(market):

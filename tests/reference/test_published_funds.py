@@ -3,11 +3,9 @@
 import pandas as pd
 import pytest
 
+import loadstone
+from loadstone import Market
 from loadstone.readers.history import read_history
-from loadstone.research.fund import fund
-from loadstone.research.portfolio import portfolio
-from loadstone.research.residualization import overlap
-from loadstone.research.settings import Settings
 from tests.support.files import UPLOADS
 
 
@@ -15,7 +13,7 @@ def test_magellan_as_morningstar_gives_it(reference_data, reference_dataset):
     folder = reference_data / "published" / "magellan"
     prices = read_history(folder / "FMAGX_month_end.csv")
     capm, carhart = (
-        fund(None, prices, Settings(model, end="2013-03"), start="2003-05", factors=folder)
+        loadstone.fund(prices, model=model, end="2013-03", start="2003-05", factors=folder)
         for model in ("capm", "carhart")
     )
     assert round(100 * capm.estimates["alpha_annual"] / 12, 2) == -0.35
@@ -24,7 +22,7 @@ def test_magellan_as_morningstar_gives_it(reference_data, reference_dataset):
     assert round(carhart.estimates["hml"], 2) == -0.20
     assert carhart.terms["p"][["alpha_annual", "smb", "wml"]].round(2).tolist() == [0.02, 0.67, 0.2]
 
-    revised = fund(reference_dataset, prices, Settings(end="2013-03"), start="2003-05").estimates
+    revised = Market(reference_dataset).fund(prices, end="2013-03", start="2003-05").estimates
     assert (round(revised["alpha_annual"], 4), round(revised["hml"], 2)) == (-0.0423, -0.23)
 
 
@@ -32,15 +30,15 @@ def test_berkshire_as_the_edhec_course_gives_it(reference_data):
     folder = reference_data / "published" / "berkshire"
     returns = read_history(folder / "brka_d_ret.csv")
     capm, three = (
-        fund(None, returns, Settings(model, end="2012-05"), start="first", factors=folder).estimates
+        loadstone.fund(returns, model=model, end="2012-05", start="first", factors=folder).estimates
         for model in ("capm", "ff3")
     )
     assert (round(capm["beta"], 6), round(capm["beta_t"], 5)) == (0.540175, 6.96055)
     assert [round(three[name], 4) for name in ("beta", "hml", "smb")] == [0.6761, 0.3814, -0.5023]
 
     industries = read_history(folder / "ind30_m_vw_rets.csv")
-    style = fund(
-        None, returns, Settings("capm"), start="2000-01", factors=folder, styles=industries
+    style = loadstone.fund(
+        returns, model="capm", start="2000-01", factors=folder, styles=industries
     )
     published = {
         "Food": 41.35,
@@ -58,7 +56,7 @@ def test_msci_as_portfolio_optimizer_gives_it(reference_data):
         read_history(reference_data / "published" / "msci" / f"MSCI_{name}_gross_usd.csv")
         for name in ("ACWI", "WORLD", "EM")
     )
-    answer = overlap(None, Settings(end="2021-05"), parts, explain=acwi, start="2010-01")
+    answer = Market(None).overlap(parts, end="2021-05", explain=acwi, start="2010-01")
     loadings = answer.loadings_by_version.round(2)
     assert loadings["original_loading"].tolist() == [0.88, 0.12]
     assert loadings["each_on_others_loading"].tolist() == [3.08, 2.17]
@@ -78,19 +76,22 @@ def test_msci_as_portfolio_optimizer_gives_it(reference_data):
 def test_brokers_files_on_the_real_market(
     reference_data, reference_dataset, name, total, cash, left_out
 ):
-    answer = portfolio(reference_dataset, UPLOADS / f"{name}.csv", Settings())
+    answer = Market(reference_dataset).portfolio(UPLOADS / f"{name}.csv")
     assert (answer.total, answer.cash) == (total, cash)
     assert (answer.unmodelled["share"].sum(), 1 - answer.modelled_share) == pytest.approx(
         [left_out] * 2
     )
     expected = pd.read_csv(reference_data / "expected" / "carhart.csv", index_col="ticker")
-    mixed = answer.weights @ expected.loc[answer.weights.index, answer.loadings.index]
+    mixed = (
+        answer.holdings["weight"]
+        @ expected.loc[answer.holdings["weight"].index, answer.loadings.index]
+    )
     assert answer.loadings.to_dict() == pytest.approx(mixed.to_dict(), abs=1e-8)
 
 
 def test_real_funds_are_recognised(reference_data, reference_dataset):
     def largest_style(ticker):
         file = read_history(reference_data / "funds" / f"{ticker}.csv")
-        return fund(reference_dataset, file, Settings(), start="first").style_weights.idxmax()
+        return Market(reference_dataset).fund(file, start="first").style_weights.idxmax()
 
     assert [largest_style(each) for each in ("VBTLX", "VWUSX", "ARKK")] == ["AGG", "IWF", "IWO"]

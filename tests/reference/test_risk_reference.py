@@ -3,14 +3,15 @@ import pandas as pd
 import pytest
 
 import loadstone
-from loadstone.research import risk
-from loadstone.research.risk.stored import forecasts
+from loadstone import Market
+from loadstone.data.risk_forecasts import forecast_at, forecasts
+from loadstone.data.risk_models import RISK_MODELS
 from loadstone.stats.linking import link
 from loadstone.stats.risk.characteristics import Characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import Panel
 from loadstone.stats.risk.portfolio import daily_contributions
-from tests.support.risk import is_positive_definite
+from tests.support.risk import is_positive_definite, risk_of
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def real(reference_folder):
 
 @pytest.fixture(scope="module")
 def board(real):
-    answer = risk.risk_scoreboard(real)
+    answer = Market(real).backtest_risk()
     assert (answer.about["start"], answer.about["end"]) == ("2021-06", "2026-06")
     return answer.scoreboard
 
@@ -54,17 +55,17 @@ def test_the_baselines_are_as_strong_as_when_measured_apart(board):
 def test_every_covariance_is_positive_definite(real):
     stored = forecasts(real)
     for day in stored.days:
-        for name in risk.RISK_MODELS:
+        for name in RISK_MODELS:
             # With these, X F X' + D is.
-            model = stored.forecast(day, name)
+            model = forecast_at(real, day, name)
             assert np.isfinite(model.exposures.to_numpy()).all()
             assert np.linalg.eigvalsh(model.factor_covariance).min() > -1e-12
             assert (model.specific_variance > 0).all()
-    assert is_positive_definite(risk.covariance(real, "2020-03"))
+    assert is_positive_definite(Market(real).covariance("2020-03"))
 
 
 def test_every_member_with_prices_is_covered_from_its_first_days(real):
-    matrix = risk.covariance(real)
+    matrix = Market(real).covariance()
     assert set(matrix.index) == set(real.members.intersection(real.data.prices.columns))
     assert len(matrix) == 498
     assert is_positive_definite(matrix)
@@ -72,8 +73,8 @@ def test_every_member_with_prices_is_covered_from_its_first_days(real):
 
 
 def test_two_classes_of_alphabet_are_one_risk(real):
-    both = risk.portfolio_risk(real, pd.Series({"GOOG": 0.5, "GOOGL": 0.5}))
-    one = risk.portfolio_risk(real, pd.Series({"GOOG": 1.0}))
+    both = risk_of(real, pd.Series({"GOOG": 0.5, "GOOGL": 0.5}))
+    one = risk_of(real, pd.Series({"GOOG": 1.0}))
     assert both.volatility_annual == pytest.approx(one.volatility_annual, rel=0.02)
     assert both.risk_by_factor["volatility_contribution"].sum() == pytest.approx(
         both.volatility_annual
@@ -81,7 +82,7 @@ def test_two_classes_of_alphabet_are_one_risk(real):
 
 
 def test_replays_of_the_index_fund_match_what_it_did(real):
-    replays = risk.portfolio_risk(real, pd.Series({"SPY": 1.0})).replays
+    replays = risk_of(real, pd.Series({"SPY": 1.0})).replays
     actual = [
         (1 + real.daily_returns.loc[each, "SPY"]).prod() - 1 for each in ("2008", "2020-03", "2022")
     ]
@@ -90,11 +91,11 @@ def test_replays_of_the_index_fund_match_what_it_did(real):
 
 
 def test_known_bets_are_recognised(real):
-    energy = risk.portfolio_risk(real, pd.Series({"XOM": 0.6, "CVX": 0.4}), shock="oil +20%")
+    energy = risk_of(real, pd.Series({"XOM": 0.6, "CVX": 0.4}), shock="oil +20%")
     assert energy.largest_active_risk == "an overweight in Energy"
     assert energy.largest_active_holding == "XOM"
     assert energy.shocks.at["Oil", "effect_low"] > 0
-    bonds = risk.portfolio_risk(real, pd.Series({"TLT": 1.0}), shock="rates +1 point")
+    bonds = risk_of(real, pd.Series({"TLT": 1.0}), shock="rates +1 point")
     assert bonds.shock_effect == pytest.approx(-0.15, abs=0.025)
 
 

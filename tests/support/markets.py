@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from loadstone import Market
-from loadstone.research.dataset import Dataset
+from loadstone.data.dataset import Dataset
 from loadstone.store.snapshot import Snapshot
 
 

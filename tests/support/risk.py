@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from loadstone.research.dataset import Dataset
+from loadstone.data.dataset import Dataset
+from loadstone.research.portfolio.risk import RiskOptions, portfolio_risk
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 from pipeline.risk import publish_risk
@@ -20,6 +21,11 @@ def with_risk(data, folder):
     dataset = without_risk(data, folder)
     publish_risk(dataset.store, dataset.snapshot, lambda message: None)
     return dataset
+
+
+def risk_of(dataset, weights, benchmark=None, **options):
+    """The risk part of a portfolio's answer, which needs no loadings and so no long history."""
+    return portfolio_risk(dataset, weights, benchmark, RiskOptions(**options))[0]
 
 
 def bare(data, n_stocks, n_days=None):

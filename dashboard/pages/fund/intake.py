@@ -2,39 +2,27 @@
 
 from dash import ClientsideFunction, Dash, Input, Output, State, html
 
-from dashboard.components.controls import pick_one, ticker_labels, toolbar
+from dashboard.components.controls import pick, pick_one, ticker_labels, toolbar
 from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
 from dashboard.view import UPLOAD, Content, View
 from loadstone.errors import LoadstoneError
-from loadstone.own import read_indices
+from loadstone.market import Market
 from loadstone.readers import options
 from loadstone.readers.history import History, read_history
-from loadstone.readers.options import CHOICES, OPTION_NAMES, AmbiguousFileError, ReadOptions
+from loadstone.readers.options import AmbiguousFileError, ReadOptions, SeriesReading
 
-_STATED = {
-    "kind": "The numbers are",
-    "unit": "Returns are in",
-    "date_order": "Dates are",
-    "decimal_mark": "Decimal mark",
-}
 _MOST_CHOICES = 60
 
 
-def _stated(view: View) -> ReadOptions:
-    return ReadOptions.from_options({name: view.get(name) for name in OPTION_NAMES})
-
-
 def fund_file(view: View) -> History:
-    name = str(view.own.get("name"))[:80]
-    return read_history(uploaded_bytes(view.own["file"]), name, _stated(view))
+    stated = ReadOptions.among({name: view.get(name) for name in view.params})
+    return read_history(uploaded_bytes(view.own["file"]), str(view.own.get("name"))[:80], stated)
 
 
-def index_file(view: View) -> History | None:
-    if "indices" not in view.own:
-        return None
-    return read_indices(uploaded_bytes(view.own["indices"]), _stated(view))
+def index_file(view: View) -> bytes | None:
+    return uploaded_bytes(view.own["indices"]) if "indices" in view.own else None
 
 
 def problem(view: View, error: LoadstoneError) -> Content:
@@ -50,8 +38,9 @@ def problem(view: View, error: LoadstoneError) -> Content:
 
 def chooser(view: View) -> Content:
     stated = [
-        pick_one(view, name, label, {"": "Work it out", **{c: c for c in CHOICES[name]}}, "")
-        for name, label in _STATED.items()
+        pick(view, Market.fund, name, {"": "Work it out", **rule.choices})
+        for name, rule in SeriesReading.rules().items()
+        if rule.choices
     ]
     tickers = {"": "Choose…", **ticker_labels(view, funds_first=True)}
     indices = drop_zone("index-file", "Drop a file with a column for each index", options.UPLOAD)

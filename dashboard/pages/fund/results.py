@@ -1,19 +1,18 @@
 """A fund's regression and its style."""
 
 from dashboard.components import layout
-from dashboard.components.controls import pick_many, pick_one, ticker_labels, toolbar
+from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
 from dashboard.components.layout import card, heading, small, tile
 from dashboard.components.tables import table
 from dashboard.figures.bars import bars, interval_plot, split_bars
 from dashboard.figures.series import growth_axis, lines, over_time, stacked_shares
 from dashboard.view import Content, View
-from loadstone.research.fund import DEFAULT_STYLE_WINDOW, PRESETS, Fund, style_presets
-from loadstone.research.measures import show
-from loadstone.research.measures.loadings import BLUE, GREY, VERMILION
+from loadstone.display.measures import show
+from loadstone.market import Market
+from loadstone.palette import BLUE, GREY, VERMILION
+from loadstone.research import Fund
 
 _SMALLEST_SHOWN = 0.005
-_THIRDS = 3
-_DRIFT = 0.15
 
 
 def tiles(view: View, answer: Fund) -> Content:
@@ -35,7 +34,7 @@ def tiles(view: View, answer: Fund) -> Content:
 def regression(view: View, answer: Fund) -> list[Content]:
     labels = {"fund": answer.name, "replica": "Its factor benchmark", "market": "The market"}
     y = growth_axis(answer.growth, "Growth of $1")
-    others = [note for note in answer.notes if note not in answer.readings.values()]
+    others = answer.said("indices", "style_months", "warnings", "gaps", "understood")
     return [
         card(
             "Did it add value?",
@@ -63,8 +62,8 @@ def regression(view: View, answer: Fund) -> list[Content]:
     ]
 
 
-def style(view: View, answer: Fund, whole: Fund) -> list[Content]:
-    presets = {name: PRESETS[name].label for name in style_presets(view.dataset)}
+def style(view: View, answer: Fund) -> list[Content]:
+    presets = answer.presets
     if "indices" in view.own:
         presets = {"": "Your file of indices", **presets}
     usual = next(iter(presets), None)
@@ -82,27 +81,18 @@ def style(view: View, answer: Fund, whole: Fund) -> list[Content]:
         card(
             "The mix that it behaves like", mix, controls, reading=answer.readings["style"], span=4
         ),
-        _drift(view, whole),
+        _drift(view, answer),
     ]
 
 
-def _drift(view: View, whole: Fund) -> Content:
-    """Always over the whole history: five years hold too few windows to tell drift from noise."""
+def _drift(view: View, answer: Fund) -> Content:
     windows = {str(n): f"{n} months" for n in (24, 36, 60, 120)}
-    length = toolbar(pick_one(view, "style_window", "Window", windows, str(DEFAULT_STYLE_WINDOW)))
-    drift, names, title = whole.style_drift, whole.styles["name"].to_dict(), "Did its style drift?"
-    if len(drift) < _THIRDS:
-        return card(title, length, small("Its history is too short to tell."), span=8)
-    third = len(drift) // _THIRDS
-    early, late = drift.head(third).mean(), drift.tail(third).mean()
-    index = (late - early).abs().idxmax()
-    verdict = "Yes" if abs(late - early).max() >= _DRIFT else "Not much"
+    names = answer.styles["name"].to_dict()
     return card(
-        title,
-        length,
-        stacked_shares("Style weights through time", drift, names),
-        reading=f"{verdict}. The largest shift is in {names[index]}, from {early[index]:.0%} "
-        f"in the first third of these windows ({drift.index[0]} to {drift.index[-1]}) to "
-        f"{late[index]:.0%} in the last.",
+        "Did its style drift?",
+        toolbar(pick(view, Market.fund, "style_window", windows)),
+        answer.drift_index
+        and stacked_shares("Style weights through time", answer.style_drift, names),
+        reading=answer.readings["drift"],
         span=8,
     )

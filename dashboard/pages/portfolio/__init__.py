@@ -1,16 +1,17 @@
 """Portfolio: the loadings, return and risk of what the visitor owns."""
 
+from contextlib import suppress
+
 from dash import html
 
 from dashboard.components.controls import toolbar
 from dashboard.components.layout import action, cards, formula, jump, message, opening
 from dashboard.pages.portfolio import exposures, intake, risk
-from dashboard.view import Content, Page, View
+from dashboard.view import Content, Page, View, settings_of
 from loadstone.errors import LoadstoneError
+from loadstone.market import Market
 from loadstone.readers.holdings import holdings_from_rows
-from loadstone.research.portfolio import portfolio
 
-_OPTIONS = ("benchmark", "start", "through", "target_beta", "hedge_with")
 _SECTIONS = {
     "risk": "Risk",
     "loadings": "Loadings",
@@ -34,26 +35,42 @@ def render(view: View) -> Content:
 
 
 def _results(view: View) -> tuple[list[Content], list[Content]]:
-    options = {name: view.get(name) for name in _OPTIONS if view.get(name)}
-    own = portfolio(view.dataset, holdings_from_rows(view.own["rows"]), view.settings, **options)
-    forecast = risk.forecast(view, own)
-    extras = {name: view.get(name) for name in ("shock", "since") if view.get(name)}
-    workbook = view.download("portfolio", "xlsx", **options, **extras)
+    holdings, problem, unedited = holdings_from_rows(view.own["rows"]), "", None
+    stated = {"shock": view.get("shock", risk.USUAL_SHOCK)}
+    try:
+        own = view.ask(Market.portfolio, holdings=holdings, **stated)
+    except LoadstoneError as error:
+        # A shock or a month that cannot be used spoils only its own card.
+        problem, stated = str(error), {"shock": "", "since": ""}
+        own = view.ask(Market.portfolio, holdings=holdings, **stated)
+    if rows := view.own.get("original"):
+        with suppress(LoadstoneError):
+            unedited = view.ask(Market.portfolio, holdings=holdings_from_rows(rows), shock=None)
+    workbook = view.download(Market.portfolio, "xlsx", **stated)
     actions = [action("Excel", "export-holdings", address=workbook), action("Print", "print")]
     above = [
-        opening("Portfolio", own.headline, *actions, formula(view, "portfolio")),
-        exposures.tiles(view, own, risk.tiles(forecast)),
+        opening(
+            "Portfolio", own.readings["summary"], *actions, formula(view, "portfolio-loadings")
+        ),
+        exposures.tiles(view, own, risk.tiles(own, unedited)),
         toolbar(*(jump(view, anchor, label) for anchor, label in _SECTIONS.items())),
         *(message(warning) for warning in view.own.get("warnings", ())),
+        *map(message, own.said("gross", "remainder")),
         exposures.unmodelled(own),
     ]
     below = [
-        *risk.sources(view, forecast),
+        *risk.sources(view, own),
         *exposures.loadings(view, own),
-        *exposures.returns(view, own, risk.attribution(view, forecast)),
-        *risk.what_if(view, forecast, exposures.hedge(view, own)),
+        *exposures.returns(view, own, risk.attribution(view, own)),
+        *risk.what_if(view, own, problem, exposures.hedge(view, own)),
     ]
     return above, below
 
 
-PAGE = Page("/portfolio", "Portfolio", render, register=intake.register)
+PAGE = Page(
+    "/portfolio",
+    "Portfolio",
+    render,
+    settings=settings_of(Market.portfolio),
+    register=intake.register,
+)

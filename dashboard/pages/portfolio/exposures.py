@@ -10,8 +10,8 @@ from dashboard.components.layout import card, heading, message, notes, small, ti
 from dashboard.components.tables import grid, table
 from dashboard.figures.bars import interval_plot, several_bars, split_bars
 from dashboard.view import Content, View
-from loadstone.research.measures import show
-from loadstone.research.portfolio import Portfolio
+from loadstone.display.measures import show
+from loadstone.research import Portfolio
 
 _MOST_LISTED = 12
 
@@ -73,7 +73,8 @@ def loadings(view: View, own: Portfolio) -> list[Content]:
             toolbar(benchmark),
             interval_plot("The portfolio's loadings, and their gap to the benchmark's", fits),
             table(own.terms.drop(columns="se")),
-            reading=own.notes[0],
+            notes(own.said("short_histories", "shares")),
+            reading=own.readings["benchmark"],
         ),
         card(
             "Sectors",
@@ -105,13 +106,7 @@ def returns(view: View, own: Portfolio, recent: Content) -> list[Content]:
             "Any period, by French's factors",
             period,
             split_bars("The period's return, by source", own.return_split, "return_split"),
-            notes(
-                [
-                    note
-                    for note in own.notes[1:]
-                    if note not in (own.hedge_reading, " ".join(own.understood))
-                ]
-            ),
+            notes(own.said("hindsight", "unpublished", "gaps")),
             reading=f"From {own.return_start} to {own.return_end}, today's weights returned "
             f"{show('total_return', own.total_return)}"
             f"{', which wiped them out' * bool(own.wiped_out)}. The parts sum to it.",
@@ -134,4 +129,6 @@ def hedge(view: View, own: Portfolio) -> Content:
         why = f"That is about {abs(own.hedge_shares):,.0f} shares at the last close. {why}"
     if len(own.unmodelled):
         why += " It leaves the unmodelled holdings unhedged."
-    return card("Hedge", controls, message(own.hedge_reading), small(why), span=4, anchor="hedge")
+    return card(
+        "Hedge", controls, message(own.readings["hedge"]), small(why), span=4, anchor="hedge"
+    )

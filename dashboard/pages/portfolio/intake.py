@@ -19,10 +19,11 @@ from dash import (
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar
-from dashboard.components.own import component
+from dashboard.components.custom import component
 from dashboard.components.tables import grid_properties
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
+from dashboard.pages.portfolio.example import example_holdings
 from dashboard.view import CONTEXT, HOLDINGS, Content, View
 from loadstone.errors import LoadstoneError
 from loadstone.readers import options
@@ -35,7 +36,6 @@ from loadstone.readers.holdings import (
     read_holdings,
 )
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
-from loadstone.research.portfolio import example_holdings
 
 _PRIVACY = (
     "Holdings stay in this tab. They are sent only to be analysed, the server keeps nothing, "
@@ -129,10 +129,10 @@ def register(app: Dash, library: Library) -> None:
             if source == "use-example":
                 holdings = example_holdings(library.get(context["snapshot"]))
             elif file and source != "read-text":
-                holdings = read_holdings(uploaded_bytes(file), ReadOptions.from_options(stated))
+                holdings = read_holdings(uploaded_bytes(file), ReadOptions.among(stated))
             else:
                 set_props("holdings-file", {"contents": None})
-                holdings = parse_holdings(text or "", ReadOptions.from_options(stated))
+                holdings = parse_holdings(text or "", ReadOptions.among(stated))
         except AmbiguousFileError as doubt:
             return no_update, _question(doubt, stated)
         except LoadstoneError as error:

@@ -23,10 +23,10 @@ from dashboard.components.layout import (
 from dashboard.components.tables import table
 from dashboard.pages.stock import depth, evidence
 from dashboard.view import Content, Page, View
+from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
-from loadstone.research.loadings import loadings
-from loadstone.research.measures import show
-from loadstone.research.stock import Stock, stock, stock_events
+from loadstone.market import Market
+from loadstone.research import Stock
 
 
 def render(view: View) -> Content:
@@ -34,21 +34,23 @@ def render(view: View) -> Content:
     identity = view.dataset.data.securities.loc[ticker]
     title = " · ".join(dict.fromkeys([ticker, *identity[["name", "sector", "industry"]]]))
     try:
-        answer = stock(view.dataset, view.settings, ticker)
+        answer = view.ask(Market.stock, ticker=ticker)
     except MissingDataError as reason:
         if ticker not in view.dataset.priced:
             return [opening(title, str(reason))]
         shorter = view.here(frequency="daily", months="6")
         hint = html.A("Try six months of daily returns", href=shorter, className="button")
-        can_shorten = view.dataset.data.factors_daily is not None and not view.settings.is_daily
-        events = _events(stock_events(view.dataset, view.settings, ticker))
+        can_shorten = (
+            view.dataset.data.factors_daily is not None and view.settings.frequency != "daily"
+        )
+        events = _events(view.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
         shown = cards(evidence.prices(view, ticker), events)
         return [opening(title, str(reason), hint if can_shorten else None), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
-        *downloads(view, f"stock/{ticker}")[:1],
+        *downloads(view, Market.stock, ticker=ticker)[:1],
         action("Print", "print"),
-        formula(view, "regression"),
+        formula(view, "loadings"),
     ]
     flag = answer.estimates["flag"]
     return [
@@ -67,7 +69,7 @@ def ticker_of(view: View) -> str:
     """The address's ticker, or with none, the largest company."""
     if symbol := unquote(view.path.removeprefix("/stock").strip("/")):
         return view.dataset.ticker(symbol)
-    stocks, caps = loadings(view.dataset, view.settings).stocks, view.dataset.data.market_caps
+    stocks, caps = view.ask(Market.table).stocks, view.dataset.data.market_caps
     largest = [] if caps is None else caps["ticker"][caps["market_cap"].nlargest(1).index].tolist()
     return largest[0] if largest and largest[0] in stocks.index else stocks.index[0]
 

@@ -6,10 +6,9 @@ from dashboard.components.layout import card, explained, heading, later, small
 from dashboard.components.tables import table
 from dashboard.figures.bars import split_bars
 from dashboard.view import Content, View
-from loadstone.research.loadings import row_for
-from loadstone.research.measures import show
-from loadstone.research.risk import macro_sensitivities, stock_exposures
-from loadstone.research.stock import Stock
+from loadstone.display.measures import show
+from loadstone.market import Market
+from loadstone.research import Stock
 
 _LOADING_FOR = {"Beta": "beta", "Size": "smb", "Value": "hml", "Momentum": "wml"}
 
@@ -17,7 +16,7 @@ _LOADING_FOR = {"Beta": "beta", "Size": "smb", "Value": "hml", "Momentum": "wml"
 def cards(view: View, answer: Stock) -> list[Content]:
     total = show("return_split", answer.return_split.sum())
     similar = answer.similar.drop(columns="sector")
-    inputs = view.download(f"stock/{answer.ticker}", "csv", table="inputs")
+    inputs = view.download(Market.stock, "csv", ticker=answer.ticker, table="inputs")
     return [
         heading("In depth"),
         card(
@@ -54,21 +53,21 @@ def risk_cards(view: View, ticker: str) -> list[Content]:
 
 
 def _exposures(view: View, ticker: str) -> Content:
-    exposures = stock_exposures(view.dataset, ticker, view.settings)
+    exposures = view.ask(Market.exposures, ticker=ticker)
     rows = exposures.exposures.drop(columns="family")
     counterparts = rows.index.map(_LOADING_FOR)
-    beside = row_for(view.dataset, view.settings, ticker).reindex(counterparts).to_numpy(float)
+    beside = view.ask(Market.stock, ticker=ticker).estimates.reindex(counterparts).to_numpy(float)
     return card(
         "Exposures from characteristics",
         table(
             rows.assign(estimate=beside), estimate="Regression loading", percentile="Members below"
         ),
-        small(f"{exposures.notes[0]} Size means large, so it runs opposite to SMB."),
+        small(f"{exposures.readings['method']} Size means large, so it runs opposite to SMB."),
         reading=exposures.headline,
     )
 
 
 def _macro(view: View, ticker: str) -> Content:
-    macro = macro_sensitivities(view.dataset, ticker, view.settings)
+    macro = view.ask(Market.macro, ticker=ticker, universe=None)
     rows = macro.sensitivities.drop(columns=["subject", "macro_r2"])
     return card("Macro sensitivities", table(rows), reading=macro.headline)

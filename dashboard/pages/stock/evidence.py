@@ -3,7 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import pick_many, switch, ticker_labels, toolbar
-from dashboard.components.layout import card, explained, formula, message
+from dashboard.components.layout import card, downloads, explained, formula, message
 from dashboard.components.tables import table
 from dashboard.figures.bars import interval_plot
 from dashboard.figures.base import axis, colour_of, dates, rule
@@ -11,11 +11,10 @@ from dashboard.figures.distributions import among_peers
 from dashboard.figures.scatters import dots, scatter, straight_line
 from dashboard.figures.series import band, growth_axis, line, lines, over_time
 from dashboard.view import Content, View
-from loadstone.research.measures import measure, show
-from loadstone.research.measures.loadings import BLUE, VERMILION
-from loadstone.research.settings import choice
-from loadstone.research.stock import YEARS, Stock, indexed_prices
-from loadstone.research.stock.history import HALF_LIFE_PERIODS, PATHS, ROLLING_PERIODS
+from loadstone.display.measures import measure
+from loadstone.market import Market
+from loadstone.palette import BLUE, VERMILION
+from loadstone.research import Stock
 
 
 def cards(view: View, answer: Stock) -> list[Content]:
@@ -35,14 +34,14 @@ def _loadings(view: View, answer: Stock) -> Content:
         "Loadings with 95% intervals",
         interval_plot(f"{answer.ticker}'s loadings and their intervals", fits),
         table(answer.terms.drop(columns="se")),
-        reading=answer.notes[0],
+        reading=answer.readings["alpha"],
     )
 
 
 def _against_market(view: View, answer: Stock) -> Content:
     market, own = answer.inputs["mkt_rf"], answer.inputs["excess_return"]
     alpha, beta = answer.capm_terms["estimate"]
-    alpha_per_period = alpha / view.settings.periods_per_year
+    alpha_per_period = alpha / view.settings.sampling.per_year
     is_extreme = market.index.astype(str) == answer.influential_period
     traces = [
         dots(market[~is_extreme], own[~is_extreme], BLUE),
@@ -57,30 +56,23 @@ def _against_market(view: View, answer: Stock) -> Content:
         straight_line(market, name="Beta of 1"),
     ]
     x, y = ("alpha_annual", "Market less cash"), ("alpha_annual", f"{answer.ticker} less cash")
-    period = "day" if view.settings.is_daily else "month"
     plot = scatter(traces, x, y, height=380)
-    return card("Returns against the market's", plot, reading=f"Each dot is a {period}.")
+    return card(
+        "Returns against the market's",
+        plot,
+        reading=f"Each dot is a {view.settings.sampling.period}.",
+    )
 
 
 def _paths(view: View, answer: Stock) -> list[Content]:
-    kind, model = choice("path", view.get("path", "rolling"), PATHS), view.settings.factor_model
-    frequency, unit = view.settings.frequency, "days" if view.settings.is_daily else "months"
-    length, half_life = ROLLING_PERIODS[frequency], HALF_LIFE_PERIODS[frequency]
-    reading = {
-        "rolling": f"Each point fits the last {length} {unit}; the band is its 95% interval.",
-        "expanding": "Each point fits everything up to then.",
-        "weighted": f"Each point fits the whole past, halving the weight every {half_life} {unit}.",
-    }[kind]
-    path = answer.path(kind)
-    control = [switch(view, "path", PATHS, "rolling")]
+    moved, model = view.ask(Market.history, ticker=answer.ticker), view.settings.factor_model
+    path, reading, control = moved.path, moved.headline, [switch(view, Market.history, "path")]
     title = f"{model.label} beta through time"
     if path.empty:
-        return [
-            card(title, message("Its history is too short for this."), actions=control, span=12)
-        ]
+        return [card(title, message(reading), actions=control, span=12)]
     x, beta, others = dates(path.index), path["beta"], model.loadings[1:]
     traces = [line(x, beta, "Beta", BLUE) | {"showlegend": False}]
-    if kind == "rolling":
+    if "beta_margin" in path:
         width = path["beta_margin"]
         traces = [*band(x, beta - width, beta + width, "", BLUE), *traces]
     plot = over_time(title, traces, axis("beta"), [rule("y", 1)])
@@ -92,54 +84,56 @@ def _paths(view: View, answer: Stock) -> list[Content]:
     )
     title = "The other loadings through time"
     plot = over_time(title, traces, axis("beta"), [rule("y", 0)])
-    return [first, card(title, plot, reading="From the same fits, with all factors together.")]
+    return [
+        first,
+        card(
+            title,
+            plot,
+            reading="From the same fits, with all factors together.",
+            actions=downloads(view, Market.history, ticker=answer.ticker),
+        ),
+    ]
 
 
 def _conventions(view: View, answer: Stock) -> Content:
-    betas = answer.betas["beta"]
     return card(
         "Why Yahoo or Bloomberg shows another beta",
         table(answer.betas),
-        reading=f"The same prices give {show('beta', betas.min())} to {show('beta', betas.max())}, "
-        "depending on the window, the market and the other factors. These follow each site's "
-        "recipe, so expect small differences.",
-        actions=[formula(view, "forecast")],
+        reading=answer.readings["conventions"],
+        actions=[formula(view, "forecast-beta")],
         anchor="conventions",
     )
 
 
 def _peers(view: View, answer: Stock) -> Content:
-    own, others = answer.estimates, answer.peers.drop(answer.ticker, errors="ignore")
+    own, others = answer.estimates, answer.peers
     if others.empty:
-        return card("Among its sector", message("No other modelled stock shares its sector."))
-    place = answer.sector_place.loc["beta"]
+        return card("Among its sector", message(answer.readings["peers"]))
     listing = html.A(
         "List them", href=view.link("/industries", group=own["sector"]), className="button quiet"
     )
     return card(
         f"Among {own['sector']}",
         among_peers(own, others, view.settings.factor_model.loadings, view.stock_links),
-        reading=f"Its beta is above {place['percentile']:.0%} of its {len(others)} peers', whose "
-        f"median is {show('beta', place['sector_median'])}.",
+        reading=answer.readings["peers"],
         actions=[listing],
     )
 
 
 def prices(view: View, ticker: str) -> Content:
     def plot() -> Content:
-        indexed = indexed_prices(
-            view.dataset, view.settings, ticker, view.all("vs"), view.get("years", "3")
-        )
-        if ticker not in indexed or indexed.empty:
-            return message(f"There are no prices for {ticker} in these years.")
+        answer = view.ask(Market.prices, ticker=ticker)
+        if ticker not in (indexed := answer.prices) or indexed.empty:
+            return message(answer.headline)
         y = growth_axis(indexed, f"{indexed.index[0]:%Y-%m-%d} = 100")
         return over_time("Prices indexed to 100", lines(indexed), y, height=320)
 
-    years = switch(view, "years", {str(n): f"{n} year{'s' * (n > 1)}" for n in YEARS}, "3")
+    years = switch(view, Market.prices, "years", {"1": "1 year", "3": "3 years", "5": "5 years"})
     others = pick_many(view, "vs", "Compare with", ticker_labels(view), "Up to five more")
     return card(
         f"Price against {view.dataset.data.benchmark}",
         toolbar(years, others),
         explained(plot),
+        actions=downloads(view, Market.prices, ticker=ticker),
         span=12,
     )

@@ -1,7 +1,6 @@
 """The ways in. Messages never name the file, whose name may hold an account number."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -63,7 +62,7 @@ def holdings_from_rows(rows: Sequence[Any], options: ReadOptions = UNSTATED) -> 
         amount, worded = written_amount(value) or (value, None)
         if ticker or name or value:
             entries.append(Entry(line, ticker, name, amount, worded or unit or usual))
-    stated = replace(options, unit=options.unit or "percent")
+    stated = options.but(unit=options.unit or "percent")
     return holdings_of(Grid(_LIST, stated, HOLDINGS, is_private=True, separator=","), entries)
 
 
@@ -99,7 +98,7 @@ def as_holdings(holdings: HoldingsLike, options: ReadOptions = UNSTATED) -> Hold
             for text in texts
         )
         if are_small and options.amounts in (None, "weights"):
-            options = replace(options, amounts="weights", unit=options.unit or "decimal")
+            options = options.but(amounts="weights", unit=options.unit or "decimal")
         return holdings_from_rows(rows, options)
     if isinstance(holdings, list | tuple):
         holdings = [{"ticker": row} if isinstance(row, str) else row for row in holdings]

@@ -3,24 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import (
+    MIN_MONTHS,
+)
+from loadstone.display.answer import ON_REQUEST
 from loadstone.errors import InvalidInputError
-from loadstone.readers.history import History
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import show
-from loadstone.research.settings import MIN_MONTHS, whole_number
-from loadstone.research.subjects import subject_of
+from loadstone.options import Options, between
+from loadstone.readers.options import ReadOptions
+from loadstone.research.subjects import NAME_OR_FILE, Returns, read_indices, subject_of
 from loadstone.stats.style import rolling_style_weights, style_weights
 
-Styles = str | Sequence[str] | History | None
-"""A preset's name, tickers (a list, or text with commas), or a file of indices."""
-
-DEFAULT_STYLE_WINDOW = 36
 MAX_STYLES = 60
-_SHOWN_WEIGHT = 0.005
+_THIRDS, _DRIFT = 3, 0.15
 
 
 @dataclass(frozen=True)
@@ -64,20 +65,37 @@ PRESETS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Style:
-    """Empty, with a note that says why, where there is nothing to fit."""
+class StyleOptions(Options):
+    styles: Annotated[Returns | Sequence[str] | None, NAME_OR_FILE] = Field(
+        default=None,
+        description=f"A preset ({', '.join(PRESETS)}), tickers with commas, or a file of indices.",
+    )
+    style_window: Annotated[int, between(12, 240)] = Field(
+        default=36, title="Window", description="The months in each fit of the style's drift."
+    )
 
-    notes: tuple[str, ...]
-    reading: str = ""
-    weights: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.float64))
-    names: dict[str, str] = field(default_factory=dict)
-    r2: float = np.nan
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Style:
+    """Empty where there is nothing to fit, and a note then says why."""
+
+    style_weights: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.float64))
+    style_r2: float = np.nan
     selection_annual: float = np.nan
     selection_se: float = np.nan
-    returns: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.float64))
-    """The mix's own, on the months that were used."""
-    drift: pd.DataFrame = field(default_factory=pd.DataFrame)
+    style_start: str | None = None
+    style_end: str | None = None
+    has_drifted: bool | None = None
+    """Whether a weight moved by 15 points from the first third of its history to the last."""
+    drift_index: str | None = None
+    drift_early: float = np.nan
+    drift_late: float = np.nan
+    styles: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By index, largest first: its `name` and `weight`."""
+    style_drift: pd.DataFrame = field(default_factory=pd.DataFrame, metadata=ON_REQUEST)
+    """Months by indices: the weights over the sliding window that ends with each month."""
+    presets: dict[str, str] = field(metadata=ON_REQUEST)
+    """The labels of those that this data has funds for."""
 
 
 def style_presets(dataset: Dataset | None) -> dict[str, list[str]]:
@@ -88,71 +106,82 @@ def style_presets(dataset: Dataset | None) -> dict[str, list[str]]:
 
 
 def analyse_style(
-    dataset: Dataset | None, fund: pd.Series, styles: Styles, window: int | str | None
-) -> Style:
-    """On the months of ``fund``, its monthly returns, for which every index has one too."""
-    window = whole_number("style window", window or DEFAULT_STYLE_WINDOW, 12, 240)
-    indices, names, notes = _indices(dataset, styles)
+    dataset: Dataset | None, history: pd.Series, months: pd.PeriodIndex, options: StyleOptions
+) -> tuple[Style, dict[str, str]]:
+    """On those of ``months`` that the fund and every index have, with remarks on what was used.
+
+    Drift takes the whole ``history``: five years hold too few windows to tell it from noise.
+    """
+    indices, names, remark = _indices(dataset, options)
+    presets, said = (
+        {name: PRESETS[name].label for name in style_presets(dataset)},
+        {"indices": remark},
+    )
     if indices.empty:
-        return Style(tuple(notes))
-    fund = fund.dropna()
-    indices = indices.reindex(fund.index)
-    shared = indices.dropna()
-    shortest = indices.count().idxmin() if len(shared) < len(fund) else None
+        return Style(presets=presets), said
+    history = history.dropna()
+    in_window = indices.reindex(history.index.intersection(months))
+    shared = in_window.dropna()
+    shortest = in_window.count().idxmin() if len(shared) < len(in_window) else None
     if len(shared) < MIN_MONTHS:
         cause = f"; {shortest} has the fewest" if shortest else ""
         shortfall = f"the fund and the indices share {len(shared)}{cause}"
-        return Style((*notes, f"Style analysis needs {MIN_MONTHS} months, and {shortfall}."))
+        said["style_months"] = f"Style analysis needs {MIN_MONTHS} months, and {shortfall}."
+        return Style(presets=presets), said
     if shortest:
-        notes.append(
-            f"Style uses {len(shared)} of the {len(fund)} months, {shared.index[0]} to "
+        said["style_months"] = (
+            f"Style uses {len(shared)} of the {len(in_window)} months, {shared.index[0]} to "
             f"{shared.index[-1]}: those that every index has. {shortest} has the fewest."
         )
-    own = fund[shared.index]
+    own, always = history[shared.index], indices.reindex(history.index).dropna()
     weights = style_weights(own, shared)
-    mix = shared @ weights
-    selection = own - mix
-    r2, annual = 1 - selection.var() / own.var(), 12 * selection.mean()
-    largest = weights[weights >= _SHOWN_WEIGHT].nlargest(4)
-    listed = ", ".join(f"{weight:.0%} {names[index]}" for index, weight in largest.items())
-    reading = (
-        f"It behaves like {listed}{' and others' * bool(largest.sum() < 0.99)}. That mix explains "
-        f"{show('style_r2', r2)} of its variance, and the fund "
-        f"{'beat' if annual > 0 else 'trailed'} it by {abs(annual):.1%} a year."
-    )
-    if len(shared) < window:
-        notes.append(f"There are too few months to show drift over a window of {window}.")
-    drift = rolling_style_weights(own, shared, window)
+    selection = own - shared @ weights
+    drift = rolling_style_weights(history[always.index], always, options.style_window)
+    table = pd.DataFrame({"name": pd.Series(names, dtype="str"), "weight": weights})
     return Style(
-        tuple(notes), reading, weights, names, r2, annual, 12 * selection.sem(), mix, drift
-    )
+        style_weights=weights,
+        style_r2=1 - selection.var() / own.var(),
+        selection_annual=12 * selection.mean(),
+        selection_se=12 * selection.sem(),
+        style_start=str(shared.index[0]),
+        style_end=str(shared.index[-1]),
+        styles=table.sort_values("weight", ascending=False, kind="stable").rename_axis("style"),
+        style_drift=drift.rename_axis("month"),
+        presets=presets,
+        **_largest_shift(drift),
+    ), said
+
+
+def _largest_shift(drift: pd.DataFrame) -> dict[str, Any]:
+    if not (third := len(drift) // _THIRDS):
+        return {}
+    early, late = drift.head(third).mean(), drift.tail(third).mean()
+    shifts = (late - early).abs()
+    index = shifts.idxmax()
+    shift = {"drift_index": index, "drift_early": early[index], "drift_late": late[index]}
+    return shift | {"has_drifted": bool(shifts[index] >= _DRIFT)}
 
 
 def _indices(
-    dataset: Dataset | None, styles: Styles
-) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    """Monthly returns by index, what to call each, and notes."""
-    if isinstance(styles, History):
-        _check_count(styles.values.columns)
-        said = [f"Style indices: {' '.join((*styles.understood, *styles.warnings))}"]
-        return styles.monthly_returns, {name: name for name in styles.values}, said
-    available, notes = style_presets(dataset), []
+    dataset: Dataset | None, options: StyleOptions
+) -> tuple[pd.DataFrame, dict[str, str], str]:
+    """Monthly returns by index, what to call each, and a remark."""
+    styles, available, remark = options.styles, style_presets(dataset), ""
+    if not isinstance(styles, str | list | tuple | None):
+        file = read_indices(styles, ReadOptions.among(options))
+        _check_count(file.values.columns)
+        remark = f"Style indices: {' '.join((*file.understood, *file.warnings))}"
+        return file.monthly_returns, {name: name for name in file.values}, remark
     chosen = styles or next(iter(available), "broad")
     known = {ticker: name for each in PRESETS.values() for ticker, name in each.funds.items()}
     if isinstance(chosen, str) and (preset := chosen.strip().lower()) in PRESETS:
         tickers = available.get(preset, [])
         absent = [t for t, name in PRESETS[preset].funds.items() if name and t not in tickers]
         if not tickers:
-            return (
-                pd.DataFrame(),
-                {},
-                [
-                    "There is no style analysis, for lack of indices: give a file of them, "
-                    f"or run `loadstone add {' '.join(absent)}`."
-                ],
-            )
+            remedy = f"give a file of them, or run `loadstone add {' '.join(absent)}`"
+            return pd.DataFrame(), {}, f"There is no style analysis, for lack of indices: {remedy}."
         if absent and all(known[ticker] for ticker in tickers):
-            notes.append(f"The style mix lacks {', '.join(absent)}: `loadstone add` fetches them.")
+            remark = f"The style mix lacks {', '.join(absent)}: `loadstone add` fetches them."
     else:
         tickers = re.findall(r"[^\s,;]+", chosen) if isinstance(chosen, str) else list(chosen)
         _check_count(tickers)
@@ -163,7 +192,7 @@ def _indices(
         ticker: known.get(ticker) or dataset.data.securities.at[ticker, "name"]
         for ticker in returns
     }
-    return pd.DataFrame(returns), names, notes
+    return pd.DataFrame(returns), names, remark
 
 
 def _check_count(indices: Sequence[str]) -> None:

@@ -1,37 +1,51 @@
 """A portfolio's loadings, what drives them, and how they differ from a benchmark's."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import fields
+from typing import Annotated, Any
 
 import pandas as pd
+from pydantic import Field
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.membership import universe
+from loadstone.data.provenance import provenance
+from loadstone.data.settings import Fit, Settings
+from loadstone.data.window import Window, window_of
+from loadstone.display.answer import Answer, on_request
 from loadstone.errors import MissingDataError
-from loadstone.readers.holdings import HoldingsLike, as_holdings
-from loadstone.readers.wording import first_few
-from loadstone.research.answer import Answer, page_only, provenance
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import show
-from loadstone.research.portfolio.attribution import Attribution, attribute
-from loadstone.research.portfolio.hedge import size_hedge
+from loadstone.options import Rule, month, text
+from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
+from loadstone.readers.options import HoldingsReading, ReadOptions
+from loadstone.research.portfolio import wording
+from loadstone.research.portfolio.attribution import attribute
+from loadstone.research.portfolio.hedge import Hedge, HedgeOptions, size_hedge
 from loadstone.research.portfolio.positions import Positions, resolve
-from loadstone.research.reading import beta_phrase, tilt_sentence
-from loadstone.research.settings import Settings
-from loadstone.research.universe import universe
-from loadstone.research.window import Window, window_of
+from loadstone.research.portfolio.risk import PortfolioRisk, RiskOptions, portfolio_risk
 from loadstone.stats.combination import combine, combined_excess
 from loadstone.stats.least_squares import ALPHA
 from loadstone.stats.linking import growth
 from loadstone.stats.orthogonal import r2_shares
 from loadstone.stats.regression import Regression
 
-_HINDSIGHT = (
-    "Returns are those of today's weights, rebalanced monthly: they are not what the account "
-    "earned, and they flatter holdings that were chosen for having risen."
-)
+
+class PortfolioOptions(HoldingsReading, RiskOptions, HedgeOptions, Fit):
+    holdings: Annotated[HoldingsLike | bytes, Rule("FILE", schema=None, takes_files=True)] = Field(
+        kw_only=False,
+        description="A broker's export or your own list; in Python also typed lines, a DataFrame, "
+        "or weights or dollars by ticker.",
+    )
+    benchmark: Annotated[str | None, text("TICKER")] = Field(
+        default=None, description="What to compare with; by default SPY."
+    )
+    start: Annotated[str | None, month()] = Field(
+        default=None, description="The first month whose return is split by French's factors."
+    )
+    through: Annotated[str | None, month()] = Field(
+        default=None, description="The last month whose return is split."
+    )
 
 
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Portfolio(Answer):
+class Portfolio(Answer, PortfolioRisk, Hedge, words=wording.portfolio, main_table="every_line"):
     """Results cover the modelled holdings plus cash. With weights alone, dollars are NaN."""
 
     total: float
@@ -52,12 +66,6 @@ class Portfolio(Answer):
     return_split: pd.Series
     """The parts of `total_return`; `unpublished` is there only if some month has no factors."""
     cash_return_contribution: float
-    hedge_with: str
-    target_beta: float
-    hedge_beta: float
-    hedge_weight: float
-    hedge_value: float
-    hedge_shares: float
     holdings: pd.DataFrame
     """Each `_contribution` column sums to the portfolio's figure."""
     unmodelled: pd.DataFrame
@@ -67,48 +75,33 @@ class Portfolio(Answer):
     sector_weights: pd.DataFrame
     monthly_split: pd.DataFrame
     """Each month's return and its parts, not linked."""
-    weights: pd.Series = page_only()
-    """By ticker, as shares of the modelled holdings plus cash."""
-    return_paths: pd.DataFrame = page_only()
-    """Each part's linked contribution so far, by month."""
-    understood: tuple[str, ...] = page_only()
-    """What the reader made of the input. The notes end with it."""
-    hedge_reading: str = page_only()
-
-    main_table: ClassVar[str] = "holdings"
+    every_line: pd.DataFrame
+    """The holdings with the unmodelled ones and cash, so that a CSV file drops none."""
+    missing_months: pd.Series = on_request()
+    """By holding: how many of the split's months it has no return for."""
+    n_periods: int = on_request()
 
     def brief_figures(self) -> dict[str, Any]:
-        shown = ("total", "cash", "modelled_share", "r2", "total_return", "return_split")
-        figures = {name: getattr(self, name) for name in shown}
+        shown = ["total", "cash", "modelled_share", "r2", "total_return", "return_split"]
+        shown += [each.name for each in fields(PortfolioRisk)]
+        figures = {name: value for name, value in self.figures().items() if name in shown}
         return {name: v for name, v in figures.items() if isinstance(v, pd.Series) or pd.notna(v)}
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         columns = ["name", "value", "weight", *self.loadings.index, "return_contribution"]
-        tables = self.tables() | {"holdings": self.holdings[columns].dropna(axis=1, how="all")}
-        return {name: table for name, table in tables.items() if name != "monthly_split"}
+        tables = {"holdings": self.holdings[columns].dropna(axis=1, how="all")}
+        hidden = ("holdings", "monthly_split", "every_line")
+        return tables | {name: each for name, each in self.tables().items() if name not in hidden}
 
 
-def portfolio(
-    dataset: Dataset,
-    holdings: HoldingsLike,
-    settings: Settings,
-    *,
-    benchmark: str | None = None,
-    start: str | None = None,
-    through: str | None = None,
-    target_beta: float | str | None = 0,
-    hedge_with: str | None = None,
-) -> Portfolio:
-    """Each holding is fitted on its own months of the window, and the loadings are added up.
-
-    ``start`` and ``through`` bound the months whose return is split; they leave the fit alone.
-    """
-    given = as_holdings(holdings)
+def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
+    """The loadings, return, risk and hedge of what you own."""
+    given, settings = as_holdings(options.holdings, ReadOptions.among(options)), options.settings
     positions, window = resolve(dataset, given, settings), window_of(dataset, settings)
     weights, names = positions.weights, settings.factor_model.loadings
-    against = _benchmark(dataset, window, benchmark)
+    against = _benchmark(dataset, window, options.benchmark)
     tickers = weights.index.union([against] if against else [], sort=False)
-    excess = window.excess(dataset.returns(settings.frequency), tickers)
+    excess = window.excess(dataset.returns(settings.sampling), tickers)
     fit = window.fit(excess)
     terms = _terms(fit, weights, settings)
     active = terms.iloc[:0]
@@ -118,9 +111,8 @@ def portfolio(
     shares = r2_shares(combined_excess(fit, weights, window.factors), window.factors)
 
     own = fit.coefficients.loc[weights.index, names]
-    earned = attribute(dataset, positions, own, window, start, through)
+    earned = attribute(dataset, positions, own, window, options.start, options.through)
     paths, by_month = earned.paths, earned.by_month
-    hedge = size_hedge(dataset, positions, settings, target_beta, hedge_with)
     table = pd.concat(
         [
             positions.holdings,
@@ -131,19 +123,15 @@ def portfolio(
         ],
         axis=1,
     )
-    notes = (
-        *positions.notes,
-        *_against(against, active),
-        hedge.reading,
-        _HINDSIGHT,
-        *earned.notes,
-        *_short_histories(table["n_obs"], len(window.factors)),
-        " ".join(given.understood),
+    risk, risk_remarks = portfolio_risk(dataset, weights, against, options)
+    cash = pd.DataFrame(
+        {"name": "Cash", "value": positions.cash, "weight": positions.cash_weight}, [CASH]
     )
     return Portfolio(
-        headline=_headline(positions, terms, beta_capm, settings) + _wipe_out(earned),
+        **vars(size_hedge(dataset, positions, options)),
+        **vars(risk),
         about=provenance(dataset, window),
-        notes=tuple(filter(None, notes)),
+        remarks={**positions.remarks, **risk_remarks, "understood": " ".join(given.understood)},
         total=positions.total,
         cash=positions.cash,
         cash_weight=positions.cash_weight,
@@ -159,28 +147,21 @@ def portfolio(
         wiped_out=earned.wiped_out and str(earned.wiped_out),
         return_split=paths.iloc[-1].rename(None),
         cash_return_contribution=earned.cash,
-        hedge_with=hedge.instrument,
-        target_beta=hedge.target,
-        hedge_beta=hedge.beta,
-        hedge_weight=hedge.weight,
-        hedge_value=hedge.value,
-        hedge_shares=hedge.shares,
         holdings=table.rename_axis("ticker"),
         unmodelled=positions.unmodelled,
         terms=terms,
         active_terms=active,
         sector_weights=_sector_weights(dataset, positions, settings),
         monthly_split=by_month.add_suffix("_return").assign(total_return=by_month.sum(axis=1)),
-        weights=weights,
-        return_paths=paths,
-        understood=given.understood,
-        hedge_reading=hedge.reading,
+        every_line=pd.concat([table, positions.unmodelled, cash]).rename_axis("ticker"),
+        missing_months=earned.missing,
+        n_periods=len(window.factors),
     )
 
 
 def _benchmark(dataset: Dataset, window: Window, chosen: str | None) -> str | None:
     ticker = dataset.ticker(chosen) if chosen else dataset.data.benchmark
-    returns = dataset.returns(window.settings.frequency)
+    returns = dataset.returns(window.settings.sampling)
     reasons = window.fit(window.excess(returns, [ticker])).reasons
     if len(reasons) and chosen:
         raise MissingDataError(f"{ticker} cannot be the benchmark: {reasons.iloc[0]}.")
@@ -189,7 +170,7 @@ def _benchmark(dataset: Dataset, window: Window, chosen: str | None) -> str | No
 
 def _terms(fit: Regression, weights: pd.Series, settings: Settings) -> pd.DataFrame:
     table = combine(fit, weights)
-    table.loc[ALPHA, ["estimate", "low", "high", "se"]] *= settings.periods_per_year
+    table.loc[ALPHA, ["estimate", "low", "high", "se"]] *= settings.sampling.per_year
     return table.rename(index={ALPHA: "alpha_annual"}).rename_axis("term")
 
 
@@ -209,45 +190,3 @@ def _sector_weights(dataset: Dataset, positions: Positions, settings: Settings) 
             table = pd.DataFrame({"weight": own, "index_weight": by_sector / by_sector.sum()})
             table = table.fillna(0).assign(active_weight=lambda t: t["weight"] - t["index_weight"])
     return table.sort_values("weight", ascending=False, kind="stable").rename_axis("sector")
-
-
-def _headline(positions: Positions, terms: pd.DataFrame, capm: float, settings: Settings) -> str:
-    left_out = positions.unmodelled
-    n_unvalued = int(left_out["share"].isna().sum())
-    covered = "all of the portfolio"
-    if len(left_out):
-        # Rounding must not make a part look like the whole.
-        share = min(positions.modelled_share, 0.999 if left_out["share"].any() else 1)
-        covered = f"{show('modelled_share', share)} of the {'known ' * bool(n_unvalued)}value"
-        covered += f", leaving out {len(left_out):,} holding{'s' * (len(left_out) > 1)}"
-        covered += f" ({n_unvalued:,} of unknown value)" * bool(n_unvalued)
-    return (
-        f"The portfolio has {beta_phrase(terms, capm, settings)}.{tilt_sentence(terms)} "
-        f"This covers {covered}."
-    )
-
-
-def _wipe_out(earned: Attribution) -> str:
-    if earned.wiped_out is None:
-        return ""
-    return (
-        f" These weights would have been wiped out in {earned.wiped_out}, by a loss of "
-        f"{-earned.by_month.iloc[-1].sum():.0%} in that month, so their return stops there."
-    )
-
-
-def _against(benchmark: str | None, active: pd.DataFrame) -> list[str]:
-    if benchmark is None:
-        return ["This data has no prices for a benchmark: `loadstone add SPY` fetches them."]
-    beta = active.loc["beta", "estimate"]
-    leaning = tilt_sentence(active, f"It moves more than {benchmark} does with")
-    return [
-        f"Its beta is {abs(beta):.2f} {'above' if beta > 0 else 'below'} {benchmark}'s.{leaning}"
-    ]
-
-
-def _short_histories(n_obs: pd.Series, n_periods: int) -> list[str]:
-    short = n_obs.index[n_obs < n_periods]
-    if short.empty:
-        return []
-    return [f"Fitted on less than the whole window, for lack of returns: {first_few(short)}."]

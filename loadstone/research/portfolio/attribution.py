@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.window import Window
 from loadstone.errors import InvalidInputError
-from loadstone.readers.wording import first_few
-from loadstone.research.dataset import Dataset
 from loadstone.research.portfolio.positions import Positions
-from loadstone.research.settings import month_text
-from loadstone.research.window import Window
 from loadstone.stats.linking import link, linked_paths
 
 UNPUBLISHED = "unpublished"
@@ -25,7 +23,8 @@ class Attribution:
     cash: float
     wiped_out: pd.Period | None
     """The month that lost everything, if one did. It is then the last."""
-    notes: tuple[str, ...]
+    missing: pd.Series
+    """By holding: how many of the months it has no return for."""
 
     @property
     def paths(self) -> pd.DataFrame:
@@ -53,27 +52,18 @@ def attribute(
     held = is_known * weights.to_numpy()
     earned = np.nan_to_num(returns.to_numpy()) * held
 
-    factors = window.settings.factor_model.factors(table).reindex(returns.index)
+    factors = window.settings.factor_model.returns(table).reindex(returns.index)
     risk_free = table["rf"].reindex(returns.index)
     parts = factors * (held @ loadings.loc[weights.index].to_numpy())
     parts["risk_free"] = risk_free * (held.sum(axis=1) + positions.cash_weight)
     parts["rest"] = total - parts.sum(axis=1, skipna=False)
     is_late = parts["rest"].isna()
     parts = parts.mask(is_late, axis=0)
-    notes = []
     if is_late.any():
         parts[UNPUBLISHED] = total.where(is_late)
-        late = returns.index[is_late]
-        span = str(late[0]) if len(late) == 1 else f"{late[0]} to {late[-1]}"
-        notes.append(
-            f"French has not published {span}, so that return is shown unsplit"
-            f"{', and without interest on cash' * bool(positions.cash_weight)}."
-        )
-    if not is_known.all():
-        notes.append(_gaps_note(weights, is_known))
     linked = link(pd.DataFrame(np.column_stack([earned, on_cash]))).to_numpy()
     by_holding = pd.Series(linked[:-1], weights.index)
-    return Attribution(parts, by_holding, linked[-1], wiped_out, tuple(notes))
+    return Attribution(parts, by_holding, linked[-1], wiped_out, returns.isna().sum())
 
 
 def _months(
@@ -81,9 +71,8 @@ def _months(
 ) -> pd.PeriodIndex:
     """By default from the window's start to the last finished month, or to a chosen end."""
     known = returns.index[returns.notna().any(axis=1)]
-    last = through or window.settings.end or str(known[-1])
-    last_month = pd.Period(month_text("through", last), "M")
-    first_month = pd.Period(month_text("start", start), "M") if start else window.start
+    last_month = pd.Period(through or window.settings.end or known[-1], "M")
+    first_month = pd.Period(start or window.start, "M")
     months = known[(known >= first_month) & (known <= last_month)]
     if months.empty:
         raise InvalidInputError(
@@ -91,14 +80,3 @@ def _months(
             f"these holdings have them from {known[0]} to {known[-1]}."
         )
     return pd.period_range(months[0], months[-1], name="month")
-
-
-def _gaps_note(weights: pd.Series, is_known: np.ndarray) -> str:
-    missing = pd.Series((~is_known).sum(axis=0), weights.index)
-    missing = missing[missing > 0]
-    listed = first_few(f"{ticker} {count}" for ticker, count in missing.items())
-    share = (~is_known).mean(axis=0) @ weights.abs() / weights.abs().sum()
-    return (
-        f"Some holdings have no return in some of the {len(is_known)} months ({listed}), "
-        f"and add nothing in those: {share:.1%} of the holdings in an average month."
-    )

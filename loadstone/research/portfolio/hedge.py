@@ -1,89 +1,67 @@
 """The position in one instrument that brings a portfolio's forecast beta to a target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.readers.wording import first_few
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import show
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import End
+from loadstone.data.window import last_day
+from loadstone.display.answer import ON_REQUEST
+from loadstone.errors import MissingDataError
+from loadstone.options import between, text
 from loadstone.research.portfolio.positions import Positions, last_prices
-from loadstone.research.settings import Settings
-from loadstone.research.window import last_day
+from loadstone.research.portfolio.wording import NEEDS_PRICES
 from loadstone.stats.beta import WELCH_DAYS, welch_beta
 
-_LARGEST_TARGET = 10
+
+class HedgeOptions(End):
+    target_beta: Annotated[float, between(-10.0, 10.0)] = Field(
+        default=0.0, title="Target beta", description="The beta that the hedge leaves."
+    )
+    hedge_with: Annotated[str | None, text("TICKER")] = Field(
+        default=None, description="What to hedge with; by default SPY."
+    )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Hedge:
     """Negative sizes are sales. All are NaN where the data cannot support a forecast."""
 
-    instrument: str
-    target: float
-    reading: str
-    beta: float = np.nan
-    weight: float = np.nan
-    value: float = np.nan
-    shares: float = np.nan
+    hedge_with: str
+    target_beta: float
+    hedge_beta: float = np.nan
+    hedge_weight: float = np.nan
+    hedge_value: float = np.nan
+    hedge_shares: float = np.nan
+    unhedged: tuple[str, ...] = field(default=(), metadata=ON_REQUEST)
+    """The holdings with too few recent prices for a forecast."""
 
 
-def size_hedge(
-    dataset: Dataset,
-    positions: Positions,
-    settings: Settings,
-    target_beta: float | str | None,
-    hedge_with: str | None,
-) -> Hedge:
+def size_hedge(dataset: Dataset, positions: Positions, options: HedgeOptions) -> Hedge:
     """The instrument's beta on itself is 1, so the hedge is (target - beta) times the value."""
-    target = _target(target_beta)
-    instrument = dataset.ticker(hedge_with) if hedge_with else dataset.data.benchmark
+    instrument = (
+        dataset.ticker(options.hedge_with) if options.hedge_with else dataset.data.benchmark
+    )
+    none, weights = Hedge(hedge_with=instrument, target_beta=options.target_beta), positions.weights
     if not dataset.has_daily_prices:
-        return Hedge(
-            instrument, target, "Sizing a hedge needs daily prices, which this data lacks."
-        )
-    weights = positions.weights
-    recent = dataset.daily_returns.loc[: last_day(dataset, settings)].iloc[-WELCH_DAYS:]
-    market = recent.reindex(columns=[instrument])[instrument]
-    betas = welch_beta(recent[weights.index], market).dropna()
+        return none
+    recent = dataset.daily_returns.loc[: last_day(dataset, options.settings)].iloc[-WELCH_DAYS:]
+    market = recent.reindex(columns=[instrument])
+    betas = welch_beta(recent[weights.index], market[instrument]).dropna()
     if betas.empty:
-        problem = (
-            f"A hedge needs a recent quarter of daily prices for {instrument} and the holdings"
-        )
-        if hedge_with:
-            raise MissingDataError(f"{problem}.")
-        return Hedge(
-            instrument, target, f"{problem}: `loadstone add {instrument}` fetches its own."
-        )
-
+        if options.hedge_with:
+            raise MissingDataError(f"{NEEDS_PRICES.format(instrument)}.")
+        return none
     beta = float(betas @ weights[betas.index])
-    weight = target - beta
-    value = weight * positions.base
-    shares = value / last_prices(dataset, market.to_frame().columns, recent.index[-1]).iloc[0]
-    size = (
-        show("hedge_value", abs(value))
-        if np.isfinite(value)
-        else f"{abs(weight):.1%} of its value in"
+    value = (options.target_beta - beta) * positions.base
+    return replace(
+        none,
+        hedge_beta=beta,
+        hedge_weight=options.target_beta - beta,
+        hedge_value=value,
+        hedge_shares=value / last_prices(dataset, market.columns, recent.index[-1]).iloc[0],
+        unhedged=tuple(weights.index.difference(betas.index)),
     )
-    reading = (
-        f"To move its forecast beta on {instrument} from {show('beta', beta)} to "
-        f"{show('beta', target)}, {'sell short' if weight < 0 else 'buy'} "
-        f"{size}{' of' * bool(np.isfinite(value))} {instrument}."
-    )
-    if len(unforecast := weights.index.difference(betas.index)):
-        reading += f" That leaves out {first_few(unforecast)}, for lack of recent prices."
-    return Hedge(instrument, target, reading, beta, weight, value, shares)
-
-
-def _target(written: float | str | None) -> float:
-    try:
-        target = float(written or 0)
-    except (TypeError, ValueError, OverflowError):
-        target = np.nan
-    if not abs(target) <= _LARGEST_TARGET:
-        raise InvalidInputError(
-            f"The target beta must be a number from -{_LARGEST_TARGET} to {_LARGEST_TARGET}, "
-            f"not {str(written)[:40]!r}."
-        )
-    return target

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import Settings
+from loadstone.data.window import last_day, window_of
+from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
-from loadstone.readers.holdings import SHARES, Holdings, HoldingsLike, as_holdings
+from loadstone.readers.holdings import SHARES, Holdings
 from loadstone.readers.holdings.model import is_ticker
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import show
-from loadstone.research.settings import Settings
-from loadstone.research.window import last_day, window_of
 
 # Under this share of the gross value, the net value would give weights that mean nothing.
 _LEAST_NET = 0.1
@@ -33,16 +33,15 @@ class Positions:
     base: float
     """The dollars that weights are shares of: modelled holdings plus cash, or their gross value."""
     modelled_share: float
-    notes: tuple[str, ...]
+    remarks: dict[str, str]
 
     @property
     def weights(self) -> pd.Series:
         return self.holdings["weight"]
 
 
-def resolve(dataset: Dataset, holdings: HoldingsLike, settings: Settings) -> Positions:
-    given = as_holdings(holdings)
-    table, cash, notes = _amounts(dataset, given, last_day(dataset, settings))
+def resolve(dataset: Dataset, given: Holdings, settings: Settings) -> Positions:
+    table, cash, remarks = _amounts(dataset, given, last_day(dataset, settings))
     table["reason"] = _reasons(dataset, table, settings)
     is_modelled = table["reason"].isna()
     modelled = table[is_modelled].groupby(level=0, sort=False)["value"].sum()
@@ -56,7 +55,7 @@ def resolve(dataset: Dataset, holdings: HoldingsLike, settings: Settings) -> Pos
     whole = total
     if base < _LEAST_NET * gross:
         base, whole = gross, gross + left_out["value"].abs().sum()
-        notes.append(
+        remarks["gross"] = (
             "The net value is negative or close to zero, so weights, loadings and returns are "
             "per dollar of gross exposure, long plus short."
         )
@@ -76,7 +75,7 @@ def resolve(dataset: Dataset, holdings: HoldingsLike, settings: Settings) -> Pos
         total=total * to_dollars,
         base=base * to_dollars,
         modelled_share=base / (base + left_out["value"].abs().sum()),
-        notes=(*given.warnings, *notes),
+        remarks={"warnings": " ".join(given.warnings), **remarks},
     )
 
 
@@ -88,8 +87,8 @@ def last_prices(dataset: Dataset, tickers: pd.Index, day: pd.Timestamp) -> pd.Se
 
 def _amounts(
     dataset: Dataset, given: Holdings, day: pd.Timestamp
-) -> tuple[pd.DataFrame, float, list[str]]:
-    """Everything but cash in one unit, dollars or percent; then the cash, and notes."""
+) -> tuple[pd.DataFrame, float, dict[str, str]]:
+    """Everything but cash in one unit, dollars or percent; then the cash, and remarks."""
     held = [each for each in given.positions if not each.is_cash]
     cash = sum(each.value or 0.0 for each in given.positions if each.is_cash)
     table = pd.DataFrame(
@@ -102,23 +101,23 @@ def _amounts(
         },
         pd.Index([each.ticker or each.name for each in held], "str", name="ticker"),
     )
-    notes = []
+    remarks = {}
     if table["is_shares"].any():
         table["value"] *= np.where(table["is_shares"], last_prices(dataset, table.index, day), 1)
-        notes.append(f"Shares are valued at the close of {day:%Y-%m-%d}.")
+        remarks["shares"] = f"Shares are valued at the close of {day:%Y-%m-%d}."
     if given.is_weights and abs(left := 100 - cash - table["value"].sum()) > _ROUNDING:
         cash += left
         if abs(left) >= 0.05:
-            notes.append(
+            remarks["remainder"] = (
                 f"The weights add up to {show('weight', 1 - left / 100)}, so the difference "
                 f"counts as {'cash' if left > 0 else 'borrowed cash'}."
             )
-    return table, float(cash), notes
+    return table, float(cash), remarks
 
 
 def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Series:
     """Why each line cannot be modelled; missing where it can."""
-    window, returns = window_of(dataset, settings), dataset.returns(settings.frequency)
+    window, returns = window_of(dataset, settings), dataset.returns(settings.sampling)
     priced = table.index[table.index.isin(returns.columns)].unique()
     unfitted = window.fit(window.excess(returns, priced)).reasons.to_dict() if len(priced) else {}
     is_priced = set(priced)

@@ -1,34 +1,60 @@
-"""Prices on a common scale."""
+"""Prices on a common scale, and what the checks found in them."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import pandas as pd
+from pydantic import Field
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.provenance import provenance
+from loadstone.data.settings import End
+from loadstone.data.window import last_day
+from loadstone.display.answer import Answer
+from loadstone.display.measures import named
 from loadstone.errors import InvalidInputError
-from loadstone.research.dataset import Dataset
-from loadstone.research.settings import Settings, whole_number
-from loadstone.research.window import last_day
+from loadstone.options import between, several
+from loadstone.research.stock import wording
+from loadstone.research.subjects import Ticker
 
-YEARS = (1, 3, 5)
-MAX_OTHERS = 5
+_MOST_OTHERS = 5
 
 
-def indexed_prices(
-    dataset: Dataset,
-    settings: Settings,
-    symbol: str,
-    others: Sequence[str] = (),
-    years: int | str = 3,
-) -> pd.DataFrame:
-    """The stock, the benchmark and others, at 100 on the first day that they all have a price."""
-    if len(others) > MAX_OTHERS:
-        raise InvalidInputError(f"Compare with up to {MAX_OTHERS} others at a time.")
-    end = last_day(dataset, settings)
-    start = end - pd.DateOffset(years=whole_number("years", years, 1, 20))
-    tickers = [dataset.ticker(symbol), dataset.data.benchmark, *map(dataset.ticker, others)]
-    prices = dataset.data.prices.loc[start:end].reindex(columns=list(dict.fromkeys(tickers)))
-    prices = prices.dropna(axis=1, how="all")
-    shared = prices.dropna()
-    if shared.empty:
-        return shared
-    return 100 * prices.loc[shared.index[0] :] / shared.iloc[0]
+class PriceOptions(End, Ticker):
+    vs: Annotated[Sequence[str], several("TICKER")] = Field(
+        default=(),
+        description=f"Up to {_MOST_OTHERS} others to compare with, beside the benchmark.",
+    )
+    years: Annotated[int, between(1, 20)] = Field(default=3, description="How far back to go.")
+
+
+class Prices(Answer, words=wording.prices, main_table="prices"):
+    ticker: str
+    prices: pd.DataFrame
+    """By day and ticker: adjusted closes, at 100 on the first day that they all have one."""
+    events: pd.DataFrame
+
+
+def prices(dataset: Dataset, options: PriceOptions) -> Prices:
+    """A stock's adjusted price beside the benchmark's and others', indexed to 100."""
+    if len(options.vs) > _MOST_OTHERS:
+        raise InvalidInputError(f"Compare with up to {_MOST_OTHERS} others at a time.")
+    ticker, end = dataset.ticker(options.ticker), last_day(dataset, options.settings)
+    tickers = dict.fromkeys([ticker, dataset.data.benchmark, *map(dataset.ticker, options.vs)])
+    closes = dataset.data.prices.loc[end - pd.DateOffset(years=options.years) : end]
+    closes = closes.reindex(columns=list(tickers)).dropna(axis=1, how="all")
+    shared = closes.dropna()
+    return Prices(
+        about=provenance(dataset),
+        own_measures=named(tickers),
+        ticker=ticker,
+        prices=shared if shared.empty else 100 * closes.loc[shared.index[0] :] / shared.iloc[0],
+        events=stock_events(dataset, ticker, end),
+    )
+
+
+def stock_events(dataset: Dataset, ticker: str, day: pd.Timestamp) -> pd.DataFrame:
+    """What the price checks found and did up to that day, newest first."""
+    events = dataset.data.events
+    own = events[(events["ticker"] == ticker) & ~(events["date"] > day)]
+    return own.drop(columns="ticker").sort_values("date", ascending=False).reset_index(drop=True)

@@ -5,9 +5,9 @@ from io import StringIO
 
 import pandas as pd
 
+from loadstone.data.provenance import MEMBER_LIST
 from loadstone.readers.grid import read_grid
 from loadstone.readers.index_tables import read_constituents
-from loadstone.research.status import MEMBER_LIST
 from loadstone.store.manifest import Outcome
 from loadstone.store.market_data import yahoo_ticker
 from loadstone.version import __version__

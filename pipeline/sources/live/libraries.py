@@ -7,9 +7,9 @@ import pandas as pd
 from pandas_datareader.famafrench import FamaFrenchReader
 from pandas_datareader.fred import FredReader
 
+from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.readers.french import FrenchFile, read_french_file
 from loadstone.store.manifest import Outcome
-from loadstone.store.market_data import FACTOR_COLUMNS
 from pipeline.sources.contract import World
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing
@@ -17,10 +17,9 @@ from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsi
 FRENCH, FRENCH_DAILY, FRED = "French monthly", "French daily", "FRED"
 
 _FRENCH_FILES = {
-    "F-F_Research_Data_Factors": ["mkt", "smb", "hml", "rf"],
-    "F-F_Momentum_Factor": ["wml"],
-    "F-F_Research_Data_5_Factors_2x3": ["smb5", "rmw", "cma"],
+    file: [f.column for f in FACTORS if f.file == file] for file in (f.file for f in FACTORS)
 }
+_FRENCH_FILES[THREE_FACTOR_FILE].append("rf")
 # Yields and oil are daily, because FRED's monthly ones are averages and blur each change.
 _FRED_SERIES = ("DGS10", "DGS2", "DAAA", "DBAA", "DCOILWTICO", "INDPRO", "CPIAUCSL")
 # Without a start, the reader silently keeps five years; without an end, it asks the real clock.

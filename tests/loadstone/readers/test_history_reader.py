@@ -180,7 +180,7 @@ def test_a_gap_in_prices_is_not_bridged_and_a_split_is_pointed_out():
     assert "zero or less" in history.warnings[0]
     assert "2024-01-31 is as large as a split" in history.warnings[1]
     with pytest.raises(MissingDataError, match="not daily"):
-        history.daily_returns(history.values.index)
+        history.returns_on(history.values.index)
 
 
 def test_frenchs_files_are_known_by_their_columns_whatever_their_names(simulation, tmp_path):

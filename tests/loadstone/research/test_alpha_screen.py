@@ -49,7 +49,7 @@ def check_page(client, market, options):
     if not beyond:
         assert ("taken together" in screen.headline) == (screen.joint_p < 0.05)
     if n_left_out := len(market.table(**shared(options)).excluded):
-        assert f"{n_left_out} more could not be modelled" in screen.headline
+        assert f"Another {n_left_out} could not be modelled" in screen.headline
     return screen
 
 

@@ -5,18 +5,21 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+import loadstone
+from loadstone import Market
+from loadstone.data.settings import Settings
+from loadstone.display.export import render
 from loadstone.errors import LoadstoneError
-from loadstone.export.formats import render
 from loadstone.readers.history import read_history
-from loadstone.research.fund import fund, style_presets
-from loadstone.research.loadings import loadings
-from loadstone.research.residualization import overlap, residualize
-from loadstone.research.settings import Settings
+from loadstone.research.index.loadings import loadings
 from tests.support.files import write_french
-from tests.support.labels import unlabelled
 
 DEFAULT = Settings()
 MIX = pd.Series({"SIMS1": 0.5, "SIMS4": 0.3, "SIMS8": 0.2})
+
+
+def fund(dataset, returns, settings, **options):
+    return Market(dataset).fund(returns, **dict(settings), **options)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +29,8 @@ def mix(dataset):
 
 
 @pytest.mark.parametrize(
-    "settings", [DEFAULT, Settings("ff5", 30, "2024-03"), Settings(frequency="daily")]
+    "settings",
+    [DEFAULT, Settings(model="ff5", months=30, end="2024-03"), Settings(frequency="daily")],
 )
 def test_a_ticker_and_its_file_both_give_the_tables_row(dataset, settings):
     row = loadings(dataset, settings).stocks.loc["AX1"]
@@ -39,11 +43,11 @@ def test_a_ticker_and_its_file_both_give_the_tables_row(dataset, settings):
 
 
 def test_a_known_mix_gives_back_its_weights_and_its_fee(dataset, mix):
-    assert list(style_presets(dataset)) == ["sectors"]
     answer = fund(dataset, mix, DEFAULT, style_window="24")
+    assert (list(answer.presets), answer.has_drifted) == (["sectors"], False)
     expected = MIX.reindex(answer.style_weights.index, fill_value=0)
     np.testing.assert_allclose(answer.style_weights, expected, atol=1e-10)
-    np.testing.assert_allclose(answer.style_drift, [expected] * 37, atol=1e-9)
+    np.testing.assert_allclose(answer.style_drift, [expected] * 84, atol=1e-9)
     assert (answer.style_r2, answer.selection_annual) == pytest.approx((1, -0.012))
     chosen = fund(dataset, mix, DEFAULT, styles="sims1, SIMS4 SIMS8")
     np.testing.assert_allclose(chosen.style_weights, MIX, atol=1e-10)
@@ -76,6 +80,21 @@ def test_a_short_index_shortens_the_style_window_alone(dataset, mix):
     assert any("SIMS4 has the fewest" in note for note in answer.notes)
 
 
+def test_drift_is_judged_over_the_whole_history_whatever_the_window(dataset):
+    returns = dataset.monthly_returns
+    switched = returns["SIMS1"].where(returns.index < "2021-01", returns["SIMS4"]).rename("Mix")
+    answer = fund(dataset, switched, DEFAULT, style_window=24)
+    assert (answer.has_drifted, answer.style_weights["SIMS4"]) == (True, pytest.approx(1))
+    assert answer.drift_index in ("SIMS1", "SIMS4")
+    assert "Its style has drifted" in answer.readings["drift"]
+
+
+def test_a_dataframe_of_factors_gives_the_built_in_fit(dataset, mix):
+    own = loadstone.fund(mix, factors=Market(dataset).factor_returns())
+    built_in = fund(dataset, mix, DEFAULT)
+    np.testing.assert_allclose(own.terms, built_in.terms)
+
+
 def test_a_start_sets_the_window_and_first_takes_everything(dataset, mix):
     windows = [
         fund(dataset, mix, Settings(end=end), start=start).about
@@ -95,7 +114,7 @@ def test_own_factors_need_no_snapshot(dataset, mix, tmp_path):
     assert (document["n_obs"], document["style_weights"]) == (60, {})
     assert document["about"]["french_vintage"] == "202605"
     assert any("no style analysis" in note for note in answer.notes)
-    with pytest.raises(LoadstoneError, match="daily files"):
+    with pytest.raises(LoadstoneError, match="daily factors"):
         fund(None, mix, Settings(frequency="daily"), factors=tmp_path)
 
 
@@ -113,7 +132,7 @@ def test_the_reading_tells_skill_from_luck_and_the_replica_tracks(dataset):
 
 
 def test_a_residual_is_statsmodels_with_its_intercept_kept(dataset):
-    answer = residualize(dataset, "AX1", "market, hml SIMS1", DEFAULT)
+    answer = Market(dataset).residualize("AX1", "market, hml SIMS1")
     factors = dataset.data.factors_monthly.tail(60)
     excess = dataset.monthly_returns.reindex(factors.index).sub(factors["rf"], axis=0)
     fit = sm.OLS(
@@ -128,40 +147,34 @@ def test_a_residual_is_statsmodels_with_its_intercept_kept(dataset):
 
 def test_order_matters_to_the_sequential_version_alone(dataset):
     one, other = (
-        overlap(dataset, DEFAULT, names, explain="AX1") for names in ("SIMX hml", "hml SIMX")
+        Market(dataset).overlap(names, explain="AX1") for names in ("SIMX hml", "hml SIMX")
     )
-    assert "SIMX, then Value (HML)" in one.notes[0]
+    assert "SIMX, then Value (HML)" in one.readings["order"]
     gaps = (one.loadings_by_version - other.loadings_by_version).abs().max()
     assert gaps[gaps > 1e-10].index.tolist() == ["sequential_loading"]
     assert one.loadings_by_version["r2_share"].sum() == pytest.approx(one.r2)
-    assert overlap(dataset, Settings("capm", frequency="daily")).series_overlap["vif"].tolist() == [
-        1
-    ]
-
-
-def test_every_exported_name_has_a_label(dataset):
-    answers = [
-        fund(dataset, "SIMEW", DEFAULT),
-        residualize(dataset, "wml", ["hml"], DEFAULT),
-        overlap(dataset, DEFAULT, explain="AX1"),
-    ]
-    assert [unlabelled(answer) for answer in answers] == [set()] * 3
+    assert Market(dataset).overlap(model="capm", frequency="daily").series_overlap[
+        "vif"
+    ].tolist() == [1]
 
 
 @pytest.mark.parametrize(
     ("ask", "cause"),
     [
         (lambda data: fund(data, "NOPE", DEFAULT), "NOPE is not in this data"),
-        (lambda data: fund(None, "AX1", DEFAULT), "needs market data"),
+        (
+            lambda data: fund(None, "AX1", DEFAULT, factors=Market(data).factor_returns()),
+            "needs market data",
+        ),
         (lambda data: fund(data, "AX1", DEFAULT, start="2026-01"), "5 of the 24"),
         (lambda data: fund(data, "AX1", DEFAULT, start="2031-01"), "start month must be"),
         (lambda data: fund(data, "AX1", DEFAULT, styles="value"), "takes a preset"),
         (lambda data: fund(data, "AX1", DEFAULT, styles="SIMX NOPE"), "NOPE is not in this data"),
         (lambda data: fund(data, "AX1", DEFAULT, style_window=2), "from 12 to 240"),
-        (lambda data: residualize(data, "hml", "HML", DEFAULT), "named twice"),
-        (lambda data: residualize(data, "hml", "", DEFAULT), "from 1 to 20"),
+        (lambda data: Market(data).residualize("hml", "HML"), "named twice"),
+        (lambda data: Market(data).residualize("hml", ","), "from 1 to 20"),
         (
-            lambda data: residualize(data, "hml", "AX1", Settings(end="2001-01")),
+            lambda data: Market(data).residualize("hml", "AX1", end="2001-01"),
             "share 0 of the 24",
         ),
     ],

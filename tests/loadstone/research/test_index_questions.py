@@ -7,8 +7,6 @@ from statsmodels.stats.multitest import multipletests
 
 from loadstone import Market
 from loadstone.errors import InvalidInputError, MissingDataError, UnknownTickerError
-from loadstone.research.settings import Settings
-from loadstone.research.stock import indexed_prices
 from loadstone.store.market_data import FALSE_MOVE, LARGE_MOVE, STALE_TRADING, no_events
 from tests.support.markets import market_of
 
@@ -113,7 +111,7 @@ def test_a_stocks_parts_add_up(market):
     refit = sm.OLS(inputs["excess_return"], sm.add_constant(inputs.loc[:, "mkt_rf":])).fit()
     assert_allclose(stock.terms.loc["beta", ["low", "high"]], refit.conf_int().loc["mkt_rf"])
     recent = market.loadings(months=36).loc["AX1", ["beta", "smb", "hml", "wml"]]
-    assert_allclose(stock.path("rolling").iloc[-1, :4], recent.astype(float))
+    assert_allclose(market.history(stock.ticker).path.iloc[-1, :4], recent.astype(float))
     table = market.loadings()
     loadings = table[recent.index]
     distances = (((loadings - loadings.loc["AX1"]) / loadings.std(ddof=0)) ** 2).sum(axis=1) ** 0.5
@@ -161,11 +159,11 @@ def test_funds_have_a_page_but_stay_out_of_the_cross_section(market):
 
 
 def test_prices_start_together_at_100(dataset):
-    indexed = indexed_prices(dataset, Settings(end="2024-06"), "AX1", ["BX1"], years=1)
+    indexed = Market(dataset).prices("AX1", ["BX1"], years=1, end="2024-06").prices
     assert indexed.iloc[0].to_dict() == pytest.approx({"AX1": 100, "SIMX": 100, "BX1": 100})
     assert indexed.index[-1] == pd.Timestamp("2024-06-28")
     with pytest.raises(InvalidInputError, match="up to 5"):
-        indexed_prices(dataset, Settings(), "AX1", ["BX1"] * 6)
+        Market(dataset).prices("AX1", ["BX1"] * 6)
 
 
 def test_factor_performance(market):

@@ -7,8 +7,8 @@ from statsmodels.stats.multitest import multipletests
 
 import loadstone
 from loadstone import Market
+from loadstone.display.export import render
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.export import render
 from tests.support.markets import market_of
 from tests.support.oracle import statsmodels_row
 
@@ -104,7 +104,7 @@ def test_later_prices_change_nothing_reported_for_a_date(market, simulation, fre
         market_of(simulation.data, prices=prices),
         {"end": "2024-12", "frequency": frequency},
     )
-    for question in ("table", "summary", "alpha", "industries", "premia", "backtest_beta"):
+    for question in ("table", "summary", "alpha", "industries"):
         before, after = (getattr(each, question)(**options) for each in (market, changed))
         assert (before.headline, before.notes) == (after.headline, after.notes)
         for name, table in before.tables().items():
@@ -112,7 +112,8 @@ def test_later_prices_change_nothing_reported_for_a_date(market, simulation, fre
     before, after = (each.stock("AX1", **options) for each in (market, changed))
     for name in before.tables():
         assert render(before, "csv", name) == render(after, "csv", name)
-    assert_frame_equal(before.path("weighted"), after.path("weighted"))
+    before, after = (each.history("AX1", "weighted", **options) for each in (market, changed))
+    assert_frame_equal(before.path, after.path)
 
 
 def test_joiners_get_an_alpha_from_their_time_as_members(market, simulation):

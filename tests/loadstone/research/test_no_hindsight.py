@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 import loadstone
 from dashboard.app import create_app
+from loadstone.questions import QUESTIONS as TABLE
 from loadstone.store.market_data import FORMER, MEMBER, UNCLASSIFIED
 from loadstone.store.store import Store
 from tests.support.markets import market_of
@@ -64,6 +65,8 @@ QUESTIONS = {
     "summary": lambda m, then, end: m.summary(end=end),
     "alpha": lambda m, then, end: m.alpha(end=end, errors="newey-west"),
     "stock": lambda m, then, end: m.stock(then.loadings().index[3], end=end),
+    "history": lambda m, then, end: m.history(then.loadings().index[3], end=end),
+    "prices": lambda m, then, end: m.prices(then.loadings().index[3], end=end),
     "industries": lambda m, then, end: m.industries(level="industry", end=end),
     "portfolio": lambda m, then, end: m.portfolio(held(then), shock="market -9%, oil +9%", end=end),
     "fund": lambda m, then, end: m.fund("SIMS3", start="first", end=end),
@@ -78,6 +81,11 @@ QUESTIONS = {
     "backtest/beta": lambda m, then, end: m.backtest_beta(end=end),
     "backtest/risk": lambda m, then, end: m.backtest_risk(end=end),
 }
+
+
+def test_every_question_that_takes_an_end_month_is_tried():
+    dated = {name for name, each in TABLE.items() if "end" in each.options.model_fields}
+    assert dated <= QUESTIONS.keys()
 
 
 def comparable(name, table):

@@ -5,19 +5,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dashboard.pages.portfolio.example import example_holdings
+from loadstone import Market
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import Settings
+from loadstone.data.window import window_of
+from loadstone.display.export import render
 from loadstone.errors import InvalidInputError, LoadstoneError, MissingDataError
-from loadstone.export.formats import render
-from loadstone.research.dataset import Dataset
 from loadstone.research.estimates import intervals
-from loadstone.research.portfolio import example_holdings, portfolio, resolve
-from loadstone.research.settings import Settings
-from loadstone.research.window import window_of
 from loadstone.stats.beta import welch_beta
 from loadstone.store.snapshot import Snapshot
-from tests.support.labels import unlabelled
 
 DEFAULT = Settings()
 MIXED = "AX1 $5000\nBX1 $3000\nshort CX1 $1000\nDX1 $2000\ncash $1000"
+
+
+def portfolio(dataset, holdings, settings, **options):
+    return Market(dataset).portfolio(holdings, **dict(settings), **options)
 
 
 def changed(dataset, **tables):
@@ -34,21 +38,22 @@ def ragged(dataset):
 
 
 @pytest.mark.parametrize(
-    "settings", [DEFAULT, Settings("ff6", 36, errors="newey-west"), Settings(frequency="daily")]
+    "settings",
+    [DEFAULT, Settings(model="ff6", months=36, errors="newey-west"), Settings(frequency="daily")],
 )
 def test_one_stock_gives_that_stocks_loadings_and_intervals(ragged, settings):
     window = window_of(ragged, settings)
-    fit = window.fit(window.excess(ragged.returns(settings.frequency), ["BX1"]))
+    fit = window.fit(window.excess(ragged.returns(settings.sampling), ["BX1"]))
     answer = portfolio(ragged, {"BX1": 500}, settings)
-    pd.testing.assert_frame_equal(answer.terms, intervals(fit, "BX1", settings.periods_per_year))
+    pd.testing.assert_frame_equal(answer.terms, intervals(fit, "BX1", window.per_year))
     assert answer.r2 == pytest.approx(fit.r2.iloc[0], abs=1e-10)
 
 
 def test_loadings_are_those_of_the_mixs_own_returns(dataset):
     answer, window = portfolio(dataset, MIXED, DEFAULT), window_of(dataset, DEFAULT)
-    assert answer.weights.to_dict() == {"AX1": 0.5, "BX1": 0.3, "DX1": 0.2, "CX1": -0.1}
+    assert answer.holdings["weight"].to_dict() == {"AX1": 0.5, "BX1": 0.3, "DX1": 0.2, "CX1": -0.1}
     excess = window.excess(dataset.monthly_returns)
-    mix = excess[answer.weights.index] @ answer.weights
+    mix = excess[answer.holdings["weight"].index] @ answer.holdings["weight"]
     fit = window.fit(pd.DataFrame({"total": mix, "active": mix - excess["SIMX"]}))
     pd.testing.assert_frame_equal(answer.terms, intervals(fit, "total", 12))
     pd.testing.assert_frame_equal(answer.active_terms, intervals(fit, "active", 12))
@@ -64,7 +69,9 @@ def test_contributions_sum_to_the_totals_with_ragged_histories(ragged, period):
         assert answer.holdings[f"{name}_contribution"].sum() == pytest.approx(loading, abs=1e-10)
     returns = ragged.monthly_returns.loc[answer.return_start : answer.return_end]
     on_cash = 0.1 * ragged.data.factors_monthly["rf"].reindex(returns.index).fillna(0)
-    earned = (returns[answer.weights.index] * answer.weights).sum(axis=1) + on_cash
+    earned = (returns[answer.holdings["weight"].index] * answer.holdings["weight"]).sum(
+        axis=1
+    ) + on_cash
     by_holding = answer.holdings["return_contribution"].sum() + answer.cash_return_contribution
     for total in (answer.total_return, answer.return_split.sum(), by_holding):
         assert total == pytest.approx((1 + earned).prod() - 1, abs=1e-10)
@@ -105,17 +112,17 @@ def test_nothing_is_dropped_silently(ragged):
 
 def test_weights_alone_have_no_dollars_and_the_rest_is_cash(dataset):
     answer = portfolio(dataset, "AX1 50%\nVTI 20%", DEFAULT)
-    assert (answer.weights["AX1"], answer.cash_weight) == pytest.approx((0.625, 0.375))
+    assert (answer.holdings["weight"]["AX1"], answer.cash_weight) == pytest.approx((0.625, 0.375))
     assert np.isnan([answer.total, answer.cash, answer.hedge_value]).all()
     assert answer.hedge_weight == -answer.hedge_beta != 0
 
 
 @pytest.mark.parametrize("short", [1000, 3000, 990])
 def test_with_no_net_value_weights_are_of_the_gross_and_keep_their_signs(dataset, short):
-    positions = resolve(dataset, {"AX1": 1000, "BX1": -short}, DEFAULT)
-    assert positions.weights["AX1"] == pytest.approx(1000 / (1000 + short))
-    assert positions.total == 1000 - short
-    assert "gross exposure" in positions.notes[0]
+    answer = portfolio(dataset, {"AX1": 1000, "BX1": -short}, DEFAULT)
+    assert answer.holdings["weight"]["AX1"] == pytest.approx(1000 / (1000 + short))
+    assert answer.total == 1000 - short
+    assert "gross exposure" in answer.readings["gross"]
 
 
 @pytest.mark.parametrize("instrument", ["SIMX", "SIMS3"])
@@ -175,9 +182,8 @@ def test_what_cannot_be_answered_says_why(ragged, holdings, options, error, caus
 
 def test_the_example_exports_with_labels_and_leaves_nothing_remembered(dataset):
     own = changed(dataset)
-    answer = portfolio(own, example_holdings(own), Settings("ff6"))
+    answer = portfolio(own, example_holdings(own), Settings(model="ff6"))
     document = json.loads(render(answer, "json"))
     assert sum(row["value"] for row in document["holdings"]) + document["cash"] == document["total"]
     assert (document["unmodelled"], list(document["loadings"])[:2]) == ([], ["beta", "smb"])
-    assert unlabelled(answer) == set()
-    assert "AX1" not in repr(list(own._results))
+    assert "AX1" not in repr(list(own._results.cache))

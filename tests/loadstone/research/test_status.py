@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+from loadstone.data.dataset import Dataset
+from loadstone.data.provenance import staleness
+from loadstone.display.measures import MEASURES
 from loadstone.errors import LoadstoneError
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import MEASURES
-from loadstone.research.status import staleness, status
+from loadstone.options import Options
+from loadstone.research.index.status import status
 from loadstone.store.manifest import Manifest, Outcome, RefreshRecord
 from pipeline.checks.events import carried_over, event_table
 from pipeline.refresh import publish
@@ -54,7 +56,7 @@ def test_status_tells_what_changed_what_was_repaired_and_what_failed(simulation,
         publish(replace(data, prices=prices[-9:]), "folder", tmp_path)
 
     dataset = Dataset(report.store.latest(), report.store)
-    answer = status(dataset, datetime(2026, 7, 1, tzinfo=UTC))
+    answer = status(dataset, Options(), datetime(2026, 7, 1, tzinfo=UTC))
     assert not answer.is_stale
     assert answer.last_attempt_state == "failed"
     assert answer.compared_with == first.snapshot.manifest.created
@@ -67,6 +69,6 @@ def test_status_tells_what_changed_what_was_repaired_and_what_failed(simulation,
     ]
     assert answer.carried_over["age_days"].to_dict() == {"DX1": 6}
     assert answer.excluded["reason"].to_dict() == report.snapshot.manifest.excluded
-    assert status(dataset, datetime(2026, 8, 1, tzinfo=UTC)).is_stale
+    assert status(dataset, Options(), datetime(2026, 8, 1, tzinfo=UTC)).is_stale
     columns = {name for table in answer.tables().values() for name in table.reset_index()}
     assert columns | set(answer.figures()) <= set(MEASURES)

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import loadstone.store.cache
+from loadstone import Market
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import Settings
 from loadstone.errors import NewerFormatError, SnapshotError
-from loadstone.research.dataset import Dataset
-from loadstone.research.loadings import loadings
-from loadstone.research.settings import Settings
-from loadstone.research.status import status
+from loadstone.research.index.loadings import loadings
 from loadstone.store.activity import Activity, read_activity, write_activity
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
@@ -56,7 +56,7 @@ def test_a_format_1_snapshot_opens(tmp_path):
     dataset = Dataset(Store(tmp_path).latest(), Store(tmp_path))
     stocks = loadings(dataset, Settings(model="capm")).stocks
     assert stocks.at["AAA", "beta"] == pytest.approx(1.5, abs=1e-3)
-    assert status(dataset).french_vintage == "202212"
+    assert Market(dataset).status().french_vintage == "202212"
 
 
 @pytest.fixture

@@ -5,17 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from loadstone import Market
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import forecast_at, forecasts, risk_state
+from loadstone.data.risk_models import RISK_MODELS
 from loadstone.errors import LoadstoneError, MissingDataError
-from loadstone.research.dataset import Dataset
-from loadstone.research.risk import (
-    RISK_MODELS,
-    covariance,
-    portfolio_risk,
-    risk_overview,
-    risk_scoreboard,
-    risk_state,
-)
-from loadstone.research.risk.stored import forecasts
+from loadstone.research.risk.covariance import covariance
 from loadstone.stats.risk.characteristics import STYLES, characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import INDEX
@@ -26,7 +21,7 @@ from pipeline.risk import publish_risk, time_series
 from pipeline.risk.panel import build_panel
 from pipeline.sources.sample import read_sample
 from pipeline.sources.simulated import simulate
-from tests.support.risk import bare, is_positive_definite, with_risk, without_risk
+from tests.support.risk import bare, is_positive_definite, risk_of, with_risk, without_risk
 
 
 @pytest.fixture(scope="module")
@@ -198,24 +193,24 @@ def test_awkward_stocks_are_all_covered(data, tmp_path):
     assert f"the median stands in for {prices.columns[6]}." in " ".join(forecasts(dataset).left_out)
 
     # Size joined only this month, and funds are still fitted on all of its history.
-    assert "Size" not in forecasts(dataset).forecast(forecasts(dataset).day("2026-05")).factors
-    assert "Size" in risk_overview(dataset).factor_moves.index
-    assert "regression" in portfolio_risk(dataset, pd.Series({"SIMEW": 1.0})).notes[0]
+    assert "Size" not in forecast_at(dataset, forecasts(dataset).day("2026-05")).factors
+    assert "Size" in Market(dataset).risk().factor_moves.index
+    assert risk_of(dataset, pd.Series({"SIMEW": 1.0})).fund_r2["SIMEW"] > 0.5
 
 
 @pytest.mark.parametrize("n_stocks", [1, 3])
 def test_a_few_stocks_get_what_they_support_and_the_rest_is_named(data, n_stocks, tmp_path):
     dataset = with_risk(bare(data, n_stocks, n_days=200), tmp_path)
     assert is_positive_definite(covariance(dataset))
-    answer = portfolio_risk(dataset, pd.Series(1 / n_stocks, dataset.members))
-    assert answer.benchmark == "the index"
+    answer = risk_of(dataset, pd.Series(1 / n_stocks, dataset.members))
+    assert answer.risk_benchmark == "the index"
     assert answer.tracking_error_annual == pytest.approx(0, abs=1e-6)
     realised = dataset.daily_returns.mean(axis=1).std() * 252**0.5
     assert answer.volatility_annual == pytest.approx(realised, rel=0.35)
     for absent in ("market caps", "membership", "Sectors", "Styles", "Carhart", "macro"):
-        assert absent in " ".join(answer.notes)
+        assert absent in Market(dataset).risk().readings["left_out"]
     with pytest.raises(MissingDataError, match="at least four members"):
-        risk_scoreboard(dataset)
+        Market(dataset).backtest_risk()
     with pytest.raises(MissingDataError, match="Macro forecast"):
         covariance(dataset, model="macro")
 
@@ -223,7 +218,7 @@ def test_a_few_stocks_get_what_they_support_and_the_rest_is_named(data, n_stocks
 def test_the_sample_has_styles_without_fundamentals_and_replays_2008_monthly(tmp_path):
     sample = read_sample()
     dataset = with_risk(replace(sample, prices=sample.prices[:"2016-04"]), tmp_path)
-    answer = portfolio_risk(dataset, pd.Series(0.05, dataset.members))
+    answer = risk_of(dataset, pd.Series(0.05, dataset.members))
     assert list(answer.risk_by_factor.index[:4]) == ["Market", *STYLES[2:]]
     assert answer.replays.at["2008", "replayed_with"] == "French's monthly factors"
     assert answer.replays.at["2008", "replay_benchmark_return"] == pytest.approx(-0.37, abs=0.05)
@@ -254,7 +249,7 @@ def test_data_that_supports_no_model_says_what_is_missing(data, rows, cause, tmp
         publish(dataset)
     assert risk_state(dataset).status == "failed"
     with pytest.raises(MissingDataError, match=cause):
-        risk_overview(dataset)
+        Market(dataset).risk()
 
 
 def test_a_crash_is_recorded_and_a_failed_or_damaged_part_can_be_rebuilt(

@@ -2,23 +2,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from loadstone.errors import InvalidInputError, MissingDataError, UnknownTickerError
-from loadstone.research.risk import EXAMPLE_SHOCK, covariance, portfolio_risk
-from loadstone.research.risk.shocks import parse_shocks
-from loadstone.research.risk.stored import forecasts
+from loadstone import Market
+from loadstone.data.risk_forecasts import forecast_at, forecasts
+from loadstone.errors import InvalidInputError
+from loadstone.research import EXAMPLE_SHOCK
+from loadstone.research.portfolio.risk import RiskOptions, portfolio_risk
+from loadstone.research.portfolio.shocks import parse_shocks
+from tests.support.risk import risk_of
 
 MIXED = pd.Series({"AX1": 0.3, "BX1": 0.25, "CX1": -0.1, "SIMS4": 0.2, "BOND": 0.1, "SIMX": 0.15})
 FACTORS = ["Market", "Rates", "Oil", "Credit", "Information Technology"]
 
 
 def holding(dataset, benchmark=None, **weights):
-    return portfolio_risk(dataset, pd.Series(weights, dtype=float), benchmark=benchmark)
+    return risk_of(dataset, pd.Series(weights, dtype=float), benchmark=benchmark)
 
 
 def test_risk_is_the_covariances_quadratic_form(risky):
     weights = pd.Series({"AX1": 0.5, "BX1": 0.3, "CX1": -0.1})
-    answer = portfolio_risk(risky, weights, benchmark="DX1", end="2024-06")
-    matrix = covariance(risky, "2024-06")
+    answer = risk_of(risky, weights, benchmark="DX1", end="2024-06")
+    matrix = Market(risky).covariance("2024-06")
     held = weights.reindex(matrix.index, fill_value=0)
     active = held - (matrix.index == "DX1")
     assert answer.volatility_annual == pytest.approx((held @ matrix @ held) ** 0.5)
@@ -31,7 +34,7 @@ def test_risk_is_the_covariances_quadratic_form(risky):
 
 @pytest.mark.parametrize("benchmark", [None, "SIMEW", "AX1"])
 def test_both_splits_add_up(risky, benchmark):
-    answer = portfolio_risk(risky, MIXED, benchmark=benchmark)
+    answer = risk_of(risky, MIXED, benchmark=benchmark)
     for table in (answer.risk_by_factor, answer.risk_by_holding):
         assert table["volatility_contribution"].sum() == pytest.approx(answer.volatility_annual)
         assert table["tracking_error_contribution"].sum() == pytest.approx(
@@ -45,16 +48,14 @@ def test_the_benchmark_tracks_itself_and_its_members_nearly_do(risky):
     assert itself.tracking_error_annual == 0
     assert itself.largest_active_risk is None
     stored = forecasts(risky)
-    assert (
-        portfolio_risk(risky, stored.index_weights(stored.day(None))).tracking_error_annual < 0.003
-    )
+    assert risk_of(risky, stored.index_weights(stored.day(None))).tracking_error_annual < 0.003
 
 
 def test_cash_scales_risk_and_a_still_price_is_cash(risky):
     whole, half = holding(risky, AX1=1), holding(risky, AX1=0.5)
     assert half.volatility_annual == pytest.approx(whole.volatility_annual / 2)
     assert holding(risky, AX1=0.5, STILL=0.5).volatility_annual == half.volatility_annual
-    empty = portfolio_risk(risky, pd.Series(dtype=float), shock=EXAMPLE_SHOCK)
+    empty = risk_of(risky, pd.Series(dtype=float), shock=EXAMPLE_SHOCK)
     assert (empty.volatility_annual, empty.shock_effect, empty.attributed_return) == (0, 0, 0)
     assert empty.tracking_error_annual == pytest.approx(empty.benchmark_volatility)
 
@@ -72,7 +73,7 @@ def test_a_sector_fund_is_found_to_be_in_its_sector(risky):
 def test_a_sector_fund_offsets_the_stocks_that_it_holds(risky):
     stored = forecasts(risky)
     energy = stored.index_weights(stored.day(None))[risky.data.securities["sector"] == "Energy"]
-    answer = portfolio_risk(risky, energy / energy.sum(), benchmark="SIMS4")
+    answer = risk_of(risky, energy / energy.sum(), benchmark="SIMS4")
     assert answer.tracking_error_annual < 0.01
 
 
@@ -84,13 +85,13 @@ def test_one_stock_beside_the_benchmark_is_its_own_risk(risky):
 def test_a_holding_too_new_to_fit_counts_and_is_named(risky):
     answer = holding(risky, YOUNG=1)
     assert answer.volatility_annual > answer.benchmark_volatility
-    assert "a typical stock's risk stands in for YOUNG" in answer.notes[0]
-    with pytest.raises(MissingDataError, match="YOUNG cannot be the benchmark"):
-        holding(risky, "young", AX1=1)
+    assert answer.fund_r2.isna().to_dict() == {"YOUNG": True}
+    remarks = portfolio_risk(risky, pd.Series({"AX1": 1.0}), "young", RiskOptions())[1]
+    assert "YOUNG cannot be the benchmark" in remarks["no_risk"]
 
 
 def test_attribution_adds_up_to_what_the_shares_earned(risky):
-    answer = portfolio_risk(risky, MIXED, start="2025-02")
+    answer = risk_of(risky, MIXED, since="2025-02")
     growth = risky.data.prices.iloc[-1] / risky.data.prices.loc["2025-01-31"]
     earned = 1 / ((MIXED / growth[MIXED.index]).sum() + 1 - MIXED.sum()) - 1
     sums = answer.factor_attribution.sum()
@@ -100,10 +101,10 @@ def test_attribution_adds_up_to_what_the_shares_earned(risky):
 
 def test_a_month_is_attributed_with_the_exposures_known_as_it_began(risky):
     stored, returns = forecasts(risky), risky.daily_returns.loc["2024-06", "AX1"]
-    known = stored.forecast(stored.day("2024-05"), "cross-sectional").exposures.loc["AX1"]
+    known = forecast_at(risky, stored.day("2024-05"), "cross-sectional").exposures.loc["AX1"]
     explained = stored.factor_returns("cross-sectional").loc[returns.index, known.index] @ known
     expected = (returns - explained) @ (1 + returns).cumprod().shift(fill_value=1)
-    answer = portfolio_risk(risky, pd.Series({"AX1": 1.0}), start="2024-06", end="2024-06")
+    answer = risk_of(risky, pd.Series({"AX1": 1.0}), since="2024-06", end="2024-06")
     assert answer.factor_attribution["return_contribution"].iloc[-1] == pytest.approx(
         expected, abs=1e-7
     )
@@ -117,14 +118,14 @@ def test_the_market_factor_explains_the_index_over_the_last_three_months(risky):
 
 
 def test_a_market_shock_acts_through_beta_and_scales(risky):
-    answer = portfolio_risk(risky, MIXED, shock="market -10%")
+    answer = risk_of(risky, MIXED, shock="market -10%")
     assert answer.shock_effect == pytest.approx(-0.1 * answer.beta_to_benchmark, abs=0.002)
-    sector = portfolio_risk(risky, pd.Series({"SIMS4": 1.0}), shock="market 0%, energy -20%")
+    sector = risk_of(risky, pd.Series({"SIMS4": 1.0}), shock="market 0%, energy -20%")
     assert sector.shock_effect == pytest.approx(-0.2, abs=0.01)
 
 
 def test_a_rate_shock_finds_a_bond_funds_duration(risky):
-    answer = portfolio_risk(risky, pd.Series({"BOND": 0.5}), shock=EXAMPLE_SHOCK)
+    answer = risk_of(risky, pd.Series({"BOND": 0.5}), shock=EXAMPLE_SHOCK)
     assert answer.shocks.at["Rates", "effect"] == pytest.approx(-0.052, abs=0.003)
     assert answer.shock_effect == pytest.approx(answer.shocks["effect"].sum())
 
@@ -142,10 +143,10 @@ def test_replays_say_what_they_used(risky):
 
 
 def test_weights_are_never_remembered(risky):
-    portfolio_risk(risky, MIXED, shock=EXAMPLE_SHOCK)
-    kept = set(risky._results)
-    portfolio_risk(risky, pd.Series({"EX1": 0.4, "SIMS2": 0.6}), shock="oil -5%")
-    assert set(risky._results) == kept
+    risk_of(risky, MIXED, shock=EXAMPLE_SHOCK)
+    kept = set(risky._results.cache)
+    risk_of(risky, pd.Series({"EX1": 0.4, "SIMS2": 0.6}), shock="oil -5%")
+    assert set(risky._results.cache) == kept
 
 
 @pytest.mark.parametrize(
@@ -172,21 +173,17 @@ def test_a_shock_is_read_however_it_is_typed(text):
         ({"shock": "market -150%"}, "from -100% to [+]300%"),
         ({"shock": "rates +50 points"}, "to [+]10 points"),
         ({"shock": "oil " * 1000}, "300 characters"),
-        ({"start": "2001-01"}, "can start from"),
-        ({"start": "soon"}, "YYYY-MM"),
-        ({"end": "2030-01"}, "none for 2030-01"),
+        ({"since": "2001-01"}, "can start from"),
+        ({"since": "soon"}, "YYYY-MM"),
     ],
 )
 def test_bad_options_name_their_cause(risky, options, cause):
     with pytest.raises(InvalidInputError, match=cause):
-        portfolio_risk(risky, MIXED, **options)
+        risk_of(risky, MIXED, **options)
 
 
-def test_bad_weights_are_refused_and_repeated_ones_summed(risky):
-    for bad in (np.nan, np.inf, "much"):
-        with pytest.raises(InvalidInputError, match="must be a number"):
-            portfolio_risk(risky, pd.Series({"AX1": bad}))
-    with pytest.raises(UnknownTickerError):
-        holding(risky, NOPE=1)
-    twice = portfolio_risk(risky, pd.Series([0.5, 0.5], ["ax1", "AX1"]))
-    assert twice.volatility_annual == holding(risky, AX1=1).volatility_annual
+def test_a_month_with_no_forecast_leaves_the_rest_of_the_answer(risky):
+    answer = Market(risky).portfolio("AX1 100%", end="2021-11", frequency="daily", months=4)
+    assert np.isnan(answer.volatility_annual)
+    assert "none for 2021-11" in answer.readings["no_risk"]
+    assert np.isfinite(answer.loadings).all()

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+from loadstone import Market
+from loadstone.data.dataset import Dataset
+from loadstone.data.frequency import DAILY
+from loadstone.data.risk_forecasts import forecast_at, forecasts
+from loadstone.data.risk_models import RISK_MODELS
+from loadstone.data.surprises import surprise_window
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.research import risk
-from loadstone.research.dataset import Dataset
-from loadstone.research.measures import MEASURES
-from loadstone.research.risk.macro import surprise_window
-from loadstone.research.risk.stored import forecasts
-from loadstone.research.settings import Settings
 from loadstone.store.snapshot import Snapshot
 from tests.support.risk import is_positive_definite
 
@@ -20,26 +20,26 @@ def changed(dataset, **changes):
     return Dataset(Snapshot.of(replace(dataset.data, **changes), "folder"))
 
 
-@pytest.mark.parametrize("model", risk.RISK_MODELS)
+@pytest.mark.parametrize("model", RISK_MODELS)
 def test_each_model_covers_the_members_of_its_day(risky, model):
     spells, day = risky.data.membership, pd.Timestamp("2024-06-28")
     then = spells.loc[(spells["start"] <= day) & ~(spells["end"] <= day), "ticker"]
     for end, members in (("2024-06", then), (None, risky.members)):
-        matrix = risk.covariance(risky, end, model)
+        matrix = Market(risky).covariance(end, model)
         assert set(matrix.index) == set(members)
         assert is_positive_definite(matrix)
 
 
 def test_covariances_are_annual(risky):
-    matrix = risk.covariance(risky)
+    matrix = Market(risky).covariance()
     realised = risky.daily_returns[matrix.index].iloc[-126:].var() * 252
     assert np.median(np.diag(matrix) / realised) == pytest.approx(1, abs=0.25)
 
 
 def test_carhart_gives_each_stock_its_variance_over_the_last_504_days(risky):
-    factors = risky.daily_factors.iloc[-504:]
+    factors = risky.factors(DAILY).iloc[-504:]
     excess = risky.daily_returns.loc[factors.index, "AX1"] - factors["rf"]
-    forecast = risk.covariance(risky, model="carhart").at["AX1", "AX1"]
+    forecast = Market(risky).covariance(model="carhart").at["AX1", "AX1"]
     assert forecast == pytest.approx(excess.var() * 252, rel=0.01)
 
 
@@ -47,7 +47,7 @@ def test_the_blend_averages_specific_risk_without_skfolios_multiplier(risky):
     stored = forecasts(risky)
     day = stored.days[-1]
     blend, core, statistical = (
-        stored.forecast(day, name).specific_variance["AX1"]
+        forecast_at(risky, day, name).specific_variance["AX1"]
         for name in ("blend", "cross-sectional", "statistical")
     )
     multiplier = stored.tables["conditions"].at[day, "specific_regime"]
@@ -56,13 +56,13 @@ def test_the_blend_averages_specific_risk_without_skfolios_multiplier(risky):
 
 def test_unknown_models_and_months_are_refused(risky):
     with pytest.raises(InvalidInputError, match="choose from blend"):
-        risk.covariance(risky, model="best")
-    with pytest.raises(InvalidInputError, match="2021-12 to 2026-06"):
-        risk.covariance(risky, "1999-01")
+        Market(risky).covariance(model="best")
+    with pytest.raises(MissingDataError, match="2021-12 to 2026-06"):
+        Market(risky).covariance("1999-01")
 
 
 def test_the_overview_honours_the_end_month(risky):
-    answer = risk.risk_overview(risky, Settings(end="2024-06"))
+    answer = Market(risky).risk(end="2024-06")
     assert answer.about["forecast_date"] == "2024-06-28"
     index = risky.daily_returns["SIMX"][:"2024-06"]
     market = answer.factor_moves.loc["Market"]
@@ -75,7 +75,7 @@ def test_the_overview_honours_the_end_month(risky):
 
 
 def test_carhart_is_seen_to_miss_the_simulated_sectors(risky):
-    missed = risk.risk_overview(risky).missed_components
+    missed = Market(risky).risk().missed_components
     first = missed[missed["risk_model"] == "carhart"].iloc[0]
     assert first["resembles"].split(" with ")[0].split(" against ")[0] in set(
         risky.data.securities["sector"]
@@ -83,7 +83,7 @@ def test_carhart_is_seen_to_miss_the_simulated_sectors(risky):
 
 
 def test_the_scoreboard_has_every_baseline_and_a_calibrated_default(risky):
-    answer = risk.risk_scoreboard(risky)
+    answer = Market(risky).backtest_risk()
     table = answer.scoreboard
     assert {"cross-sectional", "ledoit-wolf", "carhart"} <= set(table.index)
     assert table.loc["blend", ["total_bias", "active_bias"]].between(0.9, 1.1).all()
@@ -93,19 +93,19 @@ def test_the_scoreboard_has_every_baseline_and_a_calibrated_default(risky):
 
 def test_a_stocks_exposures_follow_its_characteristics(risky):
     caps = risky.data.market_caps.groupby("ticker")["market_cap"].last()[risky.members]
-    table = risk.stock_exposures(risky, caps.idxmax().lower()).exposures
+    table = Market(risky).exposures(caps.idxmax().lower()).exposures
     assert table.at["Size", "percentile"] == 1
     assert table.at[risky.data.securities.at[caps.idxmax(), "sector"], "exposure"] == 1
     assert (table["family"] == "sector").sum() == 1
-    assert "regression" in risk.stock_exposures(risky, "SIMEW").notes[0]
+    assert "regression" in Market(risky).exposures("SIMEW").notes[0]
     with pytest.raises(MissingDataError, match="YOUNG has no exposures"):
-        risk.stock_exposures(risky, "YOUNG")
+        Market(risky).exposures("YOUNG")
 
 
 def test_sensitivities_to_daily_series_match_statsmodels(risky):
     names = {"GS10": "DGS10", "GS2": "DGS2", "MCOILWTICO": "DCOILWTICO"}
     dataset = changed(risky, macro=risky.data.macro[list(names)].rename(columns=names))
-    answer = risk.macro_sensitivities(dataset, "AX1")
+    answer = Market(dataset).macro("AX1")
     window = surprise_window(dataset, pd.Period("2026-06"), 60)
     fit = sm.OLS(dataset.monthly_returns["AX1"][window.index], sm.add_constant(window)).fit()
     oil = answer.sensitivities.set_index("factor").loc["Oil"]
@@ -123,27 +123,13 @@ def test_month_end_prices_are_corrected_for_averaged_yields(risky):
         prices=np.exp(-0.1 * yields).groupby(days.to_period("M")).tail(1).to_frame("BOND"),
         macro=yields.resample("MS").mean().to_frame("GS10"),
     )
-    table = risk.macro_sensitivities(dataset, "BOND", Settings(months=600)).sensitivities
+    table = Market(dataset).macro("BOND", months=600).sensitivities
     assert table["effect"].item() == pytest.approx(-0.1, abs=0.01)
 
 
 def test_sensitivities_cover_each_sector_and_say_what_is_missing(risky):
-    assert risk.macro_sensitivities(risky).sensitivities["subject"].nunique() == 11
+    assert Market(risky).macro().sensitivities["subject"].nunique() == 11
     with pytest.raises(MissingDataError, match="too little history"):
-        risk.macro_sensitivities(risky, "YOUNG")
+        Market(risky).macro("YOUNG")
     with pytest.raises(MissingDataError, match="FRED"):
-        risk.macro_sensitivities(changed(risky, macro=None))
-
-
-def test_everything_exported_has_a_measure(risky):
-    for answer in (
-        risk.risk_overview(risky),
-        risk.risk_scoreboard(risky),
-        risk.macro_sensitivities(risky),
-        risk.stock_exposures(risky, "AX1"),
-        risk.portfolio_risk(risky, pd.Series({"AX1": 1.0}), shock=risk.EXAMPLE_SHOCK),
-    ):
-        tables = answer.tables()
-        columns = {name for table in tables.values() for name in (table.index.name, *table) if name}
-        names = {*answer.figures(), *tables, *columns} - set(risky.data.securities["sector"])
-        assert names <= MEASURES.keys()
+        Market(changed(risky, macro=None)).macro()

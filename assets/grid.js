@@ -1,0 +1,98 @@
+// The Grid component, and how its cells are written, filtered and followed. Each column brings its
+// unit as `context`.
+(() => {
+  const { createElement: h, useEffect, useMemo, useState } = React;
+  const { Table, useInTurn } = loadstone_components;
+  const isPhone = matchMedia("(max-width: 600px)");
+
+  function cellText({ value, colDef }) {
+    if (value === null || value === undefined) return "–";
+    const { spec, prefix = "", floor } = colDef.context ?? {};
+    if (!spec || typeof value !== "number") return value;
+    if (floor && value < floor) return `<${floor}`;
+    const isPercent = spec.endsWith("%");
+    const [whole, fraction] = Math.abs(isPercent ? 100 * value : value).toFixed(spec.match(/\.(\d)/)[1]).split(".");
+    const size = whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
+    const sign = !/[1-9]/.test(size) ? "" : value < 0 ? "-" : spec.startsWith("+") ? "+" : "";
+    return sign + prefix + size + (isPercent ? "%" : "");
+  }
+
+  // Filters and sorting are kept with the entry in the browser's history, so Back restores them.
+  function keepState({ api, context }) {
+    const { filter, sort } = api.getState();
+    history.replaceState({ ...history.state, [context.name]: { filter, sort } }, "");
+  }
+
+  function showCount({ api, context }) {
+    const foot = document.getElementById(context.name)?.closest(".grid");
+    if (!foot) return;
+    const isFiltered = api.isAnyFilterPresent();
+    foot.classList.toggle("is-filtered", isFiltered);
+    foot.querySelector(".count").dataset.shown = isFiltered ? `${api.getDisplayedRowCount().toLocaleString("en-US")} of ` : "";
+  }
+
+  function follow({ event, context, data }) {
+    const isPlainClick = event.type === "click" && !event.target.closest("a") && getSelection().isCollapsed;
+    if (context.link && (isPlainClick || event.key === "Enter")) {
+      loadstone.go(loadstone.fill(context.link, data[context.key]));
+    }
+  }
+
+  window.dashAgGridFunctions = {
+    cellText,
+    keepState,
+    showCount,
+    follow,
+    // So that typing 5 into a percent column's filter means 5%.
+    asShown({ data, colDef }) {
+      const value = data[colDef.field];
+      return value !== null && colDef.context.spec.endsWith("%") ? 100 * value : value;
+    },
+    whyMissing: ({ value, colDef }) => (value === null ? colDef.context.missing : undefined),
+  };
+
+  window.dashAgGridComponentFunctions = {
+    Link: ({ value, context }) => h("a", { href: loadstone.fill(context.link, value), tabIndex: -1 }, value),
+  };
+
+  function usePrinting() {
+    const [isPrinting, setPrinting] = useState(false);
+    useEffect(() => {
+      const update = ({ type }) => ReactDOM.flushSync(() => setPrinting(type === "beforeprint"));
+      const listening = new AbortController();
+      for (const type of ["beforeprint", "afterprint"]) addEventListener(type, update, listening);
+      return () => listening.abort();
+    }, []);
+    return isPrinting;
+  }
+
+  // A grid draws only the rows in its window, so paper gets a plain table of them all.
+  function onPaper({ columnDefs, rowData }) {
+    const columns = columnDefs.map(({ headerName, type }) => ({ label: headerName, kind: type ? "number" : "text" }));
+    const rows = rowData.map((row) => columnDefs.map((colDef) => cellText({ value: row[colDef.field], colDef })));
+    return h(Table, { columns, rows, links: {} });
+  }
+
+  function onScreen(grid) {
+    // A phone has room for a name or for the numbers.
+    const fitted = (column, position) => (position ? { ...column, hide: column.context.isWide } : { ...column, flex: 0, minWidth: 0, width: column.width ?? 130 });
+    const kept = history.state?.[grid.id] ?? {};
+    return h(dash_ag_grid.AgGrid, {
+      ...grid,
+      key: grid.id,
+      columnDefs: isPhone.matches ? grid.columnDefs.map(fitted) : grid.columnDefs,
+      filterModel: kept.filter?.filterModel ?? {},
+      dashGridOptions: { ...grid.dashGridOptions, initialState: { sort: kept.sort } },
+      setProps() {},
+    });
+  }
+
+  loadstone_components.Grid = ({ grid }) => {
+    const [shown, show] = useState(null);
+    // A grid lets the charts beside it be painted first.
+    const ref = useInTurn(() => requestAnimationFrame(() => setTimeout(show, 0, grid)), grid);
+    const drawn = useMemo(() => shown && onScreen(shown), [shown]);
+    const paper = usePrinting() && onPaper(grid);
+    return h("div", null, h("div", { ref, style: grid.style, className: "no-print" }, shown?.id === grid.id && drawn), paper);
+  };
+})();

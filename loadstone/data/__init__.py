@@ -1,0 +1,1 @@
+"""What questions stand on: a snapshot's returns, factors, members, windows and risk forecasts."""

@@ -1,0 +1,113 @@
+"""A snapshot with the series that every question derives from it, computed once."""
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+import pandas as pd
+from cachetools import LRUCache, cached
+
+from loadstone.data.frequency import DAILY, MONTHLY, Frequency
+from loadstone.errors import UnknownTickerError
+from loadstone.store.calendar import price_frequency
+from loadstone.store.market_data import MEMBER, MarketData, yahoo_ticker
+from loadstone.store.snapshot import Snapshot
+from loadstone.store.store import Store
+
+Options = ParamSpec("Options")
+Result = TypeVar("Result")
+
+_REMEMBERED = 128
+
+
+def _memory(size: float) -> Callable[[Hashable, Callable[[], Result]], Result]:
+    """Threads that want the same result at once wait for one of them to compute it."""
+    keep = cached(LRUCache(size), key=lambda key, compute: key, condition=threading.Condition())
+    return keep(lambda key, compute: compute())
+
+
+class Dataset:
+    """Treat its tables as read-only: many threads share them."""
+
+    def __init__(self, snapshot: Snapshot, store: Store | None = None) -> None:
+        self.snapshot = snapshot
+        self.manifest = snapshot.manifest
+        self.store = store
+        self._tables, self._results = _memory(float("inf")), _memory(_REMEMBERED)
+
+    @cached_property
+    def data(self) -> MarketData:
+        return self.snapshot.data
+
+    @cached_property
+    def members(self) -> pd.Index:
+        """Today's members, with or without prices."""
+        return self.data.securities.index[self.data.securities["role"] == MEMBER]
+
+    @cached_property
+    def priced(self) -> pd.Index:
+        """The tickers that have any price."""
+        return self.data.prices.columns[self.data.prices.notna().any()]
+
+    @property
+    def monthly_returns(self) -> pd.DataFrame:
+        return self.returns(MONTHLY)
+
+    @property
+    def daily_returns(self) -> pd.DataFrame:
+        return self.returns(DAILY)
+
+    @cached_property
+    def latest_month(self) -> pd.Period:
+        """The last month that both prices and French's factors have."""
+        return min(self.monthly_returns.index[-1], self.factors(MONTHLY)["mkt"].last_valid_index())
+
+    @cached_property
+    def member_months(self) -> pd.PeriodIndex:
+        """The months in which some member has a return. Funds' prices can go back further."""
+        returns = self.monthly_returns
+        return returns.index[returns.reindex(columns=self.members).notna().any(axis=1)]
+
+    @cached_property
+    def has_daily_prices(self) -> bool:
+        return price_frequency(self.data.prices) == DAILY.name
+
+    def returns(self, frequency: Frequency) -> pd.DataFrame:
+        """Simple returns as decimals, by period and ticker; NaN where a stock has none."""
+        data = self.data
+        return self._tables(frequency, lambda: frequency.returns(data.prices, data.events))
+
+    def factors(self, frequency: Frequency) -> pd.DataFrame:
+        """French's factors and ``rf`` as decimals, by period, under their `Factor.column` names."""
+        tables = self.data.factors_monthly, self.data.factors_daily
+        return self._tables(("factors", frequency), lambda: frequency.factors(*tables))
+
+    def ticker(self, symbol: str) -> str:
+        """The symbol as this data spells it."""
+        ticker = yahoo_ticker(symbol)
+        if ticker not in self.data.securities.index:
+            shown = ticker[:20]
+            remedy = (
+                "real data needs `loadstone refresh`"
+                if self.manifest.is_demo
+                else f"`loadstone add {shown}` fetches it"
+            )
+            raise UnknownTickerError(f"{shown} is not in this data: {remedy}.")
+        return ticker
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        return self._results(key, compute)
+
+
+def remembered(
+    question: Callable[Concatenate[Dataset, Options], Result],
+) -> Callable[Concatenate[Dataset, Options], Result]:
+    """Keep a question's latest answers in memory. Never use it on holdings or uploads."""
+
+    @wraps(question)
+    def ask(dataset: Dataset, /, *args: Options.args, **kwargs: Options.kwargs) -> Result:
+        key = (question, args, tuple(kwargs.items()))
+        return dataset.remember(key, lambda: question(dataset, *args, **kwargs))
+
+    return ask

@@ -1,0 +1,72 @@
+"""How often returns are sampled. All that differs between frequencies is defined here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+import pandas as pd
+
+from loadstone.data import returns
+from loadstone.stats.sampling import PERIODS_PER_YEAR
+
+
+@dataclass(frozen=True, eq=False)
+class Frequency:
+    name: str
+    period: str
+    """One period, as a word."""
+    returns: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]
+    """From prices and what the price checks found."""
+    factors: Callable[[pd.DataFrame, pd.DataFrame | None], pd.DataFrame]
+    """From French's monthly table and his daily one."""
+    min_obs: Callable[[int], int]
+    """The fewest returns worth fitting, in a window of so many months."""
+    least_months: int
+    errors: str
+    """The kind of standard errors that suits it."""
+    is_near_normal: bool
+    """Whether the far tail of Student's t can be trusted, given enough returns."""
+    rolling_periods: int
+    half_life: int
+
+    @property
+    def per_year(self) -> int:
+        return PERIODS_PER_YEAR[self.name]
+
+
+MONTHLY = Frequency(
+    "monthly",
+    "month",
+    returns.monthly_returns,
+    factors=lambda monthly, daily: monthly,
+    min_obs=lambda months: 24,
+    least_months=24,
+    errors="ols",
+    is_near_normal=True,
+    rolling_periods=36,
+    half_life=12,
+)
+DAILY = Frequency(
+    "daily",
+    "day",
+    returns.daily_returns,
+    factors=returns.daily_factors,
+    # Two fifths of the window, as 24 months are of 60.
+    min_obs=lambda months: max(40, ceil(21 * min(24, 0.4 * months))),
+    least_months=3,
+    errors="hc3",
+    is_near_normal=False,
+    rolling_periods=252,
+    half_life=84,
+)
+FREQUENCIES = {each.name: each for each in (MONTHLY, DAILY)}
+
+
+def months_of(periods: pd.Index) -> pd.PeriodIndex:
+    """The month in which each period or day ends."""
+    return periods.asfreq("M") if isinstance(periods, pd.PeriodIndex) else periods.to_period("M")
+
+
+def last_days_of(periods: pd.Index) -> pd.DatetimeIndex:
+    is_spans = isinstance(periods, pd.PeriodIndex)
+    return periods.to_timestamp(how="end").normalize() if is_spans else periods

@@ -1,0 +1,87 @@
+"""Who was in the index, and when."""
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.settings import Settings
+from loadstone.errors import MissingDataError
+from loadstone.stats.least_squares import Mask
+from loadstone.store.market_data import UNCLASSIFIED
+
+
+def _covering(spells: pd.DataFrame, days: pd.DatetimeIndex) -> Mask:
+    """Spells by days. A spell holds its first day and not its ``end``; a blank leaves it open."""
+    starts, ends = (spells[name].to_numpy()[:, None] for name in ("start", "end"))
+    return ~(starts > days.to_numpy()) & ~(ends <= days.to_numpy())
+
+
+def membership_on(spells: pd.DataFrame, days: pd.DatetimeIndex) -> pd.DataFrame:
+    """Days by every ticker that was ever a member: whether it was one."""
+    position, tickers = pd.factorize(spells["ticker"])
+    held = np.zeros((len(tickers), len(days)), dtype=bool)
+    for row, covered in zip(position, _covering(spells, days), strict=True):
+        held[row] |= covered
+    return pd.DataFrame(held.T, days, tickers)
+
+
+@remembered
+def monthly_membership(dataset: Dataset) -> pd.DataFrame | None:
+    """Whether each was a member as each month began; None if the data has no such history."""
+    spells, months = dataset.data.membership, dataset.monthly_returns.index
+    return None if spells is None else membership_on(spells, months.to_timestamp()).set_axis(months)
+
+
+def usual_universe(dataset: Dataset, end: str | None) -> str:
+    is_past = end is not None and pd.Period(end) < dataset.latest_month
+    return "then" if is_past and dataset.data.membership is not None else "current"
+
+
+def universe_kind(dataset: Dataset, settings: Settings) -> str:
+    if settings.universe == "then" and dataset.data.membership is None:
+        raise MissingDataError(
+            "This data has no history of index membership: choose today's members, "
+            "or refresh from a source with a membership table."
+        )
+    return settings.universe or usual_universe(dataset, settings.end)
+
+
+def universe(dataset: Dataset, settings: Settings) -> pd.DataFrame:
+    """The `members` that the settings choose."""
+    is_then = universe_kind(dataset, settings) == "then"
+    return members(dataset, pd.Period(settings.end or dataset.latest_month) if is_then else None)
+
+
+@remembered
+def members(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
+    """Those at a month's end, or today's: `name`, `sector`, `industry`, and when each `joined`."""
+    stocks, spells = (
+        dataset.data.securities[["name", "sector", "industry"]],
+        dataset.data.membership,
+    )
+    if spells is None:
+        return stocks.loc[dataset.members].assign(joined=pd.NaT)
+    spells = spells.sort_values(["ticker", "end"], ignore_index=True)
+    covers = spells["end"].isna()
+    if month is not None:
+        covers = _covering(spells, pd.DatetimeIndex([month.end_time.normalize()]))[:, 0]
+    held = spells[covers].drop_duplicates("ticker", keep="last")
+    # A symbol that came back later may have meant another company at the time.
+    is_earlier = spells["ticker"].duplicated(keep="last")[held.index].to_numpy()
+    held = held.set_index("ticker")
+    stocks = stocks.reindex(dataset.members if month is None else held.index)
+    if month is not None:
+        stocks["name"] = stocks["name"].mask(is_earlier)
+        stocks = stocks.fillna(held[["name", "sector"]]).fillna(UNCLASSIFIED)
+    # A history that opens with everyone in place does not say that they all joined that day.
+    return stocks.assign(joined=held["start"].where(held["start"] > spells["start"].min()))
+
+
+@remembered
+def sectors_ever(dataset: Dataset) -> pd.Series:
+    """The sector of every present and former member."""
+    sectors, spells = dataset.data.securities["sector"], dataset.data.membership
+    if spells is None:
+        return sectors
+    latest = spells.sort_values("end").drop_duplicates("ticker", keep="last").set_index("ticker")
+    return sectors.combine_first(latest["sector"]).fillna(UNCLASSIFIED)

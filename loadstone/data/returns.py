@@ -1,0 +1,56 @@
+"""From prices to returns. Gaps stay gaps, and an unfinished month has no return."""
+
+import numpy as np
+import pandas as pd
+
+from loadstone.errors import MissingDataError
+from loadstone.store.calendar import month_end_prices, price_frequency
+from loadstone.store.market_data import FALSE_MOVE, STALE_TRADING
+
+
+def simple_returns(prices: pd.DataFrame) -> pd.DataFrame:
+    values = prices.to_numpy()
+    returns = np.full_like(values, np.nan)
+    np.divide(values[1:], values[:-1], out=returns[1:])
+    returns -= 1
+    return pd.DataFrame(returns, prices.index, prices.columns, copy=False)
+
+
+def monthly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    returns = simple_returns(month_end_prices(prices))
+    for event in events[events["kind"] == FALSE_MOVE].itertuples():
+        if event.ticker in returns:
+            returns.loc[returns.index == event.date.to_period("M"), event.ticker] = np.nan
+    return returns
+
+
+def daily_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """Daily returns without false moves and stale days."""
+    if price_frequency(prices) != "daily":
+        raise MissingDataError("This needs daily prices: refresh from a source that has them.")
+    returns = simple_returns(prices).to_numpy(copy=True)
+    days = prices.index
+    acted_on = events["kind"].isin([FALSE_MOVE, STALE_TRADING]) & events["ticker"].isin(prices)
+    for event in events[acted_on].itertuples():
+        own = returns[:, prices.columns.get_loc(event.ticker)]
+        if event.kind == FALSE_MOVE:
+            own[days == event.date] = np.nan
+        else:
+            unchanged = (own == 0) & (days >= event.date) & (days <= event.end)
+            # The next move holds the unchanged days' returns as well as its own.
+            own[unchanged | np.r_[False, unchanged[:-1]]] = np.nan
+    return pd.DataFrame(returns, days, prices.columns, copy=False)
+
+
+def daily_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataFrame:
+    """Daily factors whose ``rf`` compounds to the monthly rate; French rounds the daily one."""
+    if daily is None:
+        raise MissingDataError(
+            "Daily fits need French's daily factors, which this data lacks: "
+            "choose monthly returns, or use a source that has them."
+        )
+    days = daily.index[daily["mkt"].notna()]
+    months = days.to_period("M")
+    n_days = months.value_counts().reindex(months).to_numpy()
+    rate = (1 + monthly["rf"].reindex(months).to_numpy()) ** (1 / n_days) - 1
+    return daily.loc[days].assign(rf=rate).dropna(subset="rf")

@@ -1,0 +1,99 @@
+"""The options that many questions share. Each question inherits exactly those that it uses."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
+
+from loadstone.data.factors import MODELS, FactorSet
+from loadstone.data.frequency import FREQUENCIES, MONTHLY, Frequency
+from loadstone.options import Options, between, month, one_of
+from loadstone.stats.standard_errors import ERRORS
+
+DEFAULT_MONTHS, MIN_MONTHS, MAX_MONTHS = 60, MONTHLY.least_months, 1200
+
+
+class Setting(Options):
+    @property
+    def settings(self) -> "Settings":
+        """These settings, with the defaults of those that the question does not take."""
+        return Settings.among(self)
+
+
+class Model(Setting):
+    model: Annotated[str, one_of({name: each.label for name, each in MODELS.items()})] = Field(
+        default="carhart", title="Model", description="The factor model."
+    )
+
+
+class Months(Setting):
+    months: Annotated[int, between(1, MAX_MONTHS)] = Field(
+        default=DEFAULT_MONTHS,
+        title="Window",
+        description=f"The window's length in months: at least {MIN_MONTHS} for monthly returns.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_long_enough(cls, given: dict[str, Any]) -> dict[str, Any]:
+        least = FREQUENCIES.get(str(given.get("frequency")).strip().lower(), MONTHLY).least_months
+        between(least, MAX_MONTHS).check("months", given.get("months", DEFAULT_MONTHS))
+        return given
+
+
+class End(Setting):
+    end: Annotated[str | None, month()] = Field(
+        default=None, title="Ending", description="The last month to use; by default the latest."
+    )
+
+
+class Sampling(Setting):
+    frequency: Annotated[str, one_of({name: name.capitalize() for name in FREQUENCIES})] = Field(
+        default=MONTHLY.name, title="Returns", description="How often returns are measured."
+    )
+
+
+class Errors(Setting):
+    errors: Annotated[str | None, one_of(ERRORS)] = Field(
+        default=None,
+        title="Errors",
+        description="The standard errors; by default ols for monthly returns, and else hc3.",
+    )
+
+
+class Universe(Setting):
+    universe: Annotated[
+        str | None, one_of({"current": "Today's members", "then": "Members of the time"})
+    ] = Field(
+        default=None,
+        title="Stocks",
+        description="Today's members, or those of the time, as a past view has by default.",
+    )
+
+
+# Fields are listed from the last base to the first.
+class Period(Sampling, End, Months, Model):
+    """Which factors, over which returns."""
+
+
+class Fit(Errors, Period):
+    """How to fit one series."""
+
+
+class Settings(Universe, Fit):
+    """How to fit the index's stocks."""
+
+    @property
+    def factor_model(self) -> FactorSet:
+        return MODELS[self.model]
+
+    @property
+    def sampling(self) -> Frequency:
+        return FREQUENCIES[self.frequency]
+
+    @property
+    def error_kind(self) -> str:
+        return self.errors or self.sampling.errors
+
+    @property
+    def min_obs(self) -> int:
+        return self.sampling.min_obs(self.months)

@@ -1,0 +1,103 @@
+"""The months that a fit covers, with their factors and excess returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.frequency import months_of
+from loadstone.data.settings import Settings
+from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.stats.regression import Regression, regress
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    settings: Settings
+    months: pd.PeriodIndex
+    factors: pd.DataFrame
+    """By month or day, named after the model's loadings."""
+    risk_free: pd.Series
+
+    @property
+    def start(self) -> pd.Period:
+        return self.months[0]
+
+    @property
+    def end(self) -> pd.Period:
+        return self.months[-1]
+
+    @property
+    def per_year(self) -> int:
+        return self.settings.sampling.per_year
+
+    @property
+    def period_months(self) -> pd.PeriodIndex:
+        """The month of each row of `factors`."""
+        return months_of(self.factors.index)
+
+    def excess(self, returns: pd.DataFrame, tickers: Sequence[str] | None = None) -> pd.DataFrame:
+        """Returns less the risk-free rate on this window's periods; unknown tickers are NaN."""
+        own = returns.reindex(self.factors.index)
+        if tickers is not None:
+            own = own.reindex(columns=tickers)
+        values = own.to_numpy(dtype=np.float64) - self.risk_free.to_numpy()[:, None]
+        return pd.DataFrame(values, own.index, own.columns, copy=False)
+
+    def fit(self, excess_returns: pd.DataFrame) -> Regression:
+        # A price that never moves would pass for a riskless loser: minus the risk-free rate.
+        returns = (
+            excess_returns.to_numpy()
+            + self.risk_free.reindex(excess_returns.index).to_numpy()[:, None]
+        )
+        is_flat = ~(np.abs(returns) > 0).any(axis=0) & (returns == 0).any(axis=0)
+        if is_flat.any():
+            excess_returns = excess_returns * ~is_flat
+        errors, min_obs = self.settings.error_kind, self.settings.min_obs
+        return regress(excess_returns, self.factors, errors=errors, min_obs=min_obs)
+
+    def fit_capm(self, excess_returns: pd.DataFrame) -> Regression:
+        """CAPM on exactly the periods of the chosen model, so that the two compare."""
+        return replace(self, factors=self.factors[["beta"]]).fit(excess_returns)
+
+
+def shared_window(
+    return_months: pd.PeriodIndex, factor_table: pd.DataFrame, settings: Settings
+) -> Window:
+    """The last ``settings.months`` months up to ``settings.end`` that both sides have."""
+    factor_table = factor_table[factor_table["rf"].notna().to_numpy()]
+    factors = settings.factor_model.returns(factor_table)
+    factor_months = months_of(factors.index)
+    shared = return_months[return_months.isin(factor_months)]
+    if shared.empty:
+        raise MissingDataError("The prices and French's factors have no finished month in common.")
+    end = pd.Period(settings.end, "M") if settings.end else shared[-1]
+    if not shared[0] <= end <= shared[-1]:
+        raise InvalidInputError(
+            f"The end month must be from {shared[0]} to {shared[-1]}, "
+            f"the months that prices and factors share, not {end}."
+        )
+    months = shared[shared <= end][-settings.months :]
+    factors = factors[factor_months.isin(months)]
+    return Window(settings, months, factors, factor_table["rf"].loc[factors.index])
+
+
+@remembered
+def window_of(dataset: Dataset, settings: Settings) -> Window:
+    # The first month has a closing price and no return.
+    months = dataset.monthly_returns.index[1:]
+    return shared_window(months, dataset.factors(settings.sampling), settings)
+
+
+def last_day(dataset: Dataset, settings: Settings) -> pd.Timestamp:
+    """The last close that a view may use: a view of a past month sees no later prices."""
+    days = dataset.data.prices.index
+    if settings.end is None:
+        return days[-1]
+    if settings.end < f"{days[0]:%Y-%m}" or settings.end > f"{days[-1]:%Y-%m}":
+        raise InvalidInputError(
+            f"The end month must be from {days[0]:%Y-%m} to {days[-1]:%Y-%m}, not {settings.end}."
+        )
+    return days[days <= pd.Period(settings.end).end_time][-1]

@@ -1,0 +1,1 @@
+"""The factors themselves: what they earned, whether they pay, and how they overlap."""

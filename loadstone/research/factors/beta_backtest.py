@@ -1,0 +1,100 @@
+"""How well each way of estimating beta would have forecast the next year's."""
+
+import pandas as pd
+
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.membership import universe, universe_kind
+from loadstone.data.provenance import provenance
+from loadstone.data.settings import End, Universe
+from loadstone.data.window import last_day
+from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import named
+from loadstone.display.measures.measure import PRECISE
+from loadstone.errors import MissingDataError
+from loadstone.research.factors import wording
+from loadstone.research.factors.wording import HISTORICAL, WELCH
+from loadstone.research.index.forecast import benchmark_returns
+from loadstone.stats.beta import blume_beta, vasicek, welch_beta
+from loadstone.stats.regression import regress
+
+_MONTHS, _DAYS = 60, 252
+# A few days missing from a year should not cost a stock its place in the test.
+_LEAST_DAYS = 200
+
+
+class BacktestOptions(Universe, End):
+    """Whose betas to forecast, and the last month whose returns count."""
+
+
+class BetaBacktest(Answer, words=wording.beta_backtest, main_table="scores"):
+    n_forecasts: int
+    first_forecast: str
+    last_forecast: str
+    scores: pd.DataFrame
+    by_year: pd.DataFrame
+    """Each estimator's RMSE by the year of the forecast."""
+    benchmark: str = on_request()
+    contenders: list[str] = on_request()
+    """The estimator that Loadstone uses, then those that it has to beat."""
+
+
+@remembered
+def beta_backtest(dataset: Dataset, options: BacktestOptions) -> BetaBacktest:
+    """How well each estimator, at each quarter-end, would have forecast the next year's beta."""
+    settings = options.settings
+    day, members = last_day(dataset, settings), universe(dataset, settings).index
+    market = benchmark_returns(dataset).loc[:day]
+    daily = dataset.daily_returns.loc[:day].reindex(columns=members)
+    misses = {}
+    for quarter_end in _quarter_ends(dataset):
+        known = daily.index.searchsorted(quarter_end.end_time)
+        later = slice(known, known + _DAYS)
+        if later.stop <= len(daily):
+            outcome = regress(daily.iloc[later], market.iloc[later], min_obs=_LEAST_DAYS)
+            forecasts = _forecasts(dataset, quarter_end, daily.iloc[:known], market.iloc[:known])
+            misses[quarter_end] = forecasts.sub(outcome.coefficients.iloc[:, 1], axis=0).dropna()
+    if not sum(map(len, misses.values())):
+        raise MissingDataError("Testing beta forecasts needs about seven years of daily prices.")
+    every = pd.concat(misses)
+    quarters = every.index.get_level_values(0)
+    rmse = (every**2).mean() ** 0.5
+    scores = {"rmse": rmse, "rmse_gain": 1 - rmse / rmse[HISTORICAL], "forecast_bias": every.mean()}
+    years = pd.Index(quarters.year.astype(str), name="year")
+    return BetaBacktest(
+        about=provenance(dataset)
+        | {"universe": universe_kind(dataset, settings), "end": f"{day:%Y-%m}"},
+        own_measures=named(every.columns, PRECISE),
+        benchmark=dataset.data.benchmark,
+        contenders=[WELCH, HISTORICAL, "Always 1"],
+        n_forecasts=len(every),
+        first_forecast=str(quarters[0]),
+        last_forecast=str(quarters[-1]),
+        scores=pd.DataFrame(scores).sort_values("rmse").rename_axis("estimator"),
+        by_year=(every**2).groupby(years).mean() ** 0.5,
+    )
+
+
+def _quarter_ends(dataset: Dataset) -> pd.PeriodIndex:
+    """From the first December with five whole years of returns behind it."""
+    months = dataset.member_months[_MONTHS - 1 :]
+    return months[(months.month % 3 == 0) & ((months.month == 12).cumsum() > 0)]
+
+
+def _forecasts(
+    dataset: Dataset, month: pd.Period, daily: pd.DataFrame, market: pd.Series
+) -> pd.DataFrame:
+    months = dataset.monthly_returns.loc[:month].tail(_MONTHS)
+    monthly = regress(months.reindex(columns=daily.columns), months[market.name], min_obs=_MONTHS)
+    yearly = regress(daily.tail(_DAYS), market.tail(_DAYS), min_obs=_LEAST_DAYS)
+    historical, recent = monthly.coefficients.iloc[:, 1], yearly.coefficients.iloc[:, 1]
+    return pd.DataFrame(
+        {
+            HISTORICAL: historical,
+            "Always 1": 1.0,
+            "Blume": blume_beta(historical),
+            "Vasicek": vasicek(historical, monthly.std_errors.iloc[:, 1]),
+            "252-day OLS": recent,
+            "252-day Vasicek": vasicek(recent, yearly.std_errors.iloc[:, 1]),
+            WELCH: welch_beta(daily, market),
+        }
+    )

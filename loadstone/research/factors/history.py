@@ -1,0 +1,58 @@
+"""What the factors earned."""
+
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from loadstone.data.dataset import Dataset
+from loadstone.data.factors import FACTOR_LABELS
+from loadstone.data.frequency import MONTHLY, months_of
+from loadstone.data.provenance import provenance
+from loadstone.data.settings import Period
+from loadstone.data.window import window_of
+from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import named
+from loadstone.options import one_of
+from loadstone.research.estimates import performance
+from loadstone.research.factors import wording
+from loadstone.stats.linking import growth
+
+
+class FactorOptions(Period):
+    span: Annotated[str, one_of({"window": "This window", "all": "All history"})] = Field(
+        default="window", description="The window, or all of the factors' history up to its end."
+    )
+
+
+class FactorReturns(Answer, words=wording.factors, main_table="performance"):
+    performance: pd.DataFrame
+    correlations: pd.DataFrame
+    growth: pd.DataFrame = on_request()
+    drawdowns: pd.DataFrame = on_request()
+
+
+def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
+    """What the factors earned, how far they fell, and how they moved together."""
+    settings = options.settings
+    window, model = window_of(dataset, settings), settings.factor_model
+    returns = window.factors
+    if options.span == "all":
+        returns = model.returns(dataset.factors(settings.sampling)).loc[: returns.index[-1]]
+    grown, start = growth(returns), months_of(returns.index)[0]
+    drawdowns = grown / grown.cummax().clip(lower=1) - 1
+    record = performance(returns, window.per_year).assign(
+        t=returns.mean() / returns.sem(), max_drawdown=drawdowns.min()
+    )
+    if settings.sampling is not MONTHLY:
+        monthly = dataset.factors(MONTHLY).reindex(columns=[each.column for each in model.factors])
+        means = monthly.loc[start : window.end].mean().to_numpy()
+        record.insert(1, "monthly_return_annual", 12 * means)
+    return FactorReturns(
+        about=provenance(dataset, window) | {"start": str(start)},
+        own_measures=named(FACTOR_LABELS.values()),
+        performance=record.rename(FACTOR_LABELS).rename_axis("factor"),
+        correlations=returns.rename(columns=FACTOR_LABELS).corr().rename_axis("factor"),
+        growth=grown.rename(columns=FACTOR_LABELS),
+        drawdowns=drawdowns.rename(columns=FACTOR_LABELS),
+    )

@@ -1,0 +1,218 @@
+"""What is left of a series once others are taken out, and how much a set of series overlap."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from loadstone.data.dataset import Dataset
+from loadstone.data.factors import FACTOR_LABELS, FACTORS, MODELS
+from loadstone.data.frequency import MONTHLY, months_of
+from loadstone.data.provenance import About, provenance
+from loadstone.data.settings import (
+    Fit,
+    Period,
+    Settings,
+)
+from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import Measure, named
+from loadstone.display.measures.measure import SIGNED_PERCENT
+from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.options import several
+from loadstone.readers.options import SeriesReading
+from loadstone.research.estimates import intervals, performance
+from loadstone.research.factors import wording
+from loadstone.research.subjects import NAME_OR_FILE, Returns, Start, from_start, subject_of
+from loadstone.stats import orthogonal
+from loadstone.stats.linking import growth
+from loadstone.stats.regression import Regression, regress
+
+MAX_SERIES = 20
+_FACTOR_NAMES = {name: each.loading for each in FACTORS for name in (each.loading, *each.aliases)}
+_TRANSFORMS = {
+    "sequential": orthogonal.sequential_transform,
+    "symmetric": orthogonal.symmetric_transform,
+    "each_on_others": orthogonal.each_on_others_transform,
+}
+
+
+class ResidualOptions(SeriesReading, Start, Fit):
+    series: Annotated[Returns, NAME_OR_FILE] = Field(
+        kw_only=False, description="A factor, a ticker, or a file of prices or returns."
+    )
+    on: Annotated[Returns | Sequence[Returns], several("FILE|NAME", takes_files=True)] = Field(
+        default=("market",), kw_only=False, description="What to take out of it."
+    )
+
+
+class OverlapOptions(SeriesReading, Start, Period):
+    series: Annotated[Sequence[Returns], several("FILE|NAME", takes_files=True)] = Field(
+        default=(), kw_only=False, description="In order; by default the model's factors."
+    )
+    explain: Annotated[Returns | None, NAME_OR_FILE] = Field(
+        default=None, description="A stock or fund to fit on each version."
+    )
+
+
+class Residualized(Answer, words=wording.residualized, main_table="residual_returns"):
+    name: str
+    n_obs: int
+    r2: float
+    terms: pd.DataFrame
+    versions: pd.DataFrame
+    """The mean, volatility and Sharpe ratio of the original and of what is left."""
+    residual_returns: pd.DataFrame
+    """By period: `original` and `residual`. The residual keeps the intercept."""
+    growth: pd.DataFrame = on_request()
+    is_over_cash: bool = on_request()
+
+    def brief_tables(self) -> dict[str, pd.DataFrame]:
+        return {"terms": self.terms, "versions": self.versions}
+
+
+class Overlap(Answer, words=wording.overlap, main_table="series_overlap"):
+    n_obs: int
+    r2: float
+    """Of the explained series, under every version alike; NaN if none was asked for."""
+    series_overlap: pd.DataFrame
+    """In the order of sequential residualization."""
+    correlations: pd.DataFrame
+    loadings_by_version: pd.DataFrame
+    """The explained series' loadings on each version, and its shares of R²; else empty."""
+    explained: str | None = on_request()
+    transformed: dict[str, pd.DataFrame] = on_request()
+    """The returns themselves: `original`, `sequential`, `symmetric` and `each_on_others`."""
+
+
+def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualized:
+    """What is left of a stock, fund or factor once others are taken out, with its own premium."""
+    settings, per_year = options.settings, options.settings.sampling.per_year
+    table, about = _returns(dataset, [options.series, *_listed(options.on)], options)
+    name, others = table.columns[0], table.iloc[:, 1:]
+    fit = _fit(table[name], others, settings)
+    explained = others.to_numpy() @ fit.coefficients.iloc[0, 1:].to_numpy()
+    both = pd.DataFrame({"original": table[name], "residual": table[name] - explained})
+    is_over_cash = dataset is not None and name not in [each.label for each in FACTORS[1:]]
+    plain = {} if is_over_cash else {"return_annual": Measure("Return a year", SIGNED_PERCENT)}
+    return Residualized(
+        about=about | {"errors": settings.error_kind},
+        own_measures=named(others.columns) | plain,
+        name=name,
+        n_obs=len(table),
+        r2=fit.r2.iloc[0],
+        terms=intervals(fit, name, per_year),
+        versions=performance(both, per_year).rename(str.capitalize).rename_axis("version"),
+        residual_returns=both,
+        growth=growth(both),
+        is_over_cash=is_over_cash,
+    )
+
+
+def overlap(dataset: Dataset | None, options: OverlapOptions) -> Overlap:
+    """Correlations, variance inflation, and uncorrelated versions of factors or other series."""
+    settings, explain = options.settings, options.explain
+    chosen = _listed(options.series or settings.factor_model.loadings)
+    table, about = _returns(dataset, [*chosen, *([] if explain is None else [explain])], options)
+    own = table.iloc[:, : len(chosen)]
+    versions = {"original": own} | {name: own @ each(own) for name, each in _TRANSFORMS.items()}
+    per_year = settings.sampling.per_year
+    summary = pd.DataFrame(
+        {
+            "order": np.arange(len(chosen)) + 1,
+            "vif": orthogonal.variance_inflation(own),
+            "return_annual": own.mean() * per_year,
+            "sequential_return_annual": versions["sequential"].mean() * per_year,
+            "symmetric_return_annual": versions["symmetric"].mean() * per_year,
+            "sequential_correlation": own.corrwith(versions["sequential"]),
+            "symmetric_correlation": own.corrwith(versions["symmetric"]),
+        }
+    )
+    loadings, r2 = pd.DataFrame(), np.nan
+    if explain is not None:
+        target = table.iloc[:, -1]
+        fits = {name: _fit(target, each, settings) for name, each in versions.items()}
+        loadings = pd.DataFrame(
+            {f"{n}_loading": f.coefficients.iloc[0, 1:] for n, f in fits.items()}
+        )
+        loadings["r2_share"], r2 = orthogonal.r2_shares(target, own), fits["original"].r2.iloc[0]
+    return Overlap(
+        about=about,
+        own_measures=named(own.columns),
+        explained=None if explain is None else table.columns[-1],
+        n_obs=len(table),
+        r2=r2,
+        series_overlap=summary.rename_axis("series"),
+        correlations=own.corr().rename_axis("series"),
+        loadings_by_version=loadings.rename_axis("series"),
+        transformed=versions,
+    )
+
+
+def _fit(target: pd.Series, others: pd.DataFrame, settings: Settings) -> Regression:
+    fit = regress(target, others, errors=settings.error_kind)
+    if len(fit.reasons):
+        raise InvalidInputError(f"{target.name} cannot be fitted on those: {fit.reasons.iloc[0]}.")
+    return fit
+
+
+def _listed(given: Any) -> list[Returns]:
+    """Text may name several."""
+    listed = [
+        name
+        for each in given
+        for name in (re.findall(r"[^\s,;]+", each) if isinstance(each, str) else [each])
+    ]
+    if not 1 <= len(listed) <= MAX_SERIES:
+        raise InvalidInputError(f"Name from 1 to {MAX_SERIES} factors, stocks or funds.")
+    return listed
+
+
+def _returns(
+    dataset: Dataset | None, names: list[Returns], options: ResidualOptions | OverlapOptions
+) -> tuple[pd.DataFrame, About]:
+    """A column for each, on the window's periods that they all have, and the answer's `about`."""
+    settings = options.settings
+    table = pd.concat([_series(dataset, each, options) for each in names], axis=1, sort=True)
+    if table.columns.has_duplicates:
+        raise InvalidInputError(f"{table.columns[table.columns.duplicated()][0]} is named twice.")
+    shortest, table = table.count().idxmin(), table.dropna()
+    months = months_of(table.index)
+    if len(table):
+        kept, stretched = from_start(months.unique(), settings, options.start)
+        last = min(kept[-1], pd.Period(settings.end or kept[-1], "M"))
+        table = table[months.isin(kept[(kept <= last) & (kept > last - stretched.months)])]
+    if len(table) < (needed := max(settings.min_obs, len(names) + 2)):
+        raise MissingDataError(
+            f"These share {len(table)} of the {needed} returns needed in the window; "
+            f"{shortest} has the shortest history."
+        )
+    return table.rename_axis(table.index.name or "date"), provenance(dataset) | {
+        "start": str(months_of(table.index)[0]),
+        "end": str(months_of(table.index)[-1]),
+        "frequency": settings.frequency,
+        "returns": "as given" if dataset is None else "over the risk-free rate",
+    }
+
+
+def _series(
+    dataset: Dataset | None, name: Returns, options: ResidualOptions | OverlapOptions
+) -> pd.Series:
+    settings = options.settings
+    if dataset is None:
+        if settings.sampling is not MONTHLY:
+            raise MissingDataError(
+                "Without market data there is no calendar: choose monthly returns."
+            )
+        subject = subject_of(None, name, options)
+        return subject.monthly.rename(subject.name)
+    table = dataset.factors(settings.sampling)
+    # CMA is also a bank: in capitals, a ticker that the data holds comes first.
+    is_word = isinstance(name, str) and name not in dataset.data.securities.index
+    if factor := is_word and _FACTOR_NAMES.get(str(name).strip().lower()):
+        model = next(m for m in (settings.factor_model, *MODELS.values()) if factor in m.loadings)
+        return model.returns(table)[factor].rename(FACTOR_LABELS[factor])
+    subject, risk_free = subject_of(dataset, name, options), table["rf"].dropna()
+    return (subject.returns(settings.sampling, risk_free.index) - risk_free).rename(subject.name)

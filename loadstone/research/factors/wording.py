@@ -1,0 +1,102 @@
+"""The answers about the factors, in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from loadstone.display.answer import Wording
+from loadstone.display.measures import show
+from loadstone.research.wording import SIGNIFICANCE
+
+if TYPE_CHECKING:
+    from loadstone.research.factors.beta_backtest import BetaBacktest
+    from loadstone.research.factors.history import FactorReturns
+    from loadstone.research.factors.premia import Premia
+    from loadstone.research.factors.residualization import Overlap, Residualized
+
+HISTORICAL, WELCH = "60-month OLS", "Welch (the forecast)"
+_HIGH_INFLATION = 5
+
+
+def factors(history: FactorReturns) -> Wording:
+    about, record = history.about, history.performance
+    earned = ", ".join(
+        f"{label.partition(' (')[0].lower()} {show('return_annual', value)}"
+        for label, value in record["return_annual"].items()
+    )
+    versions = (
+        "These come from French's daily factors. His daily momentum factor picks its stocks afresh "
+        "every day, so it can earn far more or less than the monthly one beside it."
+    )
+    return Wording(
+        f"From {about['start']} to {about['end']} the {about['frequency']} factors earned, "
+        f"a year: {earned}.",
+        {"versions": versions * ("monthly_return_annual" in record)},
+    )
+
+
+def premia(paid: Premia) -> Wording:
+    ends, about = paid.beta_portfolios.iloc[[-1, 0]], paid.about
+    high, low = (show("return_annual", each) for each in ends["return_annual"])
+    said = " and ".join(show("return_annual", b * paid.market_premium) for b in ends["later_beta"])
+    members = "today's members" if about["universe"] == "current" else "the members of each month"
+    return Wording(
+        f"The highest-beta stocks earned {high} a year over cash and the lowest {low}. "
+        f"CAPM says {said}.",
+        {
+            "sample": f"Monthly returns of {members}, from {about['start']} to {about['end']}. "
+            "Loadings are estimates, which pulls their premia toward zero."
+        },
+    )
+
+
+def beta_backtest(test: BetaBacktest) -> Wording:
+    rmse, about = test.scores["rmse"], test.about
+    members = "today's members" if about["universe"] == "current" else f"those of {about['end']}"
+    return Wording(
+        f"Over {test.n_forecasts:,} forecasts of the next year's daily beta, Welch's typically "
+        f"missed by {rmse[WELCH]:.3f}, the usual 60-month beta by {rmse[HISTORICAL]:.3f}, "
+        f"and guessing 1 by {rmse['Always 1']:.3f}.",
+        {
+            "sample": f"The forecasts run from {test.first_forecast} to {test.last_forecast}, and "
+            f"the stocks are {members}. The target is the beta of the next year's daily returns "
+            f"on {test.benchmark}, which favours estimates made from daily returns."
+        },
+    )
+
+
+def residualized(left: Residualized) -> Wording:
+    before, after = (show("return_annual", each) for each in left.versions["return_annual"])
+    verdict = "more than" if left.terms.at["alpha_annual", "p"] < SIGNIFICANCE else "within what"
+    return Wording(
+        f"Taking out {', '.join(left.terms.index[1:])} removes {show('r2', left.r2)} of the "
+        f"variance of {left.name}, and takes its return{' over cash' * left.is_over_cash} from "
+        f"{before} a year to {after}, which is {verdict} luck would explain."
+    )
+
+
+def overlap(found: Overlap) -> Wording:
+    names, worst = found.correlations.index, found.series_overlap["vif"].max()
+    headline = f"{names[0]} has nothing to overlap with: choose two or more series."
+    if len(names) > 1:
+        above = np.triu(np.ones(found.correlations.shape, dtype=bool), 1)
+        pairs = found.correlations.where(above).stack().dropna()
+        first, second = pairs.abs().idxmax()
+        verdict = "blurs their loadings" if worst > _HIGH_INFLATION else "is harmless"
+        headline = (
+            f"{first} and {second} overlap most, with a correlation of {pairs[first, second]:.2f}. "
+            f"The largest variance inflation is {worst:.2f}, which {verdict}."
+        )
+    explained = (
+        f"Every version explains the same {show('r2', found.r2)} of {found.explained}. "
+        "Residualizing each on all the others leaves them correlated, and can inflate the loadings."
+    )
+    return Wording(
+        headline,
+        {
+            "order": f"Sequential order: {', then '.join(names)}. Each loses what comes before it.",
+            "explained": explained * bool(found.explained),
+        },
+    )

@@ -1,0 +1,89 @@
+"""A fund's answer, in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from loadstone.display.answer import Wording
+from loadstone.display.measures import measure, show
+from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
+
+if TYPE_CHECKING:
+    from loadstone.research.fund.analysis import Fund
+
+_SHOWN_WEIGHT = 0.005
+
+
+def fund(own: Fund) -> Wording:
+    estimates, about, gaps = own.estimates, own.about, own.gaps
+    return Wording(
+        f"From {about['start']} to {about['end']}, {own.name} had "
+        f"{beta_phrase(own.terms, estimates['beta_capm'], about)}, and an alpha of "
+        f"{show('alpha_annual', estimates['alpha_annual'])} a year"
+        f"{' that could be luck' * (not estimates['alpha_p'] < SIGNIFICANCE)}."
+        f"{tilt_sentence(own.terms, 'It moved with')}",
+        {
+            "replication": _replicating(own.replication),
+            "luck": _luck(own.terms),
+            "style": _style(own) if len(own.styles) else "",
+            "drift": _drift(own) if len(own.styles) else "",
+            "gaps": f"{len(gaps):,} of the window's {len(gaps) + estimates['n_obs']:,} periods "
+            f"have no return and were left out, the first being {str(gaps[0])[:10]}."
+            if len(gaps)
+            else "",
+        },
+    )
+
+
+def _replicating(replication: pd.Series) -> str:
+    bills = replication["risk_free"]
+    parts = [
+        f"${replication['beta']:.2f} in the market",
+        f"${abs(bills):.2f} {'in Treasury bills' if bills >= 0 else 'borrowed'}",
+    ]
+    bets = [
+        f"${abs(loading):.2f} on {measure(name).sides[loading < 0]}"
+        for name, loading in replication.drop(["risk_free", "beta"]).items()
+    ]
+    with_bets = f", with long-short bets of {', '.join(bets)}" if bets else ""
+    return f"Each dollar is replicated by {' and '.join(parts)}{with_bets}."
+
+
+def _luck(terms: pd.DataFrame) -> str:
+    alpha = terms.loc["alpha_annual"]
+    stated = f"Its alpha of {show('alpha_annual', alpha['estimate'])} a year (p {alpha['p']:.3f})"
+    if not alpha["p"] < SIGNIFICANCE:
+        verdict = (
+            f"could be luck: over this period, only one beyond "
+            f"{alpha['high'] - alpha['estimate']:.1%} either way would stand out."
+        )
+    else:
+        verdict = (
+            "is unlikely to be luck if this fund was picked at random, but one fund in twenty "
+            "passes that test by chance, and it is the survivors that get looked at."
+        )
+    return f"{stated} {verdict} Past alpha rarely persists."
+
+
+def _style(own: Fund) -> str:
+    largest = own.styles[own.styles["weight"] >= _SHOWN_WEIGHT].head(4)
+    listed = ", ".join(f"{each.weight:.0%} {each.name}" for each in largest.itertuples())
+    return (
+        f"It behaves like {listed}{' and others' * bool(largest['weight'].sum() < 0.99)}. That mix "
+        f"explains {show('style_r2', own.style_r2)} of its variance, and the fund "
+        f"{'beat' if own.selection_annual > 0 else 'trailed'} it by "
+        f"{abs(own.selection_annual):.1%} a year."
+    )
+
+
+def _drift(own: Fund) -> str:
+    if own.drift_index is None:
+        return "Its history is too short to tell whether its style drifted."
+    months = own.style_drift.index
+    return (
+        f"Its style has {'drifted' if own.has_drifted else 'not drifted much'}. The largest shift "
+        f"is in {own.styles.at[own.drift_index, 'name']}, from {own.drift_early:.0%} in the first "
+        f"third of its windows ({months[0]} to {months[-1]}) to {own.drift_late:.0%} in the last."
+    )

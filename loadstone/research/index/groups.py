@@ -1,0 +1,117 @@
+"""Sectors and sub-industries, compared on one loading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from loadstone.data.dataset import Dataset
+from loadstone.data.settings import Period, Universe
+from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import measure
+from loadstone.errors import InvalidInputError
+from loadstone.options import choice, one_of, several, text
+from loadstone.research.index import wording
+from loadstone.research.index.loadings import loadings
+from loadstone.research.index.survivorship import Survivorship, survivorship
+from loadstone.store.market_data import UNCLASSIFIED
+
+LEVELS = {"sector": "Sector", "industry": "Sub-industry"}
+_SPREAD = {
+    name: name.replace("_", " ").capitalize()
+    for name in ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
+}
+
+
+class IndustryOptions(Universe, Period):
+    factor: Annotated[str, text("NAME")] = Field(
+        default="beta", description="The loading to compare and sort on, or alpha."
+    )
+    group: Annotated[Sequence[str], several("NAME")] = Field(
+        default=(), description="Any sectors or sub-industries to compare."
+    )
+    level: Annotated[str, one_of(LEVELS)] = Field(
+        default="sector", description="Which groups to list when none is named."
+    )
+
+
+class Industries(Answer, words=wording.industries, main_table="groups", is_table=True):
+    groups: pd.DataFrame
+    """Highest first: every mean estimate, and the spread of the chosen one among the members."""
+    members: pd.DataFrame = on_request()
+    """Rows of the loadings table with their `group` and its `level`; a stock may be in two."""
+    hindsight: Survivorship = on_request()
+
+    def brief_tables(self) -> dict[str, pd.DataFrame]:
+        return {"groups": self.groups.loc[:, "n_stocks":"alpha_annual_point_in_time"]}
+
+
+def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
+    """The mean loadings of sectors and sub-industries, compared."""
+    settings, factor = options.settings, options.factor
+    table, model = loadings(dataset, settings), settings.factor_model
+    estimates = [*model.loadings, "alpha_annual"]
+    factor = choice("factor", factor.lower().removesuffix("_annual"), [*model.loadings, "alpha"])
+    factor = "alpha_annual" if factor == "alpha" else factor
+    members = _members(table.stocks, options.group, options.level, table.about["universe"])
+    grouped = members.groupby("group")
+    spread = grouped[factor].quantile([0, 0.25, 0.5, 0.75, 1]).unstack()
+    compared = pd.concat(
+        [
+            grouped["level"].first(),
+            grouped.size().rename("n_stocks"),
+            grouped[estimates].mean(),
+            spread.set_axis(list(_SPREAD), axis=1),
+        ],
+        axis=1,
+    ).sort_values(factor, ascending=False)
+    hindsight = survivorship(dataset, settings)
+    after_alpha = compared.columns.get_loc("alpha_annual") + 1
+    for offset, (name, values) in enumerate(hindsight.by_sector.items()):
+        compared.insert(after_alpha + offset, name, values)
+    return Industries(
+        own_measures={
+            name: replace(measure(factor), label=label, explanation="Among the group's stocks.")
+            for name, label in _SPREAD.items()
+        },
+        about=table.about | {"factor": factor},
+        hindsight=hindsight,
+        groups=compared,
+        members=members,
+    )
+
+
+def _members(
+    stocks: pd.DataFrame, groups: Sequence[str], level: str, universe: str
+) -> pd.DataFrame:
+    """In a past view, stocks that might belong to a named group but have no label join it apart."""
+    labels = stocks[list(LEVELS)].copy()
+    is_unplaced = (labels == UNCLASSIFIED) & (universe == "then")
+    has_sector_only = is_unplaced["industry"] & ~is_unplaced["sector"]
+    labels.loc[has_sector_only, "industry"] = f"{UNCLASSIFIED} in " + labels["sector"]
+    if not groups:
+        return stocks.assign(group=labels[level], level=LEVELS[level])
+    # Sectors come last, so a name that is both means the sector.
+    known = {
+        name.casefold(): (column, name)
+        for column in reversed(LEVELS)
+        for name in labels[column].unique()
+    }
+    chosen: dict[str, list[str]] = {column: [] for column in LEVELS}
+    for asked in groups:
+        if asked.strip().casefold() not in known:
+            raise InvalidInputError(
+                f"No modelled stock is in {asked[:60]!r}: "
+                "`loadstone industries --level industry` lists the groups."
+            )
+        column, name = known[asked.strip().casefold()]
+        chosen[column].append(name)
+    parts = []
+    for column, names in chosen.items():
+        is_named = labels[column].isin(names)
+        is_near = stocks["sector"].isin([*stocks["sector"][is_named], UNCLASSIFIED])
+        is_shown = is_named | (is_unplaced[column] & is_near & bool(names))
+        parts.append(stocks.assign(group=labels[column], level=LEVELS[column])[is_shown])
+    return pd.concat(parts)

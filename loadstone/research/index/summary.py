@@ -1,0 +1,80 @@
+"""The universe as a whole."""
+
+import pandas as pd
+
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.settings import Settings
+from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import measure
+from loadstone.research.index import wording
+from loadstone.research.index.alpha import DEFAULT_RATE
+from loadstone.research.index.loadings import loadings
+from loadstone.research.index.survivorship import Survivorship, survivorship
+from loadstone.research.wording import SIGNIFICANCE
+
+
+class Summary(Answer, words=wording.summary):
+    n_stocks: int
+    n_excluded: int
+    n_significant: int
+    n_expected: float
+    n_discoveries: int
+    alpha_annual_current_members: float
+    alpha_annual_since_joining: float
+    alpha_annual_point_in_time: float
+    coverage: float
+    equal_weight_fund: str | None
+    alpha_annual_equal_weight_fund: float
+    mean_r2_capm: float
+    mean_r2: float
+    r2_lift: float
+    adj_r2_lift: float
+    medians: pd.Series
+    sectors: pd.DataFrame
+    excluded: pd.DataFrame
+    spread: pd.DataFrame = on_request()
+    """Each estimate's median and outer tenths, and the share of stocks above its usual value."""
+    stocks: pd.DataFrame = on_request()
+    hindsight: Survivorship = on_request()
+
+
+@remembered
+def summary(dataset: Dataset, settings: Settings) -> Summary:
+    """The index as a whole, with its average alpha with and without hindsight."""
+    table, hindsight = loadings(dataset, settings), survivorship(dataset, settings)
+    stocks, model = table.stocks, settings.factor_model
+    estimates = [*model.loadings, "alpha_annual"]
+    fits = stocks[["r2_capm", "r2", "adj_r2_capm", "adj_r2"]].mean()
+    shown = stocks[[*estimates, "beta_capm", "beta_forecast"]]
+    spread = shown.quantile([0.5, 0.1, 0.9]).set_axis(["median", "low_tenth", "high_tenth"]).T
+    spread["share_above"] = shown.gt([measure(name).reference for name in shown]).mean()
+    by_sector = stocks.groupby("sector")
+    sectors = by_sector[[*estimates, "r2_capm", "r2"]].mean()
+    sectors = pd.DataFrame(
+        {"n_stocks": by_sector.size(), **sectors[estimates], **hindsight.by_sector, **sectors},
+        index=sectors.index,
+    )
+    return Summary(
+        about=table.about,
+        n_stocks=len(stocks),
+        n_excluded=len(table.excluded),
+        n_significant=int((stocks["alpha_p"] < SIGNIFICANCE).sum()),
+        n_expected=SIGNIFICANCE * len(stocks),
+        n_discoveries=int((stocks["alpha_q"] <= DEFAULT_RATE).sum()),
+        alpha_annual_current_members=hindsight.current_members,
+        alpha_annual_since_joining=hindsight.since_joining,
+        alpha_annual_point_in_time=hindsight.point_in_time,
+        coverage=hindsight.coverage,
+        equal_weight_fund=hindsight.fund,
+        alpha_annual_equal_weight_fund=hindsight.fund_alpha,
+        mean_r2_capm=fits["r2_capm"],
+        mean_r2=fits["r2"],
+        r2_lift=fits["r2"] - fits["r2_capm"],
+        adj_r2_lift=fits["adj_r2"] - fits["adj_r2_capm"],
+        medians=spread["median"][estimates].rename(None),
+        sectors=sectors.rename_axis("sector"),
+        excluded=table.excluded,
+        spread=spread.rename_axis("term"),
+        stocks=stocks,
+        hindsight=hindsight,
+    )

@@ -1,0 +1,77 @@
+"""What picking today's members with hindsight does to the average alpha."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.membership import members, monthly_membership, sectors_ever
+from loadstone.data.settings import Settings
+from loadstone.data.window import Window, window_of
+from loadstone.research.index.loadings import since_joining
+from loadstone.store.market_data import UNCLASSIFIED
+
+_FEW_UNPLACED = 0.01
+_EQUAL_WEIGHT_FUNDS = ("RSP", "SIMEW")
+
+
+@dataclass(frozen=True, eq=False)
+class Survivorship:
+    """Annual alphas of equal-weighted portfolios; NaN where the data cannot give one."""
+
+    current_members: float
+    since_joining: float
+    point_in_time: float
+    coverage: float
+    """The share of the members of the time that have a return, averaged over the window."""
+    fund: str | None
+    fund_alpha: float
+    by_sector: pd.DataFrame
+    """`alpha_annual_point_in_time` and `coverage` for each sector; none if leavers' are unknown."""
+
+
+@remembered
+def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
+    window = window_of(dataset, settings)
+    excess = window.excess(dataset.returns(settings.sampling))
+    today = excess.reindex(columns=dataset.members)
+    fund = next((ticker for ticker in _EQUAL_WEIGHT_FUNDS if ticker in excess), None)
+    portfolios = {"today": today.mean(axis=1), "fund": excess.get(fund, np.nan)}
+    then, coverage = pd.DataFrame(), pd.Series(dtype=float)
+    if (held := monthly_membership(dataset)) is not None:
+        joined = members(dataset, None)["joined"]
+        portfolios["joined"] = since_joining(window, today, joined).mean(axis=1)
+        then, coverage = _members_of_the_time(window, excess, held, sectors_ever(dataset))
+    fit = window.fit(pd.concat([pd.DataFrame(portfolios), then], axis=1).loc[excess.index])
+    alphas = fit.coefficients["alpha"] * window.per_year
+    by_sector = pd.DataFrame({"alpha_annual_point_in_time": alphas, "coverage": coverage})
+    return Survivorship(
+        current_members=alphas["today"],
+        since_joining=alphas.get("joined", np.nan),
+        point_in_time=alphas.get("then", np.nan),
+        coverage=coverage.get("then", np.nan),
+        fund=fund,
+        fund_alpha=alphas["fund"],
+        by_sector=by_sector.loc[coverage.index.drop("then", errors="ignore")],
+    )
+
+
+def _members_of_the_time(
+    window: Window, excess: pd.DataFrame, held: pd.DataFrame, sectors: pd.Series
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The returns and coverage of whoever was a member as each month began: all, and by sector."""
+    is_member = held.loc[window.period_months].to_numpy()
+    returns = excess.reindex(columns=held.columns).to_numpy()
+    is_priced = is_member & np.isfinite(returns)
+    groups = pd.get_dummies(sectors[held.columns], dtype=float).assign(then=1.0)
+    n_priced, n_members = is_priced @ groups.to_numpy(), is_member @ groups.to_numpy()
+    with np.errstate(invalid="ignore"):
+        means = np.where(is_priced, returns, 0) @ groups.to_numpy() / n_priced
+    n_priced, n_members = (pd.Series(n.sum(axis=0), groups.columns) for n in (n_priced, n_members))
+    # A member of unknown sector could be missing from any of them.
+    n_unplaced, is_sector = n_members.get(UNCLASSIFIED, 0), groups.columns != "then"
+    coverage = n_priced / (n_members + n_unplaced * is_sector)
+    are_known = not n_priced.get(UNCLASSIFIED) and n_unplaced <= _FEW_UNPLACED * n_members["then"]
+    known = groups.columns.drop(UNCLASSIFIED, errors="ignore") if are_known else ["then"]
+    return pd.DataFrame(means, excess.index, groups.columns)[known], coverage[known]

@@ -1,0 +1,201 @@
+"""The answers about the index, in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data.factors import MODELS
+from loadstone.display.answer import Wording
+from loadstone.display.conditions import describe
+from loadstone.display.measures import measure, show
+from loadstone.research.wording import SIGNIFICANCE, unplaced_sentence
+from loadstone.store.market_data import MEMBER, UNCLASSIFIED
+
+if TYPE_CHECKING:
+    from loadstone.research.index.alpha import AlphaScreen
+    from loadstone.research.index.groups import Industries
+    from loadstone.research.index.loadings import Loadings
+    from loadstone.research.index.securities import Securities
+    from loadstone.research.index.status import Status
+    from loadstone.research.index.summary import Summary
+    from loadstone.research.index.survivorship import Survivorship
+
+CORRECTIONS = {"bh": "Benjamini-Hochberg", "romano-wolf": "Romano-Wolf"}
+NOT_THE_NEWEST = "The newest snapshot is not the one shown: it is damaged, or has just arrived."
+TOP = 20
+_GOOD_COVERAGE = 0.9
+
+
+def loadings(table: Loadings) -> Wording:
+    about, n_excluded = table.about, len(table.excluded)
+    if "where" in about:
+        matches = f"{len(table.stocks):,} of {table.n_stocks:,} stocks match"
+        return Wording(f"{matches}: {describe(about['where'])}.")
+    return Wording(
+        f"{MODELS[about['model']].label} loadings of {table.n_stocks:,} stocks, from "
+        f"{about['frequency']} returns, {about['start']} to {about['end']}"
+        + (f"; {n_excluded:,} more could not be modelled." if n_excluded else ".")
+    )
+
+
+def summary(whole: Summary) -> Wording:
+    about, model = whole.about, MODELS[whole.about["model"]].label
+    finds = {0: "no single alpha", 1: "one alpha"}.get(
+        whole.n_discoveries, f"{whole.n_discoveries} alphas"
+    )
+    fit = (
+        f"{model} lifts mean R² from {whole.mean_r2_capm:.0%} to {whole.mean_r2:.0%}: "
+        f"{100 * whole.r2_lift:.1f} points, or {100 * whole.adj_r2_lift:.1f} adjusted for its "
+        "extra factors."
+    )
+    if about["model"] == "capm":
+        fit = f"The market explains {whole.mean_r2:.0%} of the average stock's variance."
+    return Wording(
+        f"In the {about['months']} months to {about['end']}, the median {model} beta of "
+        f"{whole.n_stocks:,} stocks was {show('beta', whole.medians['beta'])}, the model "
+        f"explained {whole.mean_r2:.0%} of the average one's variance, and {finds} stood out "
+        "from luck.",
+        {
+            "hindsight": _hindsight(whole.hindsight)
+            + unplaced_sentence(whole.stocks, "sector", about)
+        },
+        {
+            **{name: _spread(name, whole.spread.loc[name]) for name in whole.medians.index},
+            "fit": fit,
+            "coverage": f"{whole.coverage:.0%} covered"
+            + ", which flatters it" * bool(whole.coverage < _GOOD_COVERAGE),
+        },
+    )
+
+
+def _spread(name: str, spread: pd.Series) -> str:
+    low, high = (show(name, spread[each]) for each in ("low_tenth", "high_tenth"))
+    above = {"beta": "move more than the market", "alpha_annual": "beat the model"}.get(
+        name, "move with {}, the rest with {}".format(*measure(name).sides)
+    )
+    return f"{spread['share_above']:.0%} {above}. Four in five lie from {low} to {high}."
+
+
+def _hindsight(found: Survivorship) -> str:
+    today = (
+        "An equal-weighted portfolio of today's members has an alpha of "
+        f"{show('alpha_annual', found.current_members)} a year"
+    )
+    if np.isnan(found.point_in_time):
+        return (
+            f"{today}. They were picked with hindsight, and this data has no history of "
+            "membership to measure how much that flatters them."
+        )
+    caveat = ", and the missing ones flatter it" if found.coverage < _GOOD_COVERAGE else ""
+    checked = show("alpha_annual", found.fund_alpha)
+    fund = f", and {found.fund}, the fund that held them all, had {checked}"
+    sectors = " No sector has such a figure, since the data lacks the sectors of those that left."
+    return (
+        f"{today}, but they were picked with hindsight. The members of the time had "
+        f"{show('alpha_annual', found.point_in_time)} ({found.coverage:.0%} of them have prices"
+        f"{caveat}){fund * pd.notna(found.fund_alpha)}.{sectors * found.by_sector.empty}"
+    )
+
+
+def alpha(screen: AlphaScreen) -> Wording:
+    n_found, is_joint = screen.n_discoveries, screen.joint_p < SIGNIFICANCE
+    finds = {0: "No single stock's alpha", 1: "One stock's alpha"}
+    verdict = finds.get(n_found, f"{n_found} stocks' alphas") + " can be told from luck"
+    joint = "Taken together, they " + ("are larger than luck" if is_joint else "could be luck")
+    if is_joint and not n_found:
+        verdict += ", though taken together the alphas are larger than luck would make them"
+    if n_found and not is_joint:
+        joint = "This test of the whole can miss a few large alphas"
+    left_out = f" Another {screen.n_excluded:,} could not be modelled." * bool(screen.n_excluded)
+    moved = (screen.stocks["alpha_capm"] - screen.stocks["alpha_annual"]).abs().median()
+    return Wording(
+        f"{verdict}. {screen.n_significant} of {screen.n_stocks:,} stocks look significant on "
+        f"their own, and luck alone gives {screen.n_luck_low} to {screen.n_luck_high}.{left_out}",
+        {
+            "testing": _testing(screen),
+            "power": "The screen is blunt: the typical stock would need an alpha of "
+            f"{screen.alpha_detectable:.0%} a year (a t of {screen.t_needed:.1f}) to be found. "
+            "Finding none does not prove there is none.",
+            "hindsight": _hindsight(screen.hindsight) + _joiners(screen.stocks),
+        },
+        {
+            "joint": joint,
+            "correction": f"{CORRECTIONS[screen.correction]} at {screen.discovery_rate:.0%}",
+            "capm": "Below the diagonal, part of the CAPM alpha was another factor. The typical "
+            f"stock's alpha moves by {100 * moved:.1f} points.",
+        },
+    )
+
+
+def _testing(screen: AlphaScreen) -> str:
+    rate, is_bh = screen.discovery_rate, screen.correction == "bh"
+    allowance = (
+        f"letting {rate:.0%} of finds be false"
+        if is_bh
+        else f"allowing a {rate:.0%} chance of any false find"
+    )
+    bootstrap = " Under these settings plain p-values overstate, so the screen uses the bootstrap."
+    return (
+        f"A 5% test fires by chance for one stock in twenty, so among {screen.n_stocks:,} expect "
+        f"about {screen.n_expected:.0f}. {CORRECTIONS[screen.correction]} corrects for that, "
+        f"{allowance}. The best stock needs a rate of {screen.smallest_q:.1%} to pass."
+        + bootstrap
+        * (is_bh and screen.is_calibrated)
+    )
+
+
+def _joiners(stocks: pd.DataFrame) -> str:
+    is_joiner = stocks["joined"].notna()
+    if is_joiner.all() or not is_joiner.any():
+        return ""
+    means = stocks["alpha_annual"].groupby(is_joiner).mean()
+    top = is_joiner[stocks["alpha_annual"].nlargest(TOP).index]
+    return (
+        f" The {is_joiner.sum()} stocks that joined after the window began average "
+        f"{show('alpha_annual', means[True])}, the rest {show('alpha_annual', means[False])}, "
+        f"and joiners hold {top.sum()} of the top {len(top)} places."
+    )
+
+
+def industries(compared: Industries) -> Wording:
+    about, factor = compared.about, compared.about["factor"]
+    means = compared.groups[factor]
+    if not (is_apart := means.index.str.startswith(UNCLASSIFIED)).all():
+        means = means[~is_apart]
+    label = {"beta": "beta", "alpha_annual": "alpha"}.get(factor)
+    what = f"mean {MODELS[about['model']].label} {label or f'loading on {measure(factor).label}'}"
+    top, bottom = (f"{means.index[i]} ({show(factor, means.iloc[i])})" for i in (0, -1))
+    headline = f"Of {len(means)} groups, the {what} is highest in {top} and lowest in {bottom}."
+    if len(means) == 1:
+        headline = f"The {what} of {means.index[0]} is {show(factor, means.iloc[0])}."
+    finest = "sector" if (compared.groups["level"] == "Sector").all() else "industry"
+    return Wording(
+        headline + unplaced_sentence(compared.members, finest, about),
+        {"hindsight": _hindsight(compared.hindsight)},
+    )
+
+
+def securities(listed: Securities) -> Wording:
+    roles = listed.securities["role"]
+    return Wording(
+        f"{len(roles):,} securities, {(roles == MEMBER).sum():,} of them in the index today."
+    )
+
+
+def status(state: Status) -> Wording:
+    dates = f"prices through {state.prices_through}, factors through {state.factors_through}"
+    troubled = ", ".join(state.sources.index[state.sources["outcome"] != "ok"])
+    partly = f"; not everything came from {troubled}" * bool(troubled)
+    headline = state.staleness or (
+        f"This is {state.about['source']} data, with {dates}."
+        if "notice" in state.about
+        else f"The data is fresh: {dates}{partly}."
+    )
+    if state.last_attempt_state != "failed":
+        return Wording(headline)
+    when = f"{pd.Timestamp(state.last_attempt):%Y-%m-%d at %H:%M} UTC"
+    failure = f"The last refresh failed on {when}. {state.last_attempt_message}"
+    return Wording(f"{headline} The last refresh failed.", {"failure": failure})

@@ -1,0 +1,128 @@
+"""The answers about risk, in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from loadstone.data.risk_models import BLEND, CARHART, CROSS_SECTIONAL, SCORED_MODELS, STYLE_WORDS
+from loadstone.display.answer import Wording
+from loadstone.display.measures import show
+from loadstone.research.wording import unplaced_sentence
+from loadstone.stats.risk.macro import MACRO_FACTORS
+from loadstone.stats.risk.model import MARKET
+from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS
+
+if TYPE_CHECKING:
+    from loadstone.research.risk.exposures import StockExposures
+    from loadstone.research.risk.macro import MacroSensitivities
+    from loadstone.research.risk.overview import RiskOverview
+    from loadstone.research.risk.scoreboard import RiskScoreboard
+
+_DIAGNOSED = {CROSS_SECTIONAL: "The cross-sectional model", CARHART: "Carhart"}
+
+
+def overview(risk: RiskOverview) -> Wording:
+    month, kept = risk.factor_moves["return_month"], risk.scree.dropna(subset="resembles")
+    headline = (
+        f"The index's forecast volatility is {show('volatility_annual', risk.index_volatility)} a "
+        f"year. In the month to {risk.about['forecast_date']} the market returned "
+        f"{show('return_month', month[MARKET])}"
+    )
+    if len(others := month.drop(MARKET).dropna()):
+        mover = others.abs().idxmax()
+        headline += f", and {mover} moved most beyond it: {show('return_month', others[mover])}"
+    return Wording(
+        f"{headline}.",
+        {"moves": "A sector's or style's return is what it earned beyond all the other factors."},
+        {
+            "scree": f"The statistical model keeps {len(kept)} of the components, which hold "
+            f"{kept['variance_share'].sum():.0%} of the typical member's variance; noise alone "
+            "could give the rest.",
+            "missed": " ".join(
+                _missed(*each) for each in risk.residual_screes.groupby("risk_model")
+            ),
+        },
+    )
+
+
+def _missed(name: str, scree: pd.DataFrame) -> str:
+    found = scree.dropna(subset="resembles")
+    if found.empty:
+        return f"{_DIAGNOSED[name]} leaves nothing in its residuals that stands above the noise."
+    first = found.iloc[0]
+    where = f" in {first['leading_industry']}," if pd.notna(first["leading_industry"]) else ""
+    return (
+        f"{_DIAGNOSED[name]} misses shared moves that hold {found['variance_share'].sum():.0%} of "
+        f"its residual variance; the largest is{where} led by {first['leading_stocks']}."
+    )
+
+
+def exposures(own: StockExposures) -> Wording:
+    volatility = show("volatility_annual", own.volatility_annual)
+    headline = f"{own.ticker}'s forecast volatility is {volatility} a year"
+    if len(styles := own.exposures.loc[own.exposures["family"] == "style", "exposure"]):
+        style = styles.abs().idxmax()
+        headline += f", and it leans most toward {STYLE_WORDS[style][bool(styles[style] < 0)]}"
+    method = (
+        "Styles are in standard deviations from the index; one that is not yet known is zero."
+        if own.r2 is None
+        else f"These come from a regression on the factors' returns, with an R² of {own.r2:.0%}."
+    )
+    return Wording(f"{headline}.", {"method": method})
+
+
+def macro(moved: MacroSensitivities) -> Wording:
+    table, about, members = moved.sensitivities, moved.about, moved.members
+    subject = table["subject"].iloc[0] if members is None else "the average sector"
+    clarity = table["effect"].abs() / (table["effect_high"] - table["effect"])
+    finding = ", and no sensitivity is clearly different from zero."
+    if clarity.max() > 1:
+        top = table.loc[clarity.idxmax()]
+        finding = (
+            f"; most clearly, {top['factor'].lower()} {top['shock']} has gone with "
+            f"{show('effect', top['effect'])} for {top['subject']}."
+        )
+    absent = ", ".join(name.lower() for name in MACRO_FACTORS if name not in set(table["factor"]))
+    return Wording(
+        f"Over {moved.n_obs} months with data, from {about['start']} to {about['end']}, macro "
+        f"surprises explain {moved.macro_r2:.0%} of {subject}'s monthly variance{finding}"
+        + ("" if members is None else unplaced_sentence(members, "sector", about)),
+        {
+            "caution": "Each effect holds the other surprises still. They come from the past, are "
+            "imprecise, and one interval in twenty misses zero by luck. Luck alone gives an R² "
+            f"near {table['factor'].nunique() / (moved.n_obs - 1):.0%}.",
+            "unfitted": " ".join(
+                f"{name} has no macro sensitivities: {why}." for name, why in moved.unfitted.items()
+            ),
+            "absent": f"Left out for lack of data: {absent}." * bool(absent),
+            "averages": "This data's yields and oil are monthly averages, so returns run between "
+            "average prices too." * moved.is_between_averages,
+        },
+    )
+
+
+def scoreboard(scored: RiskScoreboard) -> Wording:
+    about, gain = scored.about, 1 - scored.active_loss_ratio
+    return Wording(
+        f"Over the {about['months']} forecasts from {about['start']} to {about['end']}, the "
+        f"default blend's loss on active risk was {abs(gain):.0%} "
+        f"{'below' if gain > 0 else 'above'} plain skfolio's (90% interval for the ratio: "
+        f"{scored.active_loss_ratio_low:.2f} to "
+        f"{scored.active_loss_ratio_high:.2f}), with a bias of "
+        f"{scored.scoreboard.at[BLEND, 'active_bias']:.2f}.",
+        {
+            "method": "Each month-end's forecast is scored on the next month's daily returns, for "
+            f"{N_PORTFOLIOS} random portfolios of up to {N_HOLDINGS} members (total), the same "
+            "less the index (active), and each sector less the index. Plain skfolio is that "
+            "library's cross-sectional model, unadjusted.",
+            "scale": "A bias above 1 means that risk was understated. A lower loss is better.",
+            "selection": "The blend's recipe was chosen on the S&P 500 of 2021 to 2026, so expect "
+            "less of it later.",
+            "unscored": " ".join(
+                f"{SCORED_MODELS[name]} is not scored: it lacks some of the months."
+                for name in scored.unscored
+            ),
+        },
+    )

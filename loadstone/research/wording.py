@@ -1,0 +1,42 @@
+"""Phrases that several questions share."""
+
+import pandas as pd
+
+from loadstone.data.factors import MODELS
+from loadstone.data.provenance import About
+from loadstone.display.measures import measure, show
+from loadstone.readers.wording import first_few
+from loadstone.store.market_data import UNCLASSIFIED
+
+SIGNIFICANCE = 0.05
+
+
+def beta_phrase(terms: pd.DataFrame, capm_beta: float, about: About) -> str:
+    """Beta always names its model, and CAPM's stands beside a multi-factor one."""
+    estimate, low, high = (show("beta", terms.loc["beta", n]) for n in ("estimate", "low", "high"))
+    label = MODELS[about["model"]].label
+    article = "an" if label.startswith("FF") else "a"
+    capm = "" if len(terms) == 2 else f", against {show('beta', capm_beta)} under CAPM"
+    return f"{article} {label} beta of {estimate} (95% interval {low} to {high}){capm}"
+
+
+def tilt_sentence(terms: pd.DataFrame, opening: str = "It moves with") -> str:
+    """With a space before it, or empty if no tilt is clear."""
+    tilts = terms.drop(["alpha_annual", "beta"])
+    clear = tilts["estimate"][(tilts["low"] > 0) | (tilts["high"] < 0)]
+    *others, last = [measure(name).sides[value < 0] for name, value in clear.items()] or [""]
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f" {opening} {listed}." if listed else ""
+
+
+def unplaced_sentence(stocks: pd.DataFrame, level: str, about: About) -> str:
+    """With a space before it, or empty if no group can have lost a member to hindsight."""
+    unplaced = stocks.index[stocks[level] == UNCLASSIFIED].unique()
+    if about.get("universe") != "then" or len(unplaced) in (0, len(stocks)):
+        return ""
+    what = {"sector": "sector", "industry": "sub-industry"}[level]
+    return (
+        f" The data records no {what} for {len(unplaced):,} of the members of the time "
+        f"({first_few(unplaced, 5)}), so they are shown apart, and the named groups favour the "
+        "stocks that are still in the index."
+    )
