@@ -1,5 +1,7 @@
 """Who was in the index, and when."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
@@ -61,20 +63,29 @@ def members(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
     )
     if spells is None:
         return stocks.loc[dataset.members].assign(joined=pd.NaT)
-    spells = spells.sort_values(["ticker", "end"], ignore_index=True)
-    covers = spells["end"].isna()
-    if month is not None:
-        covers = _covering(spells, pd.DatetimeIndex([month.end_time.normalize()]))[:, 0]
-    held = spells[covers].drop_duplicates("ticker", keep="last")
+    spells = _described_spells(dataset)
+    if month is None:
+        held = spells[spells["end"].isna() & ~spells.index.duplicated(keep="last")]
+        return stocks.loc[dataset.members].assign(joined=held["joined"])
+    held = spells[_covering(spells, pd.DatetimeIndex([month.end_time.normalize()]))[:, 0]]
+    return held.loc[~held.index.duplicated(keep="last"), [*stocks, "joined"]]
+
+
+@remembered
+def _described_spells(dataset: Dataset) -> pd.DataFrame:
+    """By ticker, the one that ended last coming last, each with what is known of its company."""
+    spells = cast(pd.DataFrame, dataset.data.membership).sort_values(["ticker", "end"])
+    spells = spells.set_index("ticker")
+    known = dataset.data.securities.reindex(spells.index)
     # A symbol that came back later may have meant another company at the time.
-    is_earlier = spells["ticker"].duplicated(keep="last")[held.index].to_numpy()
-    held = held.set_index("ticker")
-    stocks = stocks.reindex(dataset.members if month is None else held.index)
-    if month is not None:
-        stocks["name"] = stocks["name"].mask(is_earlier)
-        stocks = stocks.fillna(held[["name", "sector"]]).fillna(UNCLASSIFIED)
-    # A history that opens with everyone in place does not say that they all joined that day.
-    return stocks.assign(joined=held["start"].where(held["start"] > spells["start"].min()))
+    is_own = known["name"].notna() & ~spells.index.duplicated(keep="last")
+    return spells.assign(
+        name=known["name"].where(is_own, spells["name"]),
+        sector=known["sector"].where(known["sector"].notna(), spells["sector"]),
+        industry=known["industry"].fillna(UNCLASSIFIED),
+        # A history that opens with everyone in place does not say that they all joined that day.
+        joined=spells["start"].where(spells["start"] > spells["start"].min()),
+    )
 
 
 @remembered
@@ -83,5 +94,5 @@ def sectors_ever(dataset: Dataset) -> pd.Series:
     sectors, spells = dataset.data.securities["sector"], dataset.data.membership
     if spells is None:
         return sectors
-    latest = spells.sort_values("end").drop_duplicates("ticker", keep="last").set_index("ticker")
-    return sectors.combine_first(latest["sector"]).fillna(UNCLASSIFIED)
+    described = _described_spells(dataset)["sector"]
+    return sectors.combine_first(described[~described.index.duplicated(keep="last")])

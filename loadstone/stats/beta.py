@@ -38,6 +38,6 @@ def blume_beta(beta: pd.Series | float) -> pd.Series | float:
 
 def vasicek(estimates: pd.Series, std_errors: pd.Series) -> pd.Series:
     """Estimates pulled toward their cross-sectional mean, the imprecise ones most."""
-    spread = estimates.var(ddof=0)
-    trust = spread / (spread + std_errors**2)
-    return trust * estimates + (1 - trust) * estimates.mean()
+    values, spread = estimates.to_numpy(), estimates.var(ddof=0)
+    trust = spread / (spread + std_errors.to_numpy() ** 2)
+    return pd.Series(trust * values + (1 - trust) * estimates.mean(), estimates.index)

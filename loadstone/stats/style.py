@@ -36,6 +36,7 @@ def _solve(gaps: Floats) -> Floats:
 
     centred = gaps - gaps.mean(axis=0)
     n_periods, n_styles = gaps.shape
-    system = np.vstack([centred / (np.linalg.norm(centred) or 1), np.ones(n_styles)])
-    scaled, _ = nnls(system, np.r_[np.zeros(n_periods), 1], maxiter=100 * n_styles)
+    system, target = np.ones((n_periods + 1, n_styles)), np.zeros(n_periods + 1)
+    system[:-1], target[-1] = centred / (np.linalg.norm(centred) or 1), 1
+    scaled, _ = nnls(system, target, maxiter=100 * n_styles)
     return scaled / scaled.sum()

@@ -1,5 +1,6 @@
 """The universe as a whole."""
 
+import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
@@ -45,9 +46,13 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
     stocks, model = table.stocks, settings.factor_model
     estimates = [*model.loadings, "alpha_annual"]
     fits = stocks[["r2_capm", "r2", "adj_r2_capm", "adj_r2"]].mean()
-    shown = stocks[[*estimates, "beta_capm", "beta_forecast"]]
-    spread = shown.quantile([0.5, 0.1, 0.9]).set_axis(["median", "low_tenth", "high_tenth"]).T
-    spread["share_above"] = shown.gt([measure(name).reference for name in shown]).mean()
+    names = [*estimates, "beta_capm", "beta_forecast"]
+    shown, usual = stocks[names], [measure(name).reference for name in names]
+    spread = pd.DataFrame(
+        np.vstack([shown.quantile([0.5, 0.1, 0.9]), (shown.to_numpy() > usual).mean(axis=0)]).T,
+        names,
+        ["median", "low_tenth", "high_tenth", "share_above"],
+    )
     by_sector = stocks.groupby("sector")
     sectors = by_sector[[*estimates, "r2_capm", "r2"]].mean()
     sectors = pd.DataFrame(

@@ -68,26 +68,26 @@ def _with_sectors_summing_to_zero(
     return folded + np.outer((named.factors == MARKET) * 1.0 - is_sector, common)
 
 
-def share_classes(returns: pd.DataFrame, companies: pd.Series) -> list[pd.Index]:
-    """Groups of stocks that are one company: by its key, or because they move as one.
+def _share_classes(returns: Floats, companies: pd.Series) -> list[np.ndarray]:
+    """The columns of each group of stocks that are one company: by its key, or by moving as one.
 
     Former members and users' own lists have no keys. Classes share their ticker's first letter,
     which spares comparing every pair.
     """
-    values = returns.to_numpy()[-DAYS_PER_YEAR:]
-    is_trading = np.isfinite(values).sum(axis=0) >= _LEAST_SHARED_DAYS
-    tickers, values = returns.columns[is_trading], values[:, is_trading]
-    is_known, moves = np.isfinite(values).astype(float), np.nan_to_num(values)
-    group, letters = pd.factorize(companies[tickers])[0], tickers.str[0]
-    for letter in letters.unique():
+    is_known = np.isfinite(returns[-DAYS_PER_YEAR:].T).astype(np.float32)
+    moves = np.nan_to_num(returns[-DAYS_PER_YEAR:].T.astype(np.float32))
+    group, letters = pd.factorize(companies)[0], companies.index.to_numpy("U1")
+    for letter in np.unique(letters):
         block = np.flatnonzero(letters == letter)
-        squares = moves[:, block].T ** 2 @ is_known[:, block]
-        together = moves[:, block].T @ moves[:, block]
-        are_alike = together > _AS_ONE * np.sqrt(squares * squares.T)
-        are_alike &= is_known[:, block].T @ is_known[:, block] >= _LEAST_SHARED_DAYS
+        own, known = moves[block], is_known[block]
+        squares = own**2 @ known.T
+        are_alike = own @ own.T > _AS_ONE * np.sqrt(squares * squares.T)
+        are_alike &= known @ known.T >= _LEAST_SHARED_DAYS
         for one, other in block[np.argwhere(np.triu(are_alike, 1))]:
             group[group == group[other]] = group[one]
-    return [tickers[group == each] for each in np.flatnonzero(np.bincount(group) > 1)]
+    trading = np.flatnonzero(is_known.sum(axis=1) >= _LEAST_SHARED_DAYS)
+    shared = np.flatnonzero(np.bincount(group[trading]) > 1)
+    return [trading[group[trading] == each] for each in shared]
 
 
 def with_share_classes_linked(
@@ -96,27 +96,33 @@ def with_share_classes_linked(
     """Give a company's share classes its exposures and own risk, and the gap that they have had.
 
     Otherwise a mix of GOOG and GOOGL would look safer than either, and one against the other far
-    riskier than it is. ``returns`` are daily, up to the forecast.
+    riskier than it is. ``returns`` are daily, up to the forecast, for the model's stocks in order.
     """
-    exposures, specific = model.exposures.copy(), model.specific_variance.copy()
-    links = {}
-    for classes in share_classes(returns, companies):
-        together = returns[classes].dropna()
+    exposures, specific = (
+        model.exposures.to_numpy(copy=True),
+        model.specific_variance.to_numpy(copy=True),
+    )
+    values, links = returns.to_numpy(), {}
+    for classes in _share_classes(values, companies.reindex(model.tickers)):
+        is_known = np.isfinite(values[:, classes])
+        together = values[:, classes][is_known.all(axis=1)]
         if len(together) < _LEAST_SHARED_DAYS:
             continue
-        apart = decay_weights(len(together)) @ together.var(axis=1) * DAYS_PER_YEAR
+        apart = decay_weights(len(together)) @ together.var(axis=1, ddof=1) * DAYS_PER_YEAR
         # A class that is new has only a stand-in's figures.
-        lead = returns[classes].count().idxmax()
-        links[COMPANY + lead] = pd.Series(max(specific[lead] - apart, 0) ** 0.5, classes)
-        exposures.loc[classes], specific[classes] = exposures.loc[lead].to_numpy(), apart
-    inside = pd.DataFrame(links, model.tickers, dtype=float).fillna(0)
+        lead, link = classes[is_known.sum(axis=0).argmax()], np.zeros(len(specific))
+        link[classes] = max(specific[lead] - apart, 0) ** 0.5
+        exposures[classes], specific[classes] = exposures[lead], apart
+        links[COMPANY + model.tickers[lead]] = link
+    inside = pd.DataFrame(links, model.tickers, dtype=float)
     linked = RiskModel(
         inside,
         pd.DataFrame(np.nan, model.factor_returns.index, inside.columns),
         labelled(np.eye(len(links)), inside.columns),
-        specific,
+        pd.Series(specific, model.tickers),
     )
-    return _side_by_side(replace(model, exposures=exposures), linked, 1, specific)
+    alike = replace(model, exposures=pd.DataFrame(exposures, model.tickers, model.factors))
+    return _side_by_side(alike, linked, 1, linked.specific_variance)
 
 
 def recent_variance(index_returns: pd.Series) -> float:
