@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from inspect import Parameter, Signature, getdoc
+from inspect import Parameter, Signature, get_annotations, getdoc
 from pathlib import Path
 from typing import Any, Concatenate
 
@@ -12,6 +12,7 @@ from loadstone import questions
 from loadstone.data.dataset import Dataset
 from loadstone.data.provenance import staleness
 from loadstone.data.settings import DEFAULT_MONTHS, Settings
+from loadstone.display.measures import measure
 from loadstone.questions import Given, Question, Reply
 from loadstone.research.factors.residualization import Residualized
 from loadstone.research.fund.analysis import Fund
@@ -19,30 +20,32 @@ from loadstone.research.risk.covariance import covariance
 from loadstone.research.subjects import Returns
 from loadstone.store.store import Store, data_folder
 
-_RETURNS = """
-Returns
--------
-{}
-    A `headline`, `notes` and `about`, with figures and DataFrames as attributes, whose labels and
-    units are in `measures`. Returns, weights and volatilities are decimals, and a figure that the
-    data cannot give is NaN or None."""
+_UNITS = """Beside `headline`, `notes` and `about`, it has these attributes. Returns, weights and
+    volatilities are decimals, and a figure that the data cannot give is NaN or None."""
+
+
+def _docstring(question: Question) -> str:
+    fields, rules = question.options.model_fields, question.options.rules()
+    lines = [f"{getdoc(question.function)}\n", *(["Parameters", "----------"] if fields else [])]
+    lines += [
+        f"{name}\n    {rules[name].explain(each.description)}" for name, each in fields.items()
+    ]
+    lines.append(f"\nReturns\n-------\n{question.answer.__name__}\n    {_UNITS}\n")
+    described = {name: measure(name) for name in question.answer.exported()}
+    lines += [f"    - {name}: {each.label}. {each.explanation}" for name, each in described.items()]
+    return "\n".join(lines)
 
 
 def _method(question: Question[Given, Reply]) -> Callable[Concatenate["Market", Given], Reply]:
     """With the signature and docstring of the question's options, for editors and notebooks."""
-    fields, rules = question.options.model_fields, question.options.rules()
+    fields = question.options.model_fields
     # Its arguments, then its own options, may be given in order. Inherited ones need their names.
-    own = [name for name in vars(question.options).get("__annotations__", ()) if name in fields]
+    own = list(get_annotations(question.options))
     ordered, signature = list(dict.fromkeys([*question.arguments, *own])), []
-    documented = [
-        f"{getdoc(question.function)}\n",
-        *(["Parameters", "----------"] if fields else []),
-    ]
     for name in dict.fromkeys([*ordered, *fields]):
         kind = Parameter.POSITIONAL_OR_KEYWORD if name in ordered else Parameter.KEYWORD_ONLY
         default = Parameter.empty if fields[name].is_required() else fields[name].default
         signature.append(Parameter(name, kind, default=default, annotation=fields[name].annotation))
-        documented.append(f"{name}\n    {rules[name].explain(fields[name].description)}")
 
     def ask(self: "Market", /, *args: Any, **given: Any) -> Reply:
         if len(args) > len(ordered) or given.keys() & ordered[: len(args)]:
@@ -50,7 +53,7 @@ def _method(question: Question[Given, Reply]) -> Callable[Concatenate["Market", 
         return question.ask(self.dataset, dict(zip(ordered, args, strict=False)) | given)
 
     ask.__name__ = ask.__qualname__ = question.name.replace("/", "_")
-    ask.__doc__ = "\n".join([*documented, _RETURNS.format(question.answer.__name__)])
+    ask.__doc__ = _docstring(question)
     signature.insert(0, Parameter("self", Parameter.POSITIONAL_ONLY))
     vars(ask).update(
         question=question, __signature__=Signature(signature, return_annotation=question.answer)
@@ -136,7 +139,10 @@ class Market:
 
 
 def open(folder: str | Path | None = None) -> Market:
-    """The latest whole snapshot in ``folder``, else in ``LOADSTONE_DATA`` or your data folder."""
+    """The latest whole snapshot in ``folder``, else in ``LOADSTONE_DATA`` or your data folder.
+
+    It logs a warning if the data is stale, and raises `LoadstoneError` if there is none.
+    """
     store = Store.to_read(data_folder(folder))
     snapshot = store.latest()
     if stale := staleness(snapshot.manifest):

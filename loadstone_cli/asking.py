@@ -68,8 +68,9 @@ def _parameter(question: Question, name: str) -> Parameter:
     else:
         declared = typer.Option(
             metavar=rule.placeholder,
-            help=explained + " It can be repeated." * rule.is_list,
-            show_default=field.default not in (None, ()) and str(field.default),
+            help=explained
+            + " It can be repeated." * rule.is_list
+            + f" By default {field.default}." * (field.default not in (None, ())),
             autocompletion=lambda: list(rule.choices),
             rich_help_panel=_PANELS.get(name),
         )

@@ -40,6 +40,12 @@ def regress(
         Series with fewer returns get a reason in place of an estimate.
     check
         Whether to refuse tables of different frequencies, or percent beside decimals.
+
+    Returns
+    -------
+    Regression
+        Tables of series by ``alpha`` and the factors' names. Alpha is per period, in the returns'
+        unit. A series that cannot be fitted is NaN throughout, and `reasons` says why.
     """
     if check:
         _check(excess_returns, factors)
@@ -61,6 +67,8 @@ def rolling_regress(
 
     Parameters
     ----------
+    excess_returns, factors
+        As for `regress`. A missing return leaves that period out for that series alone.
     window
         The number of periods in each fit; None takes everything so far. Estimates are NaN until
         a whole window has passed.
@@ -70,6 +78,12 @@ def rolling_regress(
         If given, a period's weight halves every so many periods.
     check
         Whether to refuse tables of different frequencies, or percent beside decimals.
+
+    Returns
+    -------
+    RollingRegression
+        Tables of periods by (term, series), each row from that period and those before it. Alpha
+        is per period, in the returns' unit. NaN marks a window that cannot be fitted.
     """
     if check:
         _check(excess_returns, factors)
