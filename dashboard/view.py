@@ -133,3 +133,8 @@ class Page:
     """Slow parts, which follow the page where it calls `later` with their name."""
     register: Callable[[Dash, Library], None] | None = None
     """Adds the page's own callbacks."""
+
+
+def component(kind: str, **properties: Any) -> Content:
+    """One of those that the scripts in assets/ define."""
+    return {"namespace": "loadstone_components", "type": kind, "props": properties}

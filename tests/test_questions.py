@@ -154,11 +154,10 @@ def test_an_unknown_measure_is_an_error():
 
 def spoil(value):
     if isinstance(value, pd.DataFrame | pd.Series) and value.size:
-        value.iloc[:] = value.iloc[::-1].to_numpy() if value.ndim == 1 else value.iloc[::-1]
+        value.iloc[0] = value.iloc[-1]
         for column in value.select_dtypes("float") if value.ndim == 2 else ():
             value[column] *= 100
         value.index.name = "spoilt"
-        value.drop(value.index[0], inplace=True)
     elif isinstance(value, dict | list):
         value.clear()
     elif hasattr(value, "__dataclass_fields__"):

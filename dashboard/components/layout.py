@@ -32,7 +32,11 @@ def card(
 
 
 def cards(*children: Content) -> html.Div:
-    return html.Div([child for child in children if child is not None], className="cards")
+    """A child may be a list of cards, or None."""
+    listed = (
+        each for child in children for each in (child if isinstance(child, list) else [child])
+    )
+    return html.Div([each for each in listed if each is not None], className="cards")
 
 
 def heading(text: str, anchor: str | None = None) -> html.H2:

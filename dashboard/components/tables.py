@@ -7,9 +7,8 @@ import dash_ag_grid  # noqa: F401 (importing it has Dash serve its scripts)
 import pandas as pd
 from dash import html
 
-from dashboard.components.custom import component
 from dashboard.components.layout import action
-from dashboard.view import Content, View
+from dashboard.view import Content, View, component
 from loadstone.data.provenance import DEMO_NOTICES
 from loadstone.display.measures import MEASURES, Measure, measure
 from loadstone.display.text import flat, is_numeric, table_block

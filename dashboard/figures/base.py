@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.components.custom import component
+from dashboard.view import component
 from loadstone.display.measures import MEASURES, measure
 from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 

@@ -124,10 +124,10 @@ def _envelope(view: View, screen: AlphaScreen) -> Content:
 def _hindsight(screen: AlphaScreen) -> Content:
     found = screen.hindsight
     alphas = {
-        "Today's members": found.current_members,
-        "Since each joined": found.since_joining,
-        "Members of the time": found.point_in_time,
-        f"{found.fund} (the fund)": found.fund_alpha,
+        "Today's members": found.alpha_annual_current_members,
+        "Since each joined": found.alpha_annual_since_joining,
+        "Members of the time": found.alpha_annual_point_in_time,
+        f"{found.equal_weight_fund} (the fund)": found.alpha_annual_equal_weight_fund,
     }
     return bars(
         "Average alpha with and without hindsight",

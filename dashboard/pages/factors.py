@@ -66,7 +66,7 @@ def render(view: View) -> Content:
             if len(colours) > 1
             else None,
             heading("Does beta pay?"),
-            *_as_list(explained(lambda: _premia(view), "The security market line", span=12)),
+            explained(lambda: _premia(view), "The security market line", span=12),
             heading("Which beta forecasts best?", "forecasts"),
             later("forecasts", view),
             heading("Taking one thing out of another"),
@@ -76,11 +76,7 @@ def render(view: View) -> Content:
     ]
 
 
-def _as_list(content: Content) -> list[Content]:
-    return content if isinstance(content, list) else [content]
-
-
-def _premia(view: View) -> list[Content]:
+def _premia(view: View) -> Content:
     answer = view.ask(Market.premia)
     portfolios = answer.beta_portfolios.rename(index="Portfolio {}".format)
     betas = portfolios["later_beta"]

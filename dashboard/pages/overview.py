@@ -113,32 +113,20 @@ def _hindsight_tile(whole: Summary) -> Content:
 
 def _fit_card(view: View, whole: Summary) -> Content:
     stocks, model = whole.stocks, view.settings.factor_model.label
-    points = dots(stocks["r2_capm"], stocks["r2"], GREY, link=view.stock_links, size=4.5)
     if view.settings.model == "capm":
-        return card(
-            "CAPM R²",
-            histogram("r2", stocks["r2"], view.stock_lists()),
-            reading=whole.readings["fit"],
-            span=4,
-        )
-    traces = [straight_line(stocks["r2_capm"]), points]
-    plot = scatter(traces, ("r2", "CAPM R²"), ("r2", f"{model} R²"), height=190)
-    return card(f"CAPM against {model} R²", plot, reading=whole.readings["fit"], span=4)
+        title, plot = "CAPM R²", histogram("r2", stocks["r2"], view.stock_lists())
+    else:
+        points = dots(stocks["r2_capm"], stocks["r2"], GREY, link=view.stock_links, size=4.5)
+        traces, title = [straight_line(stocks["r2_capm"]), points], f"CAPM against {model} R²"
+        plot = scatter(traces, ("r2", "CAPM R²"), ("r2", f"{model} R²"), height=190)
+    return card(title, plot, reading=whole.readings["fit"], span=4)
 
 
 def _stocks_card(view: View, whole: Summary) -> Content:
     names = view.settings.factor_model.loadings
     columns = ["name", "sector", *names, "beta_capm", "beta_forecast", "alpha_annual", "alpha_t"]
-    columns += [
-        "r2",
-        "r2_capm",
-        "industry",
-        "beta_blume",
-        "beta_vasicek",
-        "n_obs",
-        "joined",
-        "flag",
-    ]
+    columns += ["r2", "r2_capm", "industry", "beta_blume", "beta_vasicek"]
+    columns += ["n_obs", "joined", "flag"]
 
     def screened() -> Content:
         chosen = view.ask(Market.table)

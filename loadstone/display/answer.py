@@ -24,12 +24,9 @@ class Wording(NamedTuple):
     """Only for beside the chart or table that they describe."""
 
 
-ON_REQUEST = {"on_request": True}
-
-
-def on_request() -> Any:
+def on_request(**default: Any) -> Any:
     """A field that whole exports leave out. If it is a table, it can be exported by its name."""
-    return field(metadata=ON_REQUEST)
+    return field(metadata={"on_request": True}, **default)
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)

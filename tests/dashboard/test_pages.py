@@ -133,3 +133,51 @@ def test_a_damaged_snapshot_or_cache_is_passed_over(simulation, tmp_path, monkey
     assert pages[0] == pages[1]
     client = create_app(Store(tmp_path)).server.test_client()
     assert client.get(f"/api/v1/table?snapshot={damaged}").status_code == 410
+
+
+def card_titled(page, title):
+    return next(
+        words(each)
+        for each in nodes(page)
+        if str(each.get("className")).startswith("card ") and words(each).startswith(title)
+    )
+
+
+def test_captions_stay_on_their_cards_when_amounts_are_share_counts(client):
+    rows = [{"ticker": "AX1", "value": 10, "unit": "shares"}]
+    page = draw(client, "/portfolio", {"rows": rows})["page"]
+    assert "SIMX's" in card_titled(page, "Loadings with 95% intervals")
+    assert "Its beta is" not in card_titled(page, "Any period")
+
+
+@pytest.mark.parametrize(
+    ("query", "spoilt", "whole"),
+    [
+        ("shock=gold+5%25", "A shock", "Up to the last"),
+        ("since=1999-01", "Up to the last", "A shock"),
+    ],
+)
+def test_a_bad_option_spoils_only_its_own_card(client, query, spoilt, whole):
+    page, usual = (draw(client, f"/portfolio?{each}", HOLDINGS)["page"] for each in (query, ""))
+    assert card_titled(page, whole) == card_titled(usual, whole)
+    assert card_titled(page, spoilt) != card_titled(usual, spoilt)
+    assert sum(each.get("role") == "alert" for each in nodes(page)) == 1
+
+
+def test_the_methodology_page_is_the_manual_and_every_method_link_lands_on_it(client):
+    page = draw(client, "/methodology")["page"]
+    assert all(each in words(page) for each in ("1 / (1 - R²)", "y - X b", "Baa corporate yield"))
+    anchors = {each.get("id") for each in nodes(page) if isinstance(each.get("id"), str)}
+    for path in [*(each.path for each in PAGES), "/fund?ticker=SIMS3"]:
+        drawn = draw(client, path, HOLDINGS if path == "/portfolio" else None)["page"]
+        links = (str(each.get("href")) for each in nodes(drawn))
+        assert {each.partition("#")[2] for each in links if "/methodology" in each} <= anchors
+
+
+def test_every_download_on_a_page_works(client):
+    settings = "model=ff5&frequency=daily&months=12&errors=hc3&universe=then&end=2025-06"
+    for path in ("/", "/alpha", "/stock/AX1", "/industries", "/factors", "/risk", "/fund"):
+        page = draw(client, f"{path}?{settings}&ticker=SIMS3")["page"]
+        links = [each["href"] for each in nodes(page) if each.get("download") == ""]
+        assert links
+        assert {link: client.get(link).status_code for link in links} == dict.fromkeys(links, 200)

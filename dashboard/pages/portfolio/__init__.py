@@ -11,6 +11,7 @@ from dashboard.view import Content, Page, View, settings_of
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
 from loadstone.readers.holdings import holdings_from_rows
+from loadstone.research import Portfolio
 
 _SECTIONS = {
     "risk": "Risk",
@@ -34,15 +35,22 @@ def render(view: View) -> Content:
     return [html.Div(above, className="contents"), editing, cards(*below)]
 
 
+def _answer(view: View) -> tuple[Portfolio, dict[str, str], dict[str, str]]:
+    """With the options that were used. A shock or a month that cannot be spoils only its card."""
+    holdings, failure = holdings_from_rows(view.own["rows"]), None
+    for dropped in ((), ("shock",), ("since",), ("shock", "since")):
+        stated = {"shock": view.get("shock", risk.USUAL_SHOCK)} | dict.fromkeys(dropped, "")
+        try:
+            own = view.ask(Market.portfolio, holdings=holdings, **stated)
+            return own, stated, dict.fromkeys(dropped, str(failure))
+        except LoadstoneError as error:
+            failure = failure or error
+    raise LoadstoneError(failure)
+
+
 def _results(view: View) -> tuple[list[Content], list[Content]]:
-    holdings, problem, unedited = holdings_from_rows(view.own["rows"]), "", None
-    stated = {"shock": view.get("shock", risk.USUAL_SHOCK)}
-    try:
-        own = view.ask(Market.portfolio, holdings=holdings, **stated)
-    except LoadstoneError as error:
-        # A shock or a month that cannot be used spoils only its own card.
-        problem, stated = str(error), {"shock": "", "since": ""}
-        own = view.ask(Market.portfolio, holdings=holdings, **stated)
+    own, stated, problems = _answer(view)
+    unedited = None
     if rows := view.own.get("original"):
         with suppress(LoadstoneError):
             unedited = view.ask(Market.portfolio, holdings=holdings_from_rows(rows), shock=None)
@@ -61,8 +69,8 @@ def _results(view: View) -> tuple[list[Content], list[Content]]:
     below = [
         *risk.sources(view, own),
         *exposures.loadings(view, own),
-        *exposures.returns(view, own, risk.attribution(view, own)),
-        *risk.what_if(view, own, problem, exposures.hedge(view, own)),
+        *exposures.returns(view, own, risk.attribution(view, own, problems.get("since"))),
+        *risk.what_if(view, own, problems.get("shock"), exposures.hedge(view, own)),
     ]
     return above, below
 

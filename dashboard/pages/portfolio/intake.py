@@ -19,12 +19,11 @@ from dash import (
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar
-from dashboard.components.custom import component
 from dashboard.components.tables import grid_properties
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
 from dashboard.pages.portfolio.example import example_holdings
-from dashboard.view import CONTEXT, HOLDINGS, Content, View
+from dashboard.view import CONTEXT, HOLDINGS, Content, View, component
 from loadstone.errors import LoadstoneError
 from loadstone.readers import options
 from loadstone.readers.holdings import (

@@ -82,21 +82,21 @@ def sources(view: View, risk: Portfolio) -> list[Content]:
     ]
 
 
-def attribution(view: View, risk: Portfolio) -> Content:
+def attribution(view: View, risk: Portfolio, problem: str | None) -> Content:
     title = "Up to the last close, by sector and style"
     if absent := risk.said("no_risk"):
         return card(title, message(*absent))
     said = notes(risk.said("funds", "sectors_first", "recent", "left_out"))
     months = view.dataset.data.prices.index.to_period("M").unique()[-_RECENT_MONTHS:]
     since = toolbar(pick_one(view, "since", "Since", month_labels(months, "Last 3 months"), ""))
-    if risk.attribution_start is None:
-        return card(title, since, said)
+    if problem or risk.attribution_start is None:
+        return card(title, since, message(problem, kind="error") if problem else said)
     parts = _largest(risk.factor_attribution["return_contribution"])
     plot = split_bars("The recent return, by factor", parts, "return_contribution")
     return card(title, since, plot, said, reading=risk.readings["driver"])
 
 
-def what_if(view: View, risk: Portfolio, problem: str, hedge: Content) -> list[Content]:
+def what_if(view: View, risk: Portfolio, problem: str | None, hedge: Content) -> list[Content]:
     if risk.said("no_risk"):
         return [heading("What if", "what-if"), hedge]
     box = toolbar(typed(view, "shock", "Suppose that", EXAMPLE_SHOCK, wide=True))

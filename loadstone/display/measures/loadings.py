@@ -45,7 +45,7 @@ MEASURES = {
     **plain_names(NUMBER, "stocks sectors groups members medians estimates spread envelope peers"),
     **plain_names(NUMBER, "most_extreme betas similar sector_place diagnostics sensitivity inputs"),
     **plain_names(NUMBER, "path prices performance correlations growth drawdowns premia scores"),
-    **plain_names(NUMBER, "beta_portfolios by_year statistic sector_median median"),
+    **plain_names(NUMBER, "beta_portfolios by_year by_sector statistic sector_median median"),
     **plain_names(SMALL_PERCENT, "return excess_return"),
     "rf": Measure("Risk-free rate", SMALL_PERCENT),
     "mkt_rf": Measure("Market less cash", SMALL_PERCENT),

@@ -83,8 +83,6 @@ class Overlap(Answer, words=wording.overlap, main_table="series_overlap"):
     loadings_by_version: pd.DataFrame
     """The explained series' loadings on each version, and its shares of R²; else empty."""
     explained: str | None = on_request()
-    transformed: dict[str, pd.DataFrame] = on_request()
-    """The returns themselves: `original`, `sequential`, `symmetric` and `each_on_others`."""
 
 
 def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualized:
@@ -147,7 +145,6 @@ def overlap(dataset: Dataset | None, options: OverlapOptions) -> Overlap:
         series_overlap=summary.rename_axis("series"),
         correlations=own.corr().rename_axis("series"),
         loadings_by_version=loadings.rename_axis("series"),
-        transformed=versions,
     )
 
 

@@ -13,7 +13,7 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.settings import (
     MIN_MONTHS,
 )
-from loadstone.display.answer import ON_REQUEST
+from loadstone.display.answer import on_request
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options, between
 from loadstone.readers.options import ReadOptions
@@ -92,9 +92,9 @@ class Style:
     drift_late: float = np.nan
     styles: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By index, largest first: its `name` and `weight`."""
-    style_drift: pd.DataFrame = field(default_factory=pd.DataFrame, metadata=ON_REQUEST)
+    style_drift: pd.DataFrame = on_request(default_factory=pd.DataFrame)
     """Months by indices: the weights over the sliding window that ends with each month."""
-    presets: dict[str, str] = field(metadata=ON_REQUEST)
+    presets: dict[str, str] = on_request()
     """The labels of those that this data has funds for."""
 
 

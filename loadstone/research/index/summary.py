@@ -14,18 +14,12 @@ from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.wording import SIGNIFICANCE
 
 
-class Summary(Answer, words=wording.summary):
+class Summary(Answer, Survivorship, words=wording.summary):
     n_stocks: int
     n_excluded: int
     n_significant: int
     n_expected: float
     n_discoveries: int
-    alpha_annual_current_members: float
-    alpha_annual_since_joining: float
-    alpha_annual_point_in_time: float
-    coverage: float
-    equal_weight_fund: str | None
-    alpha_annual_equal_weight_fund: float
     mean_r2_capm: float
     mean_r2: float
     r2_lift: float
@@ -36,7 +30,6 @@ class Summary(Answer, words=wording.summary):
     spread: pd.DataFrame = on_request()
     """Each estimate's median and outer tenths, and the share of stocks above its usual value."""
     stocks: pd.DataFrame = on_request()
-    hindsight: Survivorship = on_request()
 
 
 @remembered
@@ -66,12 +59,7 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         n_significant=int((stocks["alpha_p"] < SIGNIFICANCE).sum()),
         n_expected=SIGNIFICANCE * len(stocks),
         n_discoveries=int((stocks["alpha_q"] <= DEFAULT_RATE).sum()),
-        alpha_annual_current_members=hindsight.current_members,
-        alpha_annual_since_joining=hindsight.since_joining,
-        alpha_annual_point_in_time=hindsight.point_in_time,
-        coverage=hindsight.coverage,
-        equal_weight_fund=hindsight.fund,
-        alpha_annual_equal_weight_fund=hindsight.fund_alpha,
+        **vars(hindsight),
         mean_r2_capm=fits["r2_capm"],
         mean_r2=fits["r2"],
         r2_lift=fits["r2"] - fits["r2_capm"],
@@ -81,5 +69,4 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         excluded=table.excluded,
         spread=spread.rename_axis("term"),
         stocks=stocks,
-        hindsight=hindsight,
     )

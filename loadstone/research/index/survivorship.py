@@ -9,6 +9,7 @@ from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import members, monthly_membership, sectors_ever
 from loadstone.data.settings import Settings
 from loadstone.data.window import Window, window_of
+from loadstone.display.answer import on_request
 from loadstone.research.index.loadings import since_joining
 from loadstone.store.market_data import UNCLASSIFIED
 
@@ -16,18 +17,18 @@ _FEW_UNPLACED = 0.01
 _EQUAL_WEIGHT_FUNDS = ("RSP", "SIMEW")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Survivorship:
     """Annual alphas of equal-weighted portfolios; NaN where the data cannot give one."""
 
-    current_members: float
-    since_joining: float
-    point_in_time: float
+    alpha_annual_current_members: float
+    alpha_annual_since_joining: float
+    alpha_annual_point_in_time: float
     coverage: float
     """The share of the members of the time that have a return, averaged over the window."""
-    fund: str | None
-    fund_alpha: float
-    by_sector: pd.DataFrame
+    equal_weight_fund: str | None
+    alpha_annual_equal_weight_fund: float
+    by_sector: pd.DataFrame = on_request()
     """`alpha_annual_point_in_time` and `coverage` for each sector; none if leavers' are unknown."""
 
 
@@ -47,13 +48,13 @@ def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
     alphas = fit.coefficients["alpha"] * window.per_year
     by_sector = pd.DataFrame({"alpha_annual_point_in_time": alphas, "coverage": coverage})
     return Survivorship(
-        current_members=alphas["today"],
-        since_joining=alphas.get("joined", np.nan),
-        point_in_time=alphas.get("then", np.nan),
+        alpha_annual_current_members=alphas["today"],
+        alpha_annual_since_joining=alphas.get("joined", np.nan),
+        alpha_annual_point_in_time=alphas.get("then", np.nan),
         coverage=coverage.get("then", np.nan),
-        fund=fund,
-        fund_alpha=alphas["fund"],
-        by_sector=by_sector.loc[coverage.index.drop("then", errors="ignore")],
+        equal_weight_fund=fund,
+        alpha_annual_equal_weight_fund=alphas["fund"],
+        by_sector=by_sector.loc[coverage.index.drop("then", errors="ignore")].rename_axis("sector"),
     )
 
 

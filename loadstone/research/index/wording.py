@@ -58,10 +58,7 @@ def summary(whole: Summary) -> Wording:
         f"{whole.n_stocks:,} stocks was {show('beta', whole.medians['beta'])}, the model "
         f"explained {whole.mean_r2:.0%} of the average one's variance, and {finds} stood out "
         "from luck.",
-        {
-            "hindsight": _hindsight(whole.hindsight)
-            + unplaced_sentence(whole.stocks, "sector", about)
-        },
+        {"hindsight": _hindsight(whole) + unplaced_sentence(whole.stocks, "sector", about)},
         {
             **{name: _spread(name, whole.spread.loc[name]) for name in whole.medians.index},
             "fit": fit,
@@ -80,23 +77,28 @@ def _spread(name: str, spread: pd.Series) -> str:
 
 
 def _hindsight(found: Survivorship) -> str:
+    def said(name: str) -> str:
+        return show(name, getattr(found, name))
+
     today = (
         "An equal-weighted portfolio of today's members has an alpha of "
-        f"{show('alpha_annual', found.current_members)} a year"
+        f"{said('alpha_annual_current_members')} a year"
     )
-    if np.isnan(found.point_in_time):
+    if np.isnan(found.alpha_annual_point_in_time):
         return (
             f"{today}. They were picked with hindsight, and this data has no history of "
             "membership to measure how much that flatters them."
         )
     caveat = ", and the missing ones flatter it" if found.coverage < _GOOD_COVERAGE else ""
-    checked = show("alpha_annual", found.fund_alpha)
-    fund = f", and {found.fund}, the fund that held them all, had {checked}"
+    fund = f", and {found.equal_weight_fund}, the fund that held them all, had "
+    fund = (fund + said("alpha_annual_equal_weight_fund")) * pd.notna(
+        found.alpha_annual_equal_weight_fund
+    )
     sectors = " No sector has such a figure, since the data lacks the sectors of those that left."
     return (
         f"{today}, but they were picked with hindsight. The members of the time had "
-        f"{show('alpha_annual', found.point_in_time)} ({found.coverage:.0%} of them have prices"
-        f"{caveat}){fund * pd.notna(found.fund_alpha)}.{sectors * found.by_sector.empty}"
+        f"{said('alpha_annual_point_in_time')} ({found.coverage:.0%} of them have prices"
+        f"{caveat}){fund}.{sectors * found.by_sector.empty}"
     )
 
 

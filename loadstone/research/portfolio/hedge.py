@@ -1,6 +1,6 @@
 """The position in one instrument that brings a portfolio's forecast beta to a target."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -9,7 +9,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import End
 from loadstone.data.window import last_day
-from loadstone.display.answer import ON_REQUEST
+from loadstone.display.answer import on_request
 from loadstone.errors import MissingDataError
 from loadstone.options import between, text
 from loadstone.research.portfolio.positions import Positions, last_prices
@@ -36,7 +36,7 @@ class Hedge:
     hedge_weight: float = np.nan
     hedge_value: float = np.nan
     hedge_shares: float = np.nan
-    unhedged: tuple[str, ...] = field(default=(), metadata=ON_REQUEST)
+    unhedged: tuple[str, ...] = on_request(default=())
     """The holdings with too few recent prices for a forecast."""
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_models import STYLE_WORDS
 from loadstone.data.settings import End
-from loadstone.display.answer import ON_REQUEST
+from loadstone.display.answer import on_request
 from loadstone.errors import MissingDataError
 from loadstone.options import month, text
 from loadstone.research.portfolio.held import OWN_RISK, HeldAtClose, holdings_at
@@ -60,7 +60,7 @@ class PortfolioRisk:
     shocks: pd.DataFrame = field(default_factory=pd.DataFrame)
     replays: pd.DataFrame = field(default_factory=pd.DataFrame)
     factor_attribution: pd.DataFrame = field(default_factory=pd.DataFrame)
-    fund_r2: pd.Series = field(default_factory=pd.Series, metadata=ON_REQUEST)
+    fund_r2: pd.Series = on_request(default_factory=pd.Series)
     """Of the holdings whose exposures come from a regression; NaN with too few returns."""
 
 
