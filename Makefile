@@ -21,7 +21,7 @@ bench: .venv/bench
 	$(BIN)/python -m benchmarks $(if $(FOLDER),--folder "$(FOLDER)") $(ONLY)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Loadstone needs Python 3.11 or newer: try make run PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.exit("The pinned packages need Python 3.11 to 3.14, and this is %d.%d: try make run PYTHON=python3.14" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
 # Each of these files records that its packages are installed.

@@ -25,6 +25,8 @@ services:
     healthcheck:
       test: ["CMD", "loadstone", "status"]
       interval: 1h
+      # It loads the data while a refresh may be using the processor. The image allows 5 seconds.
+      timeout: 2m
       start_period: 1h
 
 volumes:

@@ -29,12 +29,12 @@ def start(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """S&P 500 factor loadings. With no command: serve, and download the data if there is none.
+    """S&P 500 factor loadings. With no command: serve, and keep the downloaded data fresh.
 
     Example: loadstone stock NVDA --model ff5 --months 120
     """
     if context.invoked_subcommand is None:
-        serving.first_run(host, port, data)
+        serving.serve_and_refresh(host, port, data)
     else:
         # Options given before the command hold for it too.
         given = {"data": data, "host": host, "port": port}

@@ -6,6 +6,7 @@ import logging
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ import typer
 from loadstone.errors import InvalidInputError, LoadstoneError, SnapshotError
 from loadstone.store.store import Store, data_folder
 from loadstone.version import __version__
+from loadstone_cli.nightly import needs_download, run_nightly
 from loadstone_cli.options import Data
 from loadstone_cli.upkeep import PIPELINE
 
@@ -48,17 +50,16 @@ def demo(
     _run(_listen(host, port), _server(host, _demo_store("simulated" if simulated else "sample")))
 
 
-def first_run(host: str, port: int, data: Path | None) -> None:
-    """Serve; with no real data yet, the sample stands in while a child process downloads."""
+def serve_and_refresh(host: str, port: int, data: Path | None) -> None:
+    """Child processes keep the download fresh. Until there is one, the sample stands in."""
     listener, store = _listen(host, port), Store(data_folder(data))
     store.require_own_files()
-    if store.current_id():
-        return _run(listener, _server(host, store))
-    print(
-        "No data yet: downloading the S&P 500, and showing the sample meanwhile.", file=sys.stderr
-    )
-    _start_pipeline("--data", str(store.folder))
-    return _run(listener, _server(host, store, _demo_store("sample")))
+    if is_new := store.current_id() is None:
+        news = "No data yet: downloading the S&P 500, and showing the sample meanwhile."
+        print(news, file=sys.stderr)
+    nightly = ([*PIPELINE, "--data", str(store.folder)], lambda: needs_download(store), sys.stderr)
+    threading.Thread(target=run_nightly, args=nightly, daemon=True).start()
+    _run(listener, _server(host, store, *([_demo_store("sample")] if is_new else [])))
 
 
 def create_server(data: Path | None = None, host: str = DEFAULT_HOST) -> "Flask":
@@ -96,21 +97,15 @@ def _demo_store(source: str) -> Store:
         if kept.manifest.product_version == __version__ and is_coming:
             return store
     dataset = Dataset(refresh(source, folder).snapshot, store)
-    child = _start_pipeline("--data", str(folder), "--from", source, "--risk-only", is_quiet=True)
+    command, quiet = [*PIPELINE, "--data", str(folder), "--from", source], subprocess.DEVNULL
+    child = subprocess.Popen([*command, "--risk-only"], stdin=quiet, stdout=quiet, stderr=quiet)
+    atexit.register(child.terminate)
     # The dashboard loads while the build starts, so that its first page can promise the models.
     import dashboard.app  # noqa: F401
 
     while child.poll() is None and risk_state(dataset).status == FAILED:
         time.sleep(0.05)
     return store
-
-
-def _start_pipeline(*arguments: str, is_quiet: bool = False) -> subprocess.Popen:
-    output = subprocess.DEVNULL if is_quiet else sys.stderr
-    command = [*PIPELINE, *arguments]
-    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-    atexit.register(child.terminate)
-    return child
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -16,6 +16,8 @@ from typing import Any, NoReturn
 FAILED = 1
 NO_RISK_MODELS = 3
 """The loadings were published, and the risk stage failed."""
+UNFINISHED = 4
+"""A snapshot was published, and the next refresh has more to download."""
 OUTPUT_LOST = 74
 _SIGNALLED = 128
 _STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]

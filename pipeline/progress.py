@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from loadstone.store.activity import State
+
 _PLAIN_LINES_PER_STEP = 10
 
 
@@ -14,8 +16,8 @@ class Progress:
     done: int = 0
     total: int = 0
     """Zero where the step cannot be counted."""
-    is_outcome: bool = False
-    """The last message of a refresh, which its summary repeats."""
+    outcome: State | None = None
+    """Set on the last message of a refresh, which its summary repeats."""
 
 
 OnProgress = Callable[[Progress], None]
@@ -55,6 +57,6 @@ def terminal_progress() -> Iterator[OnProgress]:
 
 
 def _print_plainly(step: Progress) -> None:
-    if not step.is_outcome and step.done % max(1, step.total // _PLAIN_LINES_PER_STEP) == 0:
+    if not step.outcome and step.done % max(1, step.total // _PLAIN_LINES_PER_STEP) == 0:
         count = f" ({step.done}/{step.total})" if step.total else ""
         print(f"{step.message}{count}", file=sys.stderr, flush=True)

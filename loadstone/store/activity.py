@@ -13,10 +13,12 @@ ACTIVITY_FILE, LOCK_FILE = "activity.json", "refresh.lock"
 # A refresh rewrites the file every second. Unlike a process id, that shows across containers.
 _LONGEST_SILENCE = timedelta(seconds=30)
 
+State = Literal["running", "failed", "unfinished", "done"]
+
 
 @dataclass(frozen=True)
 class Activity:
-    state: Literal["running", "failed", "done"]
+    state: State
     message: str
     done: int
     total: int

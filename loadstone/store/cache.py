@@ -4,6 +4,7 @@ import logging
 import os
 import sqlite3
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import diskcache
@@ -76,6 +77,11 @@ class ByteCache:
             cache.set(key, _checksum(value) + value, expire=expire_seconds)
         except _FAILURES as error:
             log.debug("Not cached: %s", error)
+
+    def delete(self, key: str) -> None:
+        with suppress(*_FAILURES):
+            if self._cache is not None:
+                self._cache.delete(key)
 
 
 def _checksum(value: bytes) -> bytes:

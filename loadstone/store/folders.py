@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import time
 import uuid
 import zlib
 from collections.abc import Iterator, Mapping
@@ -22,6 +23,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 UNFINISHED_PREFIX = ".unfinished-"
 _DRAFT = re.compile(rf"{re.escape(UNFINISHED_PREFIX)}[0-9a-f]{{32}}")
+_RENAME_PAUSES = (0.05, 0.1, 0.25, 0.5, 1, 2, 4)
 _OWN_CHECKSUM = "manifest_checksum"
 
 
@@ -33,7 +35,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         if path.exists():
             _create_like(draft, path)
         _write_durably(draft, content)
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -53,7 +55,7 @@ def write_folder(
         described = {"format_version": FORMAT_VERSION, **manifest, "checksums": checksums}
         described[_OWN_CHECKSUM] = _checksum_of(described)
         _write_durably(draft / MANIFEST, json.dumps(described, indent=1).encode())
-        draft.rename(folder)
+        _rename(draft, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -62,7 +64,7 @@ def remove_folder(folder: Path) -> None:
     """Readers find the folder whole or gone, whenever the remover dies."""
     doomed = _draft_beside(folder)
     with suppress(FileNotFoundError):
-        folder.rename(doomed)
+        _rename(folder, doomed)
     shutil.rmtree(doomed, ignore_errors=True)
 
 
@@ -141,6 +143,16 @@ def _create_like(draft: Path, original: Path) -> None:
         shutil.copystat(original, draft)
         if draft.stat().st_gid != before.st_gid:
             draft.chmod(before.st_mode & ~0o070)
+
+
+def _rename(old: Path, new: Path) -> None:
+    """Windows refuses while a virus scanner, or a reader, has one of the files open."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            old.replace(new)
+            return
+        time.sleep(pause)
+    old.replace(new)
 
 
 def _draft_beside(path: Path) -> Path:

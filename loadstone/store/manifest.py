@@ -49,6 +49,8 @@ class RefreshRecord:
     notes: list[str] = field(default_factory=list)
     """What the source passed over or had to assume, in sentences."""
     changes: Changes | None = None
+    unfinished: str | None = None
+    """If the download was cut short, a sentence on what is still to come."""
 
 
 @dataclass(frozen=True)

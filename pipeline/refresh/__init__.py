@@ -74,7 +74,7 @@ def refresh_risk(source: str, folder: Path, progress: OnProgress = quietly) -> N
     with recorded(store, progress, builds_risk=True) as note:
         snapshot = store.latest()
         _add_risk_models(store, snapshot, note)
-        note(Progress(summary_lines(snapshot)[0], is_outcome=True))
+        note(_outcome(snapshot))
 
 
 def _run(
@@ -112,8 +112,14 @@ def _run(
         prune(store)
         if with_risk:
             _add_risk_models(store, snapshot, note)
-        note(Progress(report.summary[0], is_outcome=True))
+        note(_outcome(snapshot))
         return report
+
+
+def _outcome(snapshot: Snapshot) -> Progress:
+    if unfinished := snapshot.manifest.details.unfinished:
+        return Progress(unfinished, outcome="unfinished")
+    return Progress(summary_lines(snapshot)[0], outcome="done")
 
 
 def _add_risk_models(store: Store, snapshot: Snapshot, note: OnProgress) -> None:

@@ -4,12 +4,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from loadstone.errors import LoadstoneError
-from loadstone.store.activity import LOCK_FILE, Activity, write_activity
+from loadstone.store.activity import LOCK_FILE, Activity, State, write_activity
 from loadstone.store.manifest import DEMO_SOURCES
 from loadstone.store.store import Store
 from pipeline.progress import OnProgress, Progress
@@ -60,7 +59,7 @@ def recorded(store: Store, listener: OnProgress, builds_risk: bool = False) -> I
         latest = progress
         listener(progress)
 
-    def write(state: Literal["running", "failed", "done"], progress: Progress) -> None:
+    def write(state: State, progress: Progress) -> None:
         now = datetime.now(UTC)
         # A full disk is reported by the write that matters.
         with suppress(OSError):
@@ -74,10 +73,10 @@ def recorded(store: Store, listener: OnProgress, builds_risk: bool = False) -> I
     with sole_writer(store):
         write("running", latest)
         (heartbeat := threading.Thread(target=beat, daemon=True)).start()
-        state: Literal["failed", "done"] = "failed"
+        state: State = "failed"
         try:
             yield note
-            state = "done"
+            state = latest.outcome or "done"
         except BaseException as error:
             latest = Progress(failure_sentence(error))
             raise

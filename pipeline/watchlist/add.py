@@ -96,7 +96,7 @@ def _download(tickers: list[str], yahoo: Yahoo, progress: OnProgress) -> dict[st
 def _as_data(histories: dict[str, History], data: MarketData) -> MarketData:
     rows, prices, events = [], {}, []
     for ticker, downloaded in histories.items():
-        history, repairs = mended(ticker, downloaded)
+        history, repairs = mended(ticker, downloaded, data.prices.get(data.benchmark))
         prices[ticker], row = history.table["adjusted"], followed_row(ticker, history)
         if data.membership is not None:
             spells = data.membership[data.membership["ticker"] == ticker].dropna(subset="end")

@@ -164,13 +164,13 @@ def test_a_closed_pipe_is_no_error(data_folder):
 
 
 @pytest.mark.parametrize(
-    ("now", "has_failed", "due"),
+    ("now", "must_resume", "due"),
     [
         ("2027-01-04T01:00", False, "2027-01-04T02:00"),
         ("2027-01-04T02:20", False, "2027-01-05T02:00"),
         ("2027-01-04T02:20", True, "2027-01-04T04:20"),
     ],
 )
-def test_the_nightly_schedule(now, has_failed, due):
+def test_the_nightly_schedule(now, must_resume, due):
     now, due = (datetime.fromisoformat(each).replace(tzinfo=NEW_YORK) for each in (now, due))
-    assert next_run(now, has_failed) == due
+    assert next_run(now, must_resume) == due

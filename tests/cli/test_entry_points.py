@@ -65,3 +65,14 @@ def test_a_wheel_serves_from_outside_the_checkout(tmp_path, data_folder):
     with running(command, os.environ | {"PYTHONPATH": path}, tmp_path) as server:
         assert_serves_a_styled_page(server)
     assert (tmp_path / "site/pipeline/checks/corrections.csv").exists()
+
+
+@pytest.mark.parametrize("version", [(3, 10, 4), (3, 15, 0)])
+def test_make_refuses_a_python_without_wheels_before_installing(tmp_path, version):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.version_info = {version}")
+    command, env = ["make", "run", f"PYTHON={sys.executable}"], {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | env, capture_output=True)
+    assert f"3.11 to 3.14, and this is 3.{version[1]}".encode() in done.stderr
+    assert not (tmp_path / ".venv").exists()

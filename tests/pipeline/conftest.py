@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from pipeline.refresh import refresh
-from pipeline.sources.live import constituents, fundamentals, libraries, roster
-from pipeline.sources.live.schedule import Schedule
+from pipeline.sources.live import constituents, libraries, roster
+from pipeline.sources.live.prices import Harvester
 from tests.pipeline.replay import MEMBERS, small_internet
 
 # Nearly every night is served the same six files.
@@ -46,10 +46,5 @@ def night_with_fundamentals(internet, tmp_path):
 
 @pytest.fixture
 def night(night_with_fundamentals, monkeypatch):
-    is_due = Schedule.is_due
-    monkeypatch.setattr(
-        Schedule,
-        "is_due",
-        lambda self, ticker, topic: topic != fundamentals.TOPIC and is_due(self, ticker, topic),
-    )
+    monkeypatch.setattr(Harvester, "is_traded_stock", lambda *_: False)
     return night_with_fundamentals

@@ -34,6 +34,7 @@ class Listing:
     sends_adjusted: bool = True
     splits: dict = field(default_factory=dict)
     dividends: dict = field(default_factory=dict)
+    gains: dict = field(default_factory=dict)
     shares: list = field(default_factory=list)
     """Pairs of a date and a count."""
     balance_sheets: dict = field(default_factory=dict)
@@ -74,14 +75,14 @@ class Internet(BaseAdapter):
         fault = fault(request) if callable(fault) else fault
         if isinstance(fault, BaseException):
             raise fault
-        status, body = fault or self._answer(request)
+        status, body = fault or self.answer(request)
         reply = requests.Response()
         reply.status_code, reply.url, reply.request = status, request.url, request
         reply.encoding = "utf-8"
         reply.raw = io.BytesIO(body if isinstance(body, bytes) else json.dumps(body).encode())
         return reply
 
-    def _answer(self, request):
+    def answer(self, request):
         url = urlsplit(request.url)
         name, query = unquote(url.path.rsplit("/", 1)[-1]), parse_qs(url.query)
         if url.hostname == "en.wikipedia.org":
@@ -116,6 +117,7 @@ class Internet(BaseAdapter):
         events = {
             "splits": _events(listing.splits, lambda n: {"numerator": n, "denominator": 1}),
             "dividends": _events(listing.dividends, lambda amount: {"amount": amount}),
+            "capitalGains": _events(listing.gains, lambda amount: {"amount": amount}),
         }
         result = {
             "meta": {

@@ -103,20 +103,21 @@ def test_a_failed_ticker_keeps_its_prices_marked_with_their_age(night, internet)
     assert events_of(night(), "BBB").empty
 
 
-def test_with_no_network_it_says_so_without_waiting_and_keeps_what_it_had(night, internet):
+def test_with_no_network_it_says_so_within_seconds_and_keeps_what_it_had(night, internet):
     internet.faults["."] = requests.ConnectionError()
     with pytest.raises(LoadstoneError, match="the data sources could not be reached"):
         night()
-    assert (len(internet.asked), internet.slept) == (3, [])
+    assert sum(internet.slept) < 4
 
     internet.faults = {}
     first = night()
+    ids = first.store.ids()
     internet.next_night()
     internet.faults["."] = requests.ConnectionError()
     with pytest.raises(LoadstoneError, match="Yahoo could not be reached"):
         night()
-    assert sum(internet.slept) < 1
-    assert first.store.ids() == [first.snapshot.manifest.id]
+    assert sum(internet.slept) < 6
+    assert first.store.ids() == ids
 
 
 def test_histories_cut_short_on_a_first_night_are_not_published(night, internet):
@@ -223,3 +224,18 @@ def test_a_list_of_50_is_refused_and_one_of_503_is_not(night, internet):
     internet.members = replay.member_rows([f"T{number}" for number in range(50)])
     with pytest.raises(LoadstoneError, match="a list of 50 members"):
         night()
+
+
+def test_a_dropped_connection_to_french_is_tried_again(night, internet):
+    drops = iter([requests.ConnectionError("Connection reset by peer")])
+    internet.faults["Momentum_Factor_CSV"] = lambda _: next(drops, None)
+    assert "carhart" in night().snapshot.tables
+
+
+def test_a_first_run_without_momentum_is_unfinished(night, internet):
+    internet.faults["Momentum_Factor_CSV"] = requests.ConnectionError()
+    assert "French's site failed" in night().snapshot.manifest.details.unfinished
+    internet.faults, internet.asked = {}, []
+    snapshot = night().snapshot
+    assert ("carhart" in snapshot.tables, snapshot.manifest.details.unfinished) == (True, None)
+    assert internet.charts_asked() == []

@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 from pipeline.sources.live.fundamentals import one_count_a_day
+from pipeline.sources.live.past import Past
+from pipeline.sources.live.schedule import Schedule, Topic
 from tests.pipeline.replay import DAYS
 
 
@@ -54,7 +56,6 @@ def test_they_follow_the_loadings_and_accumulate_monthly(night_with_fundamentals
     listing.shares, listing.balance_sheets = [("2025-04-02", 110)], {"2024-12-31": (400, 110)}
     internet.next_night(days=21)
     report = night_with_fundamentals()
-    assert asked() == 0
     assert cap(report, "AAA", "2025-03-31") == 100 * listing.adjusted["2025-03-31"]
 
     internet.next_night(days=30)
@@ -69,10 +70,27 @@ def test_a_rate_limit_on_them_costs_nothing_else(night_with_fundamentals, intern
     internet.faults["/timeseries/(?!AAA)"] = (429, b"Too Many Requests")
     report = night_with_fundamentals()
     assert report.snapshot.manifest.details.n_modelled == 10
-    assert set(report.snapshot.data.market_caps["ticker"]) == {"AAA"}
-    assert any("fundamentals" in line and "limiting the rate" in line for line in report.summary)
+    assert report.snapshot.data.market_caps is None
+    unfinished = report.snapshot.manifest.details.unfinished
+    assert "limiting the rate" in unfinished
+    assert "9 share counts, 10 balance sheets" in unfinished
 
-    internet.faults = {}
-    internet.next_night()
-    night_with_fundamentals()
-    assert sum("timeseries" in url for url in internet.asked) == 18
+    internet.faults, internet.asked = {}, []
+    report = night_with_fundamentals()
+    assert (sum("timeseries" in url for url in internet.asked), internet.charts_asked()) == (19, [])
+    assert set(report.snapshot.data.market_caps["ticker"]) == {"AAA"}
+    assert report.snapshot.manifest.details.unfinished is None
+
+
+def test_figures_that_always_fail_hold_nothing_up(night_with_fundamentals, internet):
+    internet.faults["/timeseries/(AAA|BBB|CCC|DDD|EEE|FFF)"] = (200, b"<html></html>")
+    reports = [night_with_fundamentals() for _ in range(5)]
+    assert reports[-1].snapshot.manifest.details.unfinished is None
+
+
+def test_what_was_asked_on_one_day_comes_round_evenly_over_the_month():
+    schedule = Schedule(Past(None, pd.Timestamp("2025-03-12", tz="UTC")))
+    for number in range(600):
+        schedule.ask_again(f"T{number}", Topic.SHARES)
+    by_day = schedule.table()["due"].value_counts()
+    assert (len(by_day), by_day.max() < 40) == (30, True)

@@ -134,3 +134,77 @@ def test_a_joiner_that_yahoo_lacks_does_not_inherit_its_symbols_history(
     report = night()
     assert report.snapshot.manifest.excluded["OLD"].startswith("no prices")
     assert report.snapshot.data.prices["OLD-2025"].last_valid_index() == pd.Timestamp("2025-01-23")
+
+
+@pytest.mark.parametrize(
+    "cell", ["AAA (Previously PKI)", "AAA[4]", "NYSE: AAA", "AAA |", "\u200bAAA\u00a0", "AAA*"]
+)
+def test_an_odd_cell_still_names_its_member(night, internet, cell):
+    internet.members = internet.members.replace({"Symbol": {"AAA": cell}})
+    internet.members = internet.members.rename(columns={"Symbol": "Symbol[1]"})
+    report = night()
+    assert spells_of(report, "AAA") == [("2001-05-01", "NaT")]
+    assert report.snapshot.manifest.details.sources["Constituents"].problem is None
+
+
+def test_a_row_with_no_symbol_is_known_by_its_name_or_else_reported(night, internet):
+    night()
+    rows = internet.members.replace({"Symbol": {"AAA": "—"}})
+    internet.members = pd.concat([rows, member_rows(["?"], "2025-03-12", 77)])
+    report = night()
+    assert spells_of(report, "AAA") == [("2001-05-01", "NaT")]
+    assert any("no symbol for ?ware Inc." in line for line in report.summary)
+
+
+@pytest.mark.parametrize("new_key", [1000, 9999], ids=["same SEC key", "new SEC key"])
+@pytest.mark.parametrize("between", ["neither", "both"])
+def test_a_rename_over_several_nights_counts_the_company_once(night, internet, between, new_key):
+    night()
+    old, rest = internet.members[:1], internet.members[1:]
+    new = old.assign(Symbol="ZZZ", Security="AAAware Skydance", CIK=new_key)
+    internet.listings["ZZZ"] = internet.listings["AAA"]
+    for rows in [[rest] if between == "neither" else [new, old, rest]] * 2 + [[new, rest]]:
+        internet.next_night()
+        internet.members = pd.concat(rows)
+        report = night()
+        assert len(report.snapshot.data.membership) == 10
+    assert spells_of(report, "ZZZ") == [("2001-05-01", "NaT")]
+    assert "AAA" not in report.snapshot.data.prices
+
+
+def test_a_new_share_class_and_a_spin_off_are_no_renames(night, internet):
+    night()
+    first = internet.members[:1]
+    joiners = [
+        first.assign(Symbol="AAC", Security="AAAware Inc. (Class C)"),
+        member_rows(["SPUN"], "2025-03-12", 77).assign(Security="BBBware Health"),
+    ]
+    internet.members = pd.concat([*joiners, internet.members.drop(index=1)])
+    internet.listings |= {"AAC": Listing(walk(31), "AAAware"), "SPUN": Listing(walk(32), "Health")}
+    internet.next_night()
+    report = night()
+    assert {"AAA", "AAC", "SPUN"} <= set(report.snapshot.tables["carhart"].index)
+    assert spells_of(report, "BBB") == [("2001-05-01", "2025-03-12")]
+
+
+@pytest.mark.parametrize("refused", ["wikipedia", "github"])
+def test_a_first_run_mends_a_stale_list_from_the_packaged_history(
+    night, internet, packaged_history, refused
+):
+    packaged_history[0] = ("AAA", "AAAware Inc.", "2001-05-01", "2025-01-21")
+    packaged_history[1] = ("BBX", "Bexley", "2011-02-03", None)
+    packaged_history.append(("NEW", "NEWware Inc.", "2025-01-21", None))
+    internet.members.loc[1, "Date added"] = "2011-02-03"
+    internet.listings |= {"NEW": Listing(walk(50), "NEWware"), "BBX": internet.listings.pop("BBB")}
+    internet.faults[refused] = (403, b"")
+    report = night()
+    assert spells_of(report, "AAA") == [("2001-05-01", "2025-01-21")]
+    assert spells_of(report, "NEW") == [("2025-01-21", "NaT")]
+    assert spells_of(report, "BBB") == []
+    assert report.snapshot.data.securities.at["BBX", "industry"] == "Machinery"
+    assert any("out of date" in line for line in report.summary)
+
+
+def test_a_copy_that_has_long_been_unchanged_is_dated_by_its_last_change(night, internet):
+    internet.faults["wikipedia"] = (403, b"")
+    assert night().snapshot.manifest.details.sources["Constituents"].fetched[:10] == "2001-05-01"

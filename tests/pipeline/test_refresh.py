@@ -213,3 +213,18 @@ def test_a_folder_of_monthly_bars_fits_as_its_daily_prices_do(tmp_path, label):
     assert doubt in report.summary
     fitted = ["n_obs", "alpha_annual", "beta", "wml", "r2"]
     pd.testing.assert_frame_equal(tables[1][fitted], tables[0][fitted])
+
+
+def test_a_rename_that_a_virus_scanner_blocks_is_tried_again(data, tmp_path, monkeypatch):
+    rename, blocked = os.replace, []
+
+    def scanned(old, new):
+        blocked.append(old)
+        if blocked.count(old) <= 2:
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
+        rename(old, new)
+
+    monkeypatch.setattr(os, "replace", scanned)
+    report = publish(data, "folder", tmp_path)
+    assert report.store.latest().manifest == report.snapshot.manifest
+    assert (read_activity(tmp_path).state, leftovers(tmp_path)) == ("done", [])

@@ -81,7 +81,7 @@ def test_a_bad_ticker_gets_a_sentence_and_changes_nothing(night, follow, interne
     }.items():
         with pytest.raises(LoadstoneError, match=cause):
             follow("ARKK", ticker)
-    assert Store(tmp_path / "data").ids() == [first.snapshot.manifest.id]
+    assert Store(tmp_path / "data").ids()[-1] == first.snapshot.manifest.id
     assert not (tmp_path / "data/followed.txt").exists()
 
 

@@ -1,5 +1,6 @@
 """Today's members, from Wikipedia or else from the datasets project's daily copy of it."""
 
+import re
 from collections.abc import Callable
 from io import StringIO
 
@@ -7,12 +8,12 @@ import pandas as pd
 
 from loadstone.data.provenance import MEMBER_LIST
 from loadstone.readers.grid import read_grid
-from loadstone.readers.index_tables import read_constituents
+from loadstone.readers.index_tables import read_constituents, ticker_in
+from loadstone.readers.wording import first_few
 from loadstone.store.manifest import Outcome
-from loadstone.store.market_data import yahoo_ticker
 from loadstone.version import __version__
 from pipeline.sources.contract import World
-from pipeline.sources.live.membership import is_behind
+from pipeline.sources.live import membership
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing
 
@@ -25,41 +26,79 @@ _COPY = (
 )
 _AGENT = f"Loadstone/{__version__} (S&P 500 factor research; one request a day) python-requests"
 _REQUIRED = {"Symbol", "GICS Sector"}
+_MARKS = r"\[[^\]]*\]|[|\u200b]"
+# The symbol in a cell such as "RVTY (Previously PKI)" or "NYSE: BRK.B".
+_SYMBOL = r"^(?:[A-Za-z ]+:\s*)?([A-Z][A-Z0-9]{0,5}(?:[-./ ][ABC])?)\b"
+# The index changes nearly every quarter.
+_LONGEST_CALM = pd.Timedelta(days=183)
 
 
 def fetch_constituents(world: World, past: Past) -> tuple[pd.DataFrame | None, Outcome]:
     """By ticker: `name`, `sector`, `industry`, `company` and the day it was `added`."""
-    try:
-        return _download(_WIKIPEDIA, _from_page, world), past.fresh()
-    except FetchError as error:
-        problem = f"Wikipedia {error}"
     last_list, spells = past.table("listed"), past.table("spells")
+    if spells is None:
+        spells = membership.packaged_spells(past.today)
+    problems = []
     try:
-        listed = _download(_COPY, _from_csv, world)
+        listed, unread = _download(_WIKIPEDIA, _from_page, world, last_list)
+        is_trusted = last_list is not None
     except FetchError as error:
-        return last_list, past.kept(SOURCE, f"{problem}, and its copy on GitHub {error}")
-    if spells is not None and is_behind(listed, spells):
-        return last_list, past.kept(SOURCE, f"{problem}, and its copy on GitHub is out of date")
-    return listed, past.fresh(f"{problem}, so its copy on GitHub was used")
+        try:
+            listed, unread = _download(_COPY, _from_csv, world, last_list)
+        except FetchError as other:
+            both = f"Wikipedia {error}, and its copy on GitHub {other}"
+            return last_list, past.kept(SOURCE, both)
+        is_trusted, problems = False, [f"Wikipedia {error}, so its copy on GitHub was used"]
+    if unread:
+        problems.append(f"it has no symbol for {first_few(unread)}")
+    if is_behind := not is_trusted and membership.is_behind(listed, spells):
+        problems.append("the list is out of date")
+        if last_list is not None:
+            return last_list, past.kept(SOURCE, "; ".join(problems))
+        listed = membership.caught_up(listed, spells)
+    problem, newest = "; ".join(problems) or None, listed["added"].max()
+    outcome = past.fresh(problem)
+    if is_behind or (problems and not is_trusted and newest < past.today - _LONGEST_CALM):
+        # All that is known of such a list's age is its last change.
+        outcome = Outcome(newest.tz_localize("UTC").isoformat(), problem)
+    return membership.without_twins(listed, spells), outcome
 
 
-def _download(url: str, parse: Callable[[str], pd.DataFrame], world: World) -> pd.DataFrame:
+def _download(
+    url: str, parse: Callable[[str], pd.DataFrame], world: World, last_list: pd.DataFrame | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The list, and the names in any rows that had to be left out."""
     with CheckedSession(world) as session, parsing():
         table = parse(session.get(url, headers={"User-Agent": _AGENT}).content.decode())
+        names = table.get("Security", table["Symbol"])
+        symbols = table["Symbol"].str.extract(_SYMBOL, expand=False).map(ticker_in, "ignore")
+        if last_list is not None:
+            known = last_list.reset_index().drop_duplicates("name").set_index("name")["ticker"]
+            symbols = symbols.fillna(names.map(known))
+        unread = names[symbols.isna() & (names != "")].tolist()
+        table = table.assign(Symbol=symbols).dropna(subset="Symbol")
         listed = read_constituents(read_grid(table.to_csv(index=False).encode()))
         written = table.reindex(columns=["Date added"])["Date added"].astype("str").str[:10]
         days = pd.to_datetime(written, format="%Y-%m-%d", errors="coerce").astype("datetime64[us]")
-        added = days.groupby(table["Symbol"].map(yahoo_ticker)).first()
+        added = days.groupby(table["Symbol"]).first()
     if len(listed) not in PLAUSIBLE_COUNT:
         raise FetchError(Failure.GARBLED, f"a list of {len(listed)} members")
-    return listed.assign(added=added)
+    return listed.assign(added=added), unread
+
+
+def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+    """As text, without footnote marks and stray bars."""
+    cells = table.astype("str").fillna("").replace(_MARKS, "", regex=True)
+    return cells.map(str.strip).rename(columns=lambda name: re.sub(_MARKS, "", str(name)).strip())
 
 
 def _from_page(page: str) -> pd.DataFrame:
     """Known by its columns, since the page's tables get moved and renamed."""
     tables = pd.read_html(StringIO(page), flavor="lxml", keep_default_na=False)
-    return max((table for table in tables if set(table.columns) >= _REQUIRED), key=len)
+    return max(
+        (table for table in map(_tidied, tables) if set(table.columns) >= _REQUIRED), key=len
+    )
 
 
 def _from_csv(text: str) -> pd.DataFrame:
-    return pd.read_csv(StringIO(text), dtype=str, keep_default_na=False)
+    return _tidied(pd.read_csv(StringIO(text), dtype=str, keep_default_na=False))

@@ -1,19 +1,18 @@
 """Market caps and book equity. Yahoo keeps only a few years, so each download adds to the last."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from loadstone.store.calendar import last_finished_month
-from pipeline.progress import OnProgress, Progress
 from pipeline.sources.live.past import Past
-from pipeline.sources.live.schedule import Schedule
+from pipeline.sources.live.schedule import Schedule, Topic
 from pipeline.sources.live.web import FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
 
-SOURCE, TOPIC = "Yahoo fundamentals", "fundamentals"
+SOURCE = "Yahoo fundamentals"
 
 _KEYS = {
     "shares": ["ticker", "date"],
@@ -25,37 +24,41 @@ _COUNT_LIFE = pd.Timedelta(days=400)
 # For months around a split, Yahoo mixes counts from before and after it.
 _SPLIT_CONFUSION, _TRUE_SPLIT = pd.Timedelta(days=120), np.log(1.5)
 _COUNTED_TWICE = 1.4
+_RETRY_DAYS = 5
 
 
 @dataclass(eq=False)
 class Fundamentals:
     tables: dict[str, pd.DataFrame]
     """Those of `_KEYS` that have any rows."""
+    news: dict[Topic, list[pd.DataFrame]] = field(default_factory=dict)
+    failures: dict[str, FetchError] = field(default_factory=dict)
 
     @classmethod
     def stored(cls, past: Past, renames: Mapping[str, str]) -> "Fundamentals":
         found = {name: table for name in _KEYS if (table := past.table(name)) is not None}
         return cls({name: table.replace({"ticker": renames}) for name, table in found.items()})
 
-    def download(
-        self, tickers: list[str], yahoo: Yahoo, schedule: Schedule, progress: OnProgress
-    ) -> dict[str, FetchError]:
-        counts, sheets, failures = [], [], {}
-        for done, ticker in enumerate(tickers):
-            if not yahoo.given_up:
-                progress(Progress("Downloading share counts and book equity", done, len(tickers)))
-            try:
-                shares = one_count_a_day(yahoo.shares(ticker, _FIRST_COUNT))
-                counts.append(shares.rename("shares").reset_index().assign(ticker=ticker))
-                sheet = yahoo.balance_sheet(ticker).dropna(subset="book_equity")
-                sheets.append(sheet.reset_index().assign(ticker=ticker))
-                schedule.mark(ticker, TOPIC)
-            except FetchError as error:
-                failures[ticker] = error
-        self._add("shares", counts, keep="last")
+    def fetch(self, ticker: str, topic: Topic, yahoo: Yahoo, schedule: Schedule) -> None:
+        """Raises only if Yahoo has been given up on, which leaves the ticker for later."""
+        try:
+            if topic == Topic.SHARES:
+                table = one_count_a_day(yahoo.shares(ticker, _FIRST_COUNT)).to_frame("shares")
+            else:
+                table = yahoo.balance_sheet(ticker).dropna(subset="book_equity")
+        except FetchError as error:
+            if error is yahoo.given_up:
+                raise
+            self.failures[ticker] = error
+            schedule.ask_again(ticker, topic, _RETRY_DAYS)
+        else:
+            self.news.setdefault(topic, []).append(table.reset_index().assign(ticker=ticker))
+            schedule.ask_again(ticker, topic)
+
+    def take_in_news(self) -> None:
+        self._add("shares", self.news.get(Topic.SHARES, []), keep="last")
         # A restatement was not known at the time, so the first figure seen stands.
-        self._add("balance_sheets", sheets, keep="first")
-        return failures
+        self._add("balance_sheets", self.news.get(Topic.BALANCE_SHEET, []), keep="first")
 
     def book_equity(self) -> pd.DataFrame | None:
         sheets = self.tables.get("balance_sheets")

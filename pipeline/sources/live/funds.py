@@ -1,6 +1,8 @@
 """Widely held funds that every download covers, with their whole history."""
 
 BENCHMARK = "SPY"
+BENCHMARKS = (BENCHMARK, "RSP")
+"""The index by value and equally weighted, which the members are compared with."""
 
 FUNDS = {
     "SPY": "SPDR S&P 500 ETF",

@@ -36,6 +36,16 @@ class Factors:
     vintage: str | None
     outcomes: dict[str, Outcome]
 
+    @property
+    def unfinished(self) -> str | None:
+        """A sentence, if French's site was down and there is no earlier file to fall back on."""
+        for source, table in ((FRENCH, self.monthly), (FRENCH_DAILY, self.daily)):
+            problem = self.outcomes[source].problem or ""
+            is_lacking = table is None or len(table.columns) < len(FACTOR_COLUMNS)
+            if is_lacking and any(failure in problem for failure in _SERVICE_IS_DOWN):
+                return "French's site failed, so some of the factors are still to come."
+        return None
+
 
 def fetch_french(world: World, past: Past) -> Factors:
     vintages = [past.snapshot.manifest.french_vintage if past.snapshot else None]

@@ -16,6 +16,7 @@ _COMMON_FIRST_WORDS = {"first", "american", "national", "general", "united", "in
 _TAKEN_WITH_THE_NAME = {"BBBY"}
 _LISTED_BEFORE_LEAVING = pd.Timedelta(days=365)
 _LISTED_ON_JOINING = pd.Timedelta(days=10)
+_LONGEST_RENAME = pd.Timedelta(days=60)
 
 
 def packaged_spells(today: pd.Timestamp) -> pd.DataFrame:
@@ -32,21 +33,63 @@ def packaged_spells(today: pd.Timestamp) -> pd.DataFrame:
     return spells[SPELL_COLUMNS]
 
 
-def renamed(spells: pd.DataFrame, listed: pd.DataFrame, companies: pd.Series) -> dict[str, str]:
-    """Old symbol to new, where a member left the list and came back under another the same night.
+def renamed(
+    spells: pd.DataFrame, listed: pd.DataFrame, companies: pd.Series, today: pd.Timestamp
+) -> dict[str, str]:
+    """Old symbol to new, where a member left the list and is back under another.
 
     ``companies`` holds the SEC's key for each old symbol, where it is known.
     """
-    current = spells[spells["end"].isna()].set_index("ticker")
-    new = listed[~listed.index.isin(current.index)]
+    latest = spells.sort_values("start").drop_duplicates("ticker", keep="last").set_index("ticker")
+    new = listed[~listed.index.isin(latest.index[latest["end"].isna()])]
+    # The new symbol may reach the list some nights after the old one has gone.
+    gone = latest[~latest.index.isin(listed.index) & ~(latest["end"] < today - _LONGEST_RENAME)]
+    # Another share class of a member, and a member that one list left out, are nobody's successor.
+    is_free = ~listed["company"].duplicated(keep=False)[new.index]
+    is_free &= new["added"] != latest["start"].reindex(new.index)
+    # A spin-off may share its parent's name, but it is a newcomer.
+    names = new["name"].map(_name_key).where(is_free & (new["added"] < today - _LONGEST_RENAME))
+    pairs = []
+    for old, spell in gone.iterrows():
+        signs = (
+            new["company"] == companies.get(old, ""),
+            names == _name_key(spell["name"]),
+            is_free & (new["added"] == spell["start"]),
+        )
+        for rank, is_same in enumerate(signs):
+            pairs += [((rank, pd.notna(spell["end"])), old, each) for each in new.index[is_same]]
     renames: dict[str, str] = {}
-    for old, spell in current[~current.index.isin(listed.index)].iterrows():
-        free = new[~new.index.isin(renames.values())]
-        is_same = free["company"] == companies.get(old, "")
-        same = free[is_same | (free["added"] == spell["start"])]
-        if len(same):
-            renames[old] = same.index[0]
+    for _, old, ticker in sorted(pairs):
+        if old not in renames and ticker not in renames.values():
+            renames[old] = ticker
     return renames
+
+
+def without_twins(listed: pd.DataFrame, spells: pd.DataFrame) -> pd.DataFrame:
+    """During a rename the list may have both symbols. The known one stands until it goes."""
+    is_known = listed.index.isin(spells["ticker"][spells["end"].isna()])
+    is_share_class = listed["name"].str.contains(r"(?i)\b(?:class|series) [A-Z]\b")
+    known, twins = listed[is_known], []
+    for ticker, row in listed[~is_known & ~is_share_class].iterrows():
+        peers = known[known["added"] == row["added"]]
+        is_alike = _name_key(row["name"]) in list(map(_name_key, peers["name"]))
+        if is_alike or row["company"] in peers["company"].to_numpy():
+            twins.append(ticker)
+    return listed.drop(twins)
+
+
+def caught_up(listed: pd.DataFrame, spells: pd.DataFrame) -> pd.DataFrame:
+    """The members by ``spells``, described by an older list wherever that has them."""
+    members = spells[spells["end"].isna()].set_index("ticker")
+    gone = listed[~listed.index.isin(members.index)]
+    # A member that has since been renamed is known by the day on which it joined.
+    since = members[~members.index.isin(listed.index)].reset_index()
+    symbols = since.drop_duplicates("start", keep=False).set_index("start")["ticker"]
+    new_symbols = gone["added"].drop_duplicates(keep=False).map(symbols).dropna().to_dict()
+    bare = members[["name", "sector"]].assign(
+        industry=UNCLASSIFIED, company=members.index, added=members["start"]
+    )
+    return listed.rename(new_symbols).reindex(members.index).fillna(bare)
 
 
 def extended(spells: pd.DataFrame, listed: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
@@ -91,11 +134,11 @@ def is_same_company(spell: pd.Series, name: str, first_priced: pd.Timestamp) -> 
     return was_listed and is_named_alike and spell["ticker"] not in _TAKEN_WITH_THE_NAME
 
 
-def _name_key(name: str) -> list[str]:
+def _name_key(name: str) -> str:
     words = re.findall(r"[a-z0-9]+", re.sub(r"[.'’]", "", name.lower()))
     words = [word for word in words if word not in _FILLER]
     needs_two = bool(words) and (words[0] in _COMMON_FIRST_WORDS or len(words[0]) == 1)
-    return words[: 1 + needs_two]
+    return " ".join(words[: 1 + needs_two])
 
 
 def retired_symbol(ticker: str, left: pd.Timestamp) -> str:

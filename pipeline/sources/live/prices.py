@@ -1,18 +1,18 @@
 """Every ticker's prices tonight: downloaded and reconciled, or carried over from last time."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
 from loadstone.store.market_data import FALSE_MOVE, FOLLOWED, FORMER, MEMBER
 from pipeline.checks.corrections import TRUE_REVISION, Correction
 from pipeline.checks.events import Event, carried_over, lasting_events
-from pipeline.progress import OnProgress, Progress
 from pipeline.sources.live import membership
 from pipeline.sources.live.adjustments import mended
+from pipeline.sources.live.funds import BENCHMARK
 from pipeline.sources.live.revisions import is_same_history, reconciled
 from pipeline.sources.live.roster import Roster, outsiders
-from pipeline.sources.live.schedule import Schedule
+from pipeline.sources.live.schedule import Schedule, Topic
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
 
@@ -48,38 +48,60 @@ class Harvester:
         self._roster, self._yahoo, self._schedule = roster, yahoo, schedule
         self._true_revisions = [each for each in corrections if each.action == TRUE_REVISION]
         self._harvest = Harvest(roster.securities.copy())
+        self._asked: set[str] = set()
 
-    def run(self, progress: OnProgress) -> Harvest:
-        roles = self._roster.securities["role"]
-        for done, (ticker, role) in enumerate(roles.items()):
-            if not self._yahoo.given_up:
-                progress(Progress("Downloading prices", done, len(roles)))
-            stored = self._roster.stored_prices(ticker)
-            can_wait = role == FORMER and ticker not in self._roster.followed
-            if membership.is_retired(ticker):
-                self._carry(stored, _REUSED)
-            elif can_wait and not self._schedule.is_due(ticker, "prices"):
-                self._carry(stored, "Yahoo no longer has this company")
-            else:
-                self._fetch(ticker, role, stored)
-        return self._harvest
-
-    def _fetch(self, ticker: str, role: str, stored: pd.Series | None) -> None:
+    def fetch(self, ticker: str) -> None:
+        """Raises only if Yahoo has been given up on, which leaves the ticker for later."""
+        role, stored = self._role(ticker), self._roster.stored_prices(ticker)
+        is_listed = role == MEMBER or ticker == BENCHMARK
+        self._asked.add(ticker)
         try:
-            downloaded = self._yahoo.history(ticker, self._roster.start(ticker))
+            downloaded = self._yahoo.history(ticker, self._roster.start(ticker), is_listed)
             if not downloaded.is_in_dollars:
                 raise FetchError(Failure.GARBLED, f"prices in {downloaded.currency}")
         except FetchError as error:
-            self._do_without(ticker, role, stored, error)
-            return
-        history, repairs = mended(ticker, downloaded)
+            if error is self._yahoo.given_up and role == FORMER:
+                self._asked.remove(ticker)
+            else:
+                self._do_without(ticker, role, stored, error)
+            if error is self._yahoo.given_up:
+                raise
+        else:
+            self._take(ticker, role, stored, downloaded)
+
+    def harvest(self) -> Harvest:
+        """What has come so far, and the stored prices of every other ticker."""
+        so_far = self._harvest
+        harvest = replace(so_far, prices=dict(so_far.prices), events=list(so_far.events))
+        for ticker in self._roster.securities.index.drop(list(self._asked)):
+            why = "its turn comes in a later refresh"
+            if membership.is_retired(ticker):
+                why = _REUSED
+            elif self._schedule.has(ticker, Topic.PRICES):
+                why = "Yahoo no longer has this company"
+            self._carry(self._roster.stored_prices(ticker), why, harvest)
+        return harvest
+
+    def is_traded_stock(self, ticker: str) -> bool:
+        """Whether it is a present or former member for which Yahoo still has prices."""
+        if self._harvest.securities.at[ticker, "role"] not in (MEMBER, FORMER):
+            return False
+        is_priced = ticker in self._harvest.prices or self._roster.stored_through(ticker)
+        has_ended = membership.is_retired(ticker) or self._schedule.has(ticker, Topic.PRICES)
+        return bool(is_priced) and not has_ended
+
+    def _role(self, ticker: str) -> str:
+        return self._roster.securities.at[ticker, "role"]
+
+    def _take(self, ticker: str, role: str, stored: pd.Series | None, downloaded: History) -> None:
+        history, repairs = mended(ticker, downloaded, self._harvest.prices.get(BENCHMARK))
         is_continued = stored is not None and is_same_history(history.table["adjusted"], stored)
         is_stranger = role == FORMER and not (
             is_continued
             or (stored is None and is_former_member(self._roster.last_spell(ticker), history))
         )
         if is_stranger and ticker not in self._roster.followed:
-            self._schedule.mark(ticker, "prices")
+            self._schedule.note_no_prices(ticker)
             self._carry(stored, _REUSED)
             return
         if stored is not None and not is_continued and (is_stranger or self._is_back(ticker, role)):
@@ -94,7 +116,7 @@ class Harvester:
     ) -> None:
         if role == FORMER and error.failure == Failure.UNKNOWN:
             if stored is None or self._has_stopped(stored):
-                self._schedule.mark(ticker, "prices")
+                self._schedule.note_no_prices(ticker)
         else:
             self._harvest.failures[ticker] = error
         if stored is not None and self._is_back(ticker, role) and self._has_stopped(stored):
@@ -120,16 +142,20 @@ class Harvester:
             vouched = [each.date for each in self._true_revisions if each.ticker == ticker]
             prices, changes = reconciled(history.table, stored, corrected, vouched)
             harvest.events += changes + _still_inside(earlier, history)
-        if self._has_stopped(prices):
+        if has_stopped := self._has_stopped(prices):
             harvest.events.append(carried_over(prices, "Yahoo's history ends there"))
+        if has_stopped and self._role(ticker) == FORMER:
+            self._schedule.note_no_prices(ticker)
+        else:
+            self._schedule.note_prices(ticker)
         harvest.prices[ticker], harvest.histories[ticker] = prices, history
 
-    def _carry(self, stored: pd.Series | None, why: str) -> None:
+    def _carry(self, stored: pd.Series | None, why: str, into: Harvest | None = None) -> None:
         if stored is not None:
-            ticker = str(stored.name)
-            self._harvest.prices[ticker] = stored
-            self._harvest.events += lasting_events(self._roster.stored_events, [ticker])
-            self._harvest.events.append(carried_over(stored, why))
+            ticker, harvest = str(stored.name), into or self._harvest
+            harvest.prices[ticker] = stored
+            harvest.events += lasting_events(self._roster.stored_events, [ticker])
+            harvest.events.append(carried_over(stored, why))
 
     def _retire(self, stored: pd.Series) -> None:
         """Keep a former member's prices under another name, now that its symbol is taken."""

@@ -73,8 +73,15 @@ def _is_explained(new: pd.Series, old: pd.Series, table: pd.DataFrame, stored: p
     is_smoother = (new**2).sum() < (old**2).sum()
     if is_smoother and (old.abs().max() > _SUSPECT_JUMP or (actions["split"] > 0).any()):
         return True
-    paid = np.log1p(actions["dividend"] / actions["close"])
-    if ((new - old - paid).abs() <= _SAME_RETURN).all():
+    payout = actions["dividend"] + actions["gain"]
+    for late in (payout, actions["dividend"], actions["gain"]):
+        if ((new - old - np.log1p(late / actions["close"])).abs() <= _SAME_RETURN).all():
+            return True
+    # A payout that was counted twice: the return is now the one that the listed payouts give.
+    previous = table["close"].ffill().shift()[new.index]
+    implied = np.log(actions["close"] / (previous - payout).where(previous > payout))
+    is_implied = (payout > 0) & ((new - implied).abs() <= _SAME_RETURN)
+    if is_implied.all() and (is_smoother or (actions["gain"] > 0).all()):
         return True
     # The newest close is provisional until the next night.
     return new.index[0] == stored.last_valid_index() and new.abs().max() < _SUSPECT_JUMP

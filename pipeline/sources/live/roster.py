@@ -6,7 +6,7 @@ import pandas as pd
 
 from loadstone.store.market_data import FOLLOWED, FORMER, FUND, MEMBER, UNCLASSIFIED, no_events
 from pipeline.sources.live import membership
-from pipeline.sources.live.funds import FUNDS
+from pipeline.sources.live.funds import BENCHMARKS, FUNDS
 from pipeline.sources.live.past import Past
 
 YEARS = 20
@@ -37,6 +37,9 @@ class Roster:
         )
         return own if len(own) else None
 
+    def stored_through(self, ticker: str) -> pd.Timestamp | None:
+        return self.stored[ticker].last_valid_index() if ticker in self.stored else None
+
     def last_spell(self, ticker: str) -> pd.Series:
         return self.spells[self.spells["ticker"] == ticker].sort_values("end").iloc[-1]
 
@@ -53,7 +56,7 @@ def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) ->
     spells, known = past.table("spells"), past.table("securities")
     if spells is None or known is None:
         spells, known = membership.packaged_spells(past.today), outsiders({}, FORMER)
-    renames = membership.renamed(spells, listed, known["company"])
+    renames = membership.renamed(spells, listed, known["company"], past.today)
     spells = membership.extended(spells.replace({"ticker": renames}), listed, past.today)
     # Whatever was stored under a member's new symbol belonged to someone else.
     displaced = list(renames.values())
@@ -75,7 +78,12 @@ def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) ->
     added = outsiders({ticker: ticker for ticker in followed}, FOLLOWED)
     still_followed = known[known.index.isin(followed)].assign(role=FOLLOWED)
     # A ticker takes its role from the first group that has it. The benchmarks are asked for first.
-    groups = [funds[:2], listed.assign(role=MEMBER), funds, was_stock.loc[still_wanted]]
+    groups = [
+        funds.filter(BENCHMARKS, axis=0),
+        listed.assign(role=MEMBER),
+        funds,
+        was_stock.loc[still_wanted],
+    ]
     groups += [still_followed, former, added]
     securities = pd.concat([group[IDENTITY] for group in groups])
     securities = securities[~securities.index.duplicated()].rename_axis("ticker")

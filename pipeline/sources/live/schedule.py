@@ -1,25 +1,67 @@
-"""Questions that Yahoo is asked about once a month, and when each was last answered."""
+"""Questions that Yahoo is not asked every night, and the day on which each is next due."""
+
+import zlib
+from enum import StrEnum
 
 import pandas as pd
 
 from pipeline.sources.live.past import Past
 
-_INTERVAL = pd.Timedelta(days=30)
+MONTH_DAYS = 30
+
+
+class Topic(StrEnum):
+    PRICES = "prices"
+    """On the schedule only for a former member for which Yahoo had nothing new."""
+    SHARES = "shares"
+    BALANCE_SHEET = "balance sheet"
 
 
 class Schedule:
     def __init__(self, past: Past) -> None:
-        self._today, table = past.today, past.table("asked")
-        rows = [] if table is None else table.itertuples(index=False)
-        self._asked = {(ticker, topic): day for ticker, topic, day in rows}
+        self.today = past.today
+        self._due: dict[tuple[str, str], pd.Timestamp] = {}
+        if (table := past.table("schedule")) is not None:
+            self._due = {(t, topic): day for t, topic, day in table.itertuples(index=False)}
+        elif (asked := past.table("asked")) is not None:
+            # Release 0.1.0 kept the day of asking, and had one topic for both fundamentals.
+            for ticker, topic, day in asked.itertuples(index=False):
+                both = (Topic.SHARES, Topic.BALANCE_SHEET)
+                for each in both if topic == "fundamentals" else [topic]:
+                    self._due[ticker, each] = _next_turn(ticker, day, MONTH_DAYS)
 
-    def is_due(self, ticker: str, topic: str) -> bool:
-        day = self._asked.get((ticker, topic))
-        return day is None or not day <= self._today < day + _INTERVAL
+    def has(self, ticker: str, topic: Topic) -> bool:
+        return (ticker, topic) in self._due
 
-    def mark(self, ticker: str, topic: str) -> None:
-        self._asked[ticker, topic] = self._today
+    def due_since(self, ticker: str, topic: Topic) -> pd.Timestamp | None:
+        """None while a question on the schedule is not due."""
+        day = self._due[ticker, topic]
+        # Only a wrong clock can have set a day so far ahead.
+        if day > self.today + pd.Timedelta(days=MONTH_DAYS):
+            return self.today
+        return day if day <= self.today else None
+
+    def ask_again(self, ticker: str, topic: Topic, within_days: int = MONTH_DAYS) -> None:
+        self._due[ticker, topic] = _next_turn(ticker, self.today, within_days)
+
+    def note_no_prices(self, ticker: str) -> None:
+        """Yahoo's denial can be a passing fault, so it is final only when it is repeated."""
+        if not self.has(ticker, Topic.PRICES):
+            self.ask_again(ticker, Topic.PRICES)
+        elif self.due_since(ticker, Topic.PRICES):
+            self._due[ticker, Topic.PRICES] = pd.NaT
+
+    def note_prices(self, ticker: str) -> None:
+        self._due.pop((ticker, Topic.PRICES), None)
 
     def table(self) -> pd.DataFrame:
-        rows = [(*question, day) for question, day in self._asked.items()]
-        return pd.DataFrame(rows, columns=["ticker", "topic", "date"])
+        """A question with no `due` day is never asked again."""
+        rows = [(ticker, str(topic), day) for (ticker, topic), day in self._due.items()]
+        table = pd.DataFrame(rows, columns=["ticker", "topic", "due"])
+        return table.astype({"due": "datetime64[us]"})
+
+
+def _next_turn(ticker: str, after: pd.Timestamp, cycle_days: int) -> pd.Timestamp:
+    """Each ticker has its own day of the cycle, so that every night gets an equal share."""
+    wait = (zlib.crc32(ticker.encode()) - after.toordinal() - 1) % cycle_days + 1
+    return after + pd.Timedelta(days=wait)

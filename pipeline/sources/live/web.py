@@ -22,6 +22,7 @@ class Failure(StrEnum):
     BROKEN = "answered with an error"
     REFUSED = "refused the request"
     GARBLED = "sent something other than the data"
+    ASKED_ENOUGH = "has had all the requests that one refresh may send"
     UNKNOWN = "has no such history, so the symbol may be delisted"
 
 
@@ -36,7 +37,13 @@ class FetchError(Exception):
 Pauses = Mapping[Failure, Sequence[float]]
 """Seconds to wait before each further try, by what went wrong."""
 
-_PAUSES: Pauses = {Failure.RATE_LIMITED: (5, 20), Failure.BROKEN: (2, 8), Failure.TOO_SLOW: (2,)}
+_PAUSES: Pauses = {
+    Failure.RATE_LIMITED: (5, 20),
+    Failure.BROKEN: (2, 8),
+    Failure.TOO_SLOW: (2,),
+    # Enough for a dropped connection, and short, since there may be no network at all.
+    Failure.UNREACHABLE: (0.25, 1),
+}
 _CONNECT_SECONDS, _REPLY_SECONDS = 3.05, 30.0
 
 

@@ -1,22 +1,19 @@
 """Yahoo through yfinance: paced, retried, checkpointed, and given up on when it stops answering."""
 
-import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 import pandas as pd
-import requests
 import yfinance as yf
 from yfinance import exceptions
-from yfinance.data import YfData
 
-from loadstone.store.cache import ByteCache, cache_folder
+from loadstone.store.cache import ByteCache
 from loadstone.store.calendar import last_finished_session
 from loadstone.store.folders import decode, encode
 from pipeline.sources.contract import World
-from pipeline.sources.live.web import Failure, FetchError, Pauses, over_transport, retried
+from pipeline.sources.live.web import Failure, FetchError, Pauses, retried
+from pipeline.sources.live.yahoo_session import DENIALS, YahooSession
 
 Result = TypeVar("Result")
 
@@ -25,15 +22,18 @@ _PAUSES: Pauses = {
     Failure.RATE_LIMITED: (5, 20, 60, 120),
     **dict.fromkeys((Failure.UNREACHABLE, Failure.BROKEN, Failure.GARBLED), (2, 8)),
 }
+_DOUBTED_DENIAL: Pauses = {Failure.UNKNOWN: (5,)}
 _MOST_FAILURES_IN_A_ROW = 5
 _LONGEST_RUN = pd.Timedelta(hours=1)
 # The closing auction's price takes some minutes to replace the last trade's.
 _SETTLING = pd.Timedelta(minutes=30)
-_CHECKPOINT_BYTES, _CHECKPOINT_SECONDS = 500_000_000, 12 * 3600
+# Long enough for a long weekend, after which there is a new close to download.
+_CHECKPOINT_BYTES, _CHECKPOINT_SECONDS = 500_000_000, 4 * 86_400
 _COLUMNS = {
     "Adj Close": "adjusted",
     "Close": "close",
     "Dividends": "dividend",
+    "Capital Gains": "gain",
     "Stock Splits": "split",
 }
 
@@ -41,7 +41,9 @@ _COLUMNS = {
 @dataclass(frozen=True, eq=False)
 class History:
     table: pd.DataFrame
-    """By finished day: `adjusted`, `close` (adjusted for splits alone), `dividend` and `split`."""
+    """By finished day: `adjusted`, `close` (adjusted for splits alone), `split`, and what a share
+    was paid as a `dividend` and as a fund's capital `gain`.
+    """
     name: str
     instrument: str
     currency: str
@@ -61,29 +63,27 @@ class Yahoo:
         self._checkpoints = ByteCache("downloads", _CHECKPOINT_BYTES)
         self._has_answered, self._failures_in_a_row = False, 0
         self.given_up: FetchError | None = None
-        # The live session is yfinance's own, which looks enough like a browser to be served.
-        self._session = world.transport and over_transport(requests.Session(), world)
-        yf.config.debug.hide_exceptions = False
-        logging.getLogger("yfinance").setLevel(logging.CRITICAL)
-        with suppress(OSError):
-            yf.set_tz_cache_location(str(cache_folder("yahoo")))
+        self._session = YahooSession(world)
+        self._saved: list[str] = []
 
-    def history(self, ticker: str, start: pd.Timestamp) -> History:
-        """Always the whole history, since each split and dividend rewrites all of it."""
-        key = f"{self._run} {ticker} {start:%Y-%m-%d}"
+    def history(self, ticker: str, start: pd.Timestamp, is_listed: bool = False) -> History:
+        """Always the whole history, since each split and dividend rewrites all of it.
+
+        A denial is never remembered, and for a ticker that ``is_listed`` it is taken as a fault.
+        """
+        key = f"{self._run} {ticker} {start:%Y-%m-%d} {','.join(_COLUMNS.values())}"
         if (saved := self._checkpoints.get(key)) is None:
-            try:
-                saved = encode(self._ask(ticker, lambda own: self._download(own, start)))
-            except FetchError as error:
-                if error.failure != Failure.UNKNOWN:
-                    raise
-                saved = b""
+            saved = encode(self._ask(ticker, lambda own: self._download(own, start), is_listed))
             self._checkpoints.set(key, saved, _CHECKPOINT_SECONDS)
-        if not saved:
-            raise FetchError(Failure.UNKNOWN)
+        self._saved.append(key)
         table = decode(saved)
         facts, table.attrs = table.attrs, {}
         return History(table, **facts)
+
+    def finish(self) -> None:
+        """There is nothing left to resume, so the next refresh asks afresh."""
+        for key in self._saved:
+            self._checkpoints.delete(key)
 
     def shares(self, ticker: str, start: pd.Timestamp) -> pd.Series:
         """Counts as reported, so not adjusted for splits. A date may repeat."""
@@ -107,12 +107,9 @@ class Yahoo:
         return self._ask(ticker, download)
 
     def _download(self, own: yf.Ticker, start: pd.Timestamp) -> pd.DataFrame:
-        try:
-            table = own.history(start=f"{start:%Y-%m-%d}", auto_adjust=False, actions=True)
-        except exceptions.YFTzMissingError:
-            # yfinance says this of any error in JSON. A request that needs no zone shows which.
-            own.history(period="5d")
-            raise FetchError(Failure.BROKEN) from None
+        table = own.history(start=f"{start:%Y-%m-%d}", auto_adjust=False, actions=True)
+        # Only funds have the column.
+        table["Capital Gains"] = table.get("Capital Gains", 0)
         table = table[list(_COLUMNS)].rename(columns=_COLUMNS).astype("float64")
         table = table.set_axis(_plain_dates(table.index)).loc[: self.last_close]
         if not (table["adjusted"] > 0).any():
@@ -125,36 +122,43 @@ class Yahoo:
         }
         return table
 
-    def _ask(self, ticker: str, download: Callable[[yf.Ticker], Result]) -> Result:
+    def _ask(
+        self, ticker: str, download: Callable[[yf.Ticker], Result], is_listed: bool = False
+    ) -> Result:
+        """Once it has `given_up`, every question raises that same error."""
         if self.given_up is None and self._world.now() - self._began > _LONGEST_RUN:
             self.given_up = FetchError(Failure.TOO_SLOW)
         if self.given_up:
             raise self.given_up
-        # With no network at all, waiting would only delay the news.
-        pauses = _PAUSES if self._has_answered else {**_PAUSES, Failure.UNREACHABLE: ()}
+        pauses = {**_PAUSES, **(_DOUBTED_DENIAL if is_listed else {})}
+        if not self._has_answered:
+            # With no network at all, waiting would only delay the news.
+            del pauses[Failure.UNREACHABLE]
         try:
             result = retried(lambda: self._ask_once(ticker, download), pauses, self._world)
         except FetchError as error:
-            self._count(error)
+            self._count(error if is_listed or error.failure != Failure.UNKNOWN else None)
             raise
         self._count(None)
         return result
 
     def _count(self, error: FetchError | None) -> None:
-        if error is None or error.failure == Failure.UNKNOWN:
+        if error is None:
             self._has_answered, self._failures_in_a_row = True, 0
             return
         self._failures_in_a_row += 1
         is_offline = error.failure == Failure.UNREACHABLE and not self._has_answered
         most = 2 if is_offline else _MOST_FAILURES_IN_A_ROW
-        if error.failure == Failure.RATE_LIMITED or self._failures_in_a_row >= most:
+        if error.failure in (Failure.RATE_LIMITED, Failure.ASKED_ENOUGH):
             self.given_up = error
+        elif self._failures_in_a_row >= most:
+            # So many listed tickers are not delisted at once.
+            is_denial = error.failure == Failure.UNKNOWN
+            self.given_up = FetchError(Failure.BROKEN, DENIALS[0]) if is_denial else error
 
     def _ask_once(self, ticker: str, download: Callable[[yf.Ticker], Result]) -> Result:
         self._world.sleep(PACE_SECONDS)
-        # yfinance memoises error replies too, so that a retry would never leave the process.
-        YfData.cache_get.cache_clear()
-        own = yf.Ticker(ticker, session=self._session)
+        own = self._session.ticker(ticker)
         try:
             return download(own)
         except FetchError:
@@ -168,7 +172,7 @@ def _failure(error: Exception, own: yf.Ticker) -> Failure:
         return Failure.RATE_LIMITED
     if isinstance(error, exceptions.YFPricesMissingError):
         reason = error.yahoo_reason or ""
-        is_denied = reason.startswith(("No data found", "Data doesn't exist"))
+        is_denied = reason.startswith(DENIALS)
         is_empty = not reason and "instrumentType" in own.history_metadata
         return Failure.UNKNOWN if is_denied or is_empty else Failure.BROKEN
     # The HTTP libraries' JSON errors are also OSErrors.
