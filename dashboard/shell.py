@@ -88,7 +88,7 @@ def banners(library: Library, dataset: Dataset) -> list[Content]:
         shown.append(message(notice, kind="banner demo"))
     if activity := first_download(library, dataset):
         if activity.state == "failed":
-            retry = "The next start tries again, as does `loadstone refresh`."
+            retry = "Run `loadstone refresh` to try again now."
             shown.append(message(f"The download failed. {activity.message} {retry}", kind="banner"))
         else:
             counted = (
@@ -98,6 +98,8 @@ def banners(library: Library, dataset: Dataset) -> list[Content]:
             text = f"Downloading the S&P 500; this page will switch over. {activity.message}{count}"
             bar = html.Progress(**counted, **attributes(aria_label="Download"))
             shown.append(message(text, bar, kind="banner progress"))
+    if unfinished := manifest.details.unfinished:
+        shown.append(message(f"The download is unfinished. {unfinished}", kind="banner"))
     if stale := staleness(manifest):
         shown.append(
             message(

@@ -26,6 +26,7 @@ def test_the_sample_gives_way_to_the_index_which_is_whole_by_the_fourth_run(brow
         assert page.locator(".banner.demo").count() == 1
         page.locator(".banner.demo").wait_for(state="detached", timeout=300_000)
         page.get_by_text(f"{len(internet.members)} stocks").first.wait_for()
+        page.get_by_text("The download is unfinished").wait_for()
         assert page.evaluate("window.isSameVisit")
         visitor.close()
 

@@ -67,3 +67,11 @@ def test_the_next_refresh_builds_on_it_and_heeds_the_users_files(folder, interne
     pd.testing.assert_frame_equal(data.book_equity, before.book_equity)
     for name in ("corrections.csv", "followed.txt"):
         assert (folder / name).read_bytes() == (STORED / "data" / name).read_bytes()
+
+
+def test_what_it_had_just_asked_for_is_not_all_asked_again(
+    folder, internet, night_with_fundamentals
+):
+    internet.next_night(2)
+    night_with_fundamentals()
+    assert sum("timeseries" in url for url in internet.asked) < 10

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import loadstone
 from loadstone.errors import LoadstoneError
 from loadstone.store.activity import read_activity
 from loadstone.store.store import Store
@@ -81,6 +82,9 @@ def test_a_run_that_a_429_cuts_short_is_unfinished(crowded, tmp_path, capsys, mo
     assert command.run_refresh("live", tmp_path, skip_risk=True) == 4
     assert "unfinished. Yahoo is limiting the rate" in capsys.readouterr().err
     assert nightly.needs_download(Store(tmp_path))
+    status = loadstone.open(tmp_path).status()
+    assert status.last_attempt_state == "unfinished"
+    assert "still to come: 14 price histories" in status.headline
 
     crowded.faults, crowded.asked = {}, []
     assert command.run_refresh("live", tmp_path, skip_risk=True) == 0

@@ -125,6 +125,8 @@ def test_histories_cut_short_on_a_first_night_are_not_published(night, internet)
         listing.adjusted = listing.adjusted["2025":]
     with pytest.raises(LoadstoneError, match="two years of prices for only 5 of 10"):
         night()
+    internet.listings = replay.small_internet().listings
+    assert night().snapshot.manifest.excluded == {}
 
 
 def test_every_other_service_can_fail_while_prices_refresh(night, internet):

@@ -4,7 +4,7 @@ import pytest
 from pipeline.sources.live.fundamentals import one_count_a_day
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.schedule import Schedule, Topic
-from tests.pipeline.replay import DAYS
+from tests.pipeline.replay import DAYS, HTML, Listing, walk
 
 
 def cap(report, ticker, day):
@@ -82,10 +82,18 @@ def test_a_rate_limit_on_them_costs_nothing_else(night_with_fundamentals, intern
     assert report.snapshot.manifest.details.unfinished is None
 
 
-def test_figures_that_always_fail_hold_nothing_up(night_with_fundamentals, internet):
-    internet.faults["/timeseries/(AAA|BBB|CCC|DDD|EEE|FFF)"] = (200, b"<html></html>")
-    reports = [night_with_fundamentals() for _ in range(5)]
-    assert reports[-1].snapshot.manifest.details.unfinished is None
+def test_when_they_all_fail_the_prices_of_former_members_still_come(
+    night_with_fundamentals, internet, packaged_history
+):
+    packaged_history.append(("OLD", "Oldfield", "2010-01-04", "2024-06-24"))
+    internet.listings["OLD"] = Listing(walk(21), "Oldfield Corporation")
+    internet.faults["/timeseries/"] = HTML
+    night_with_fundamentals()
+    internet.next_night()
+    snapshot = night_with_fundamentals().snapshot
+    assert snapshot.data.prices["OLD"].last_valid_index() == pd.Timestamp("2025-03-12")
+    assert snapshot.manifest.details.unfinished is None
+    assert "other than the data" in snapshot.manifest.details.sources["Yahoo fundamentals"].problem
 
 
 def test_what_was_asked_on_one_day_comes_round_evenly_over_the_month():

@@ -149,10 +149,10 @@ def test_an_odd_cell_still_names_its_member(night, internet, cell):
 
 def test_a_row_with_no_symbol_is_known_by_its_name_or_else_reported(night, internet):
     night()
-    rows = internet.members.replace({"Symbol": {"AAA": "—"}})
+    rows = internet.members.replace({"Symbol": {"AAA": "—", "BBB": "N/A"}})
     internet.members = pd.concat([rows, member_rows(["?"], "2025-03-12", 77)])
     report = night()
-    assert spells_of(report, "AAA") == [("2001-05-01", "NaT")]
+    assert spells_of(report, "AAA") == spells_of(report, "BBB") == [("2001-05-01", "NaT")]
     assert any("no symbol for ?ware Inc." in line for line in report.summary)
 
 

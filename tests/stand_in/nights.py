@@ -22,7 +22,8 @@ def main():
     more = {f"FUND{n}": Listing(walk(n), f"Fund {n}", "ETF") for n in range(options.funds)}
     internet.listings |= more
     with tempfile.TemporaryDirectory() as scratch:
-        with serving(stand_in := StandIn(internet, Path(scratch))) as environment:
+        stand_in = StandIn(internet, Path(scratch))
+        with serving(stand_in) as environment:
             environment["STAND_IN_FUNDS"], night = " ".join(more), 0
             while night <= options.nights:
                 command = [*LOADSTONE, "refresh", "--skip-risk"]

@@ -14,6 +14,7 @@ MEASURES = {
     "last_attempt": Measure("Last attempt", TEXT, "When the latest refresh was last heard of."),
     "last_attempt_state": Measure("Its state", TEXT),
     "last_attempt_message": Measure("Its outcome", TEXT),
+    "still_to_come": Measure("Still to come", TEXT, "What an unfinished download has left."),
     "risk_models": Measure("Risk models", TEXT, "Ready, pending while they are built, or failed."),
     "compared_with": Measure("Previous snapshot", TEXT, "What the changes are measured from."),
     "data_source": Measure("Source", TEXT),

@@ -30,6 +30,8 @@ class Status(Answer, words=wording.status, main_table="sources"):
     """When the latest refresh was last heard of, whether or not it published."""
     last_attempt_state: str | None
     last_attempt_message: str | None
+    still_to_come: str | None
+    """A sentence, while the download is unfinished."""
     risk_models: str
     """``ready``, ``pending`` while a refresh builds them, or ``failed`` if there are none."""
     sources: pd.DataFrame
@@ -73,6 +75,7 @@ def status(dataset: Dataset, options: Options, now: datetime | None = None) -> S
         last_attempt=attempt.updated.isoformat(timespec="seconds") if attempt else None,
         last_attempt_state=attempt.state if attempt else None,
         last_attempt_message=attempt.message if attempt else None,
+        still_to_come=details.unfinished,
         risk_models=risk.status,
         sources=_sources(details.sources, now),
         excluded=_table(

@@ -196,6 +196,8 @@ def status(state: Status) -> Wording:
         if "notice" in state.about
         else f"The data is fresh: {dates}{partly}."
     )
+    if state.still_to_come:
+        headline += f" The download is unfinished. {state.still_to_come}"
     if state.last_attempt_state != "failed":
         return Wording(headline)
     when = f"{pd.Timestamp(state.last_attempt):%Y-%m-%d at %H:%M} UTC"

@@ -28,7 +28,7 @@ _AGENT = f"Loadstone/{__version__} (S&P 500 factor research; one request a day) 
 _REQUIRED = {"Symbol", "GICS Sector"}
 _MARKS = r"\[[^\]]*\]|[|\u200b]"
 # The symbol in a cell such as "RVTY (Previously PKI)" or "NYSE: BRK.B".
-_SYMBOL = r"^(?:[A-Za-z ]+:\s*)?([A-Z][A-Z0-9]{0,5}(?:[-./ ][ABC])?)\b"
+_SYMBOL = r"^(?:[A-Za-z ]+:\s*)?(?!N/A)([A-Z][A-Z0-9]{0,5}(?:[-./ ][ABC])?)\b"
 # The index changes nearly every quarter.
 _LONGEST_CALM = pd.Timedelta(days=183)
 

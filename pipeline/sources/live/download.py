@@ -17,7 +17,7 @@ from pipeline.sources.live.past import Past
 from pipeline.sources.live.prices import Harvest, Harvester
 from pipeline.sources.live.roster import draw_up
 from pipeline.sources.live.schedule import Schedule
-from pipeline.sources.live.web import Failure, FetchError
+from pipeline.sources.live.web import Failure
 from pipeline.sources.live.yahoo import Yahoo
 
 LEAST_DOWNLOADED = 0.9
@@ -57,7 +57,7 @@ def fetch_live(order: Order) -> Iterator[Fetched]:
     figures = Fundamentals.stored(past, roster.renames)
     errands = Errands(roster, yahoo, schedule, harvester, figures, progress)
     errands.run_essential()
-    _require_cross_section(harvester.harvest(), listed.index, yahoo.given_up)
+    _require_cross_section(harvester.harvest(), listed.index, yahoo)
     progress(Progress("Downloading FRED's series"))
     macro, macro_outcome = libraries.fetch_fred(world, past)
     outcomes = {
@@ -73,22 +73,21 @@ def fetch_live(order: Order) -> Iterator[Fetched]:
     unfinished = " ".join(filter(None, [errands.unfinished(), factors.unfinished])) or None
     yield assembly.fetched(unfinished)
     if not unfinished:
-        yahoo.finish()
+        yahoo.drop_checkpoints()
 
 
-def _require_cross_section(
-    harvest: Harvest, members: pd.Index, given_up: FetchError | None
-) -> None:
+def _require_cross_section(harvest: Harvest, members: pd.Index, yahoo: Yahoo) -> None:
     downloaded = [ticker for ticker in members if ticker in harvest.histories]
     if len(downloaded) < LEAST_DOWNLOADED * len(members):
         causes = Counter(str(harvest.failures[ticker]) for ticker in members.drop(downloaded))
-        cause = given_up or causes.most_common(1)[0][0]
+        cause = yahoo.given_up or causes.most_common(1)[0][0]
         raise DownloadError(
             f"Nothing was published: Yahoo {cause}, and only {len(downloaded)} of {len(members)} "
             "members were downloaded (the next refresh resumes from there)."
         )
     n_long = sum(harvest.prices[ticker].count() >= _TWO_YEARS for ticker in downloaded)
     if n_long < LEAST_DOWNLOADED * len(downloaded):
+        yahoo.drop_checkpoints()
         raise DownloadError(
             f"Nothing was published: Yahoo sent two years of prices for only {n_long} "
             f"of {len(members)} members."

@@ -57,7 +57,7 @@ class Errands:
         self._run("Downloading fundamentals", [each for each in figures if each not in waiting])
 
         for ticker in others:
-            if self._was_denied(ticker) and ticker not in new:
+            if self._was_denied(ticker):
                 waiting[ticker, Topic.PRICES] = self.schedule.due_since(ticker, Topic.PRICES)
             elif day := stored_through[ticker]:
                 is_added = ticker in self.roster.followed

@@ -1,5 +1,6 @@
 """Market caps and book equity. Yahoo keeps only a few years, so each download adds to the last."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from loadstone.store.calendar import last_finished_month
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.schedule import Schedule, Topic
 from pipeline.sources.live.web import FetchError
-from pipeline.sources.live.yahoo import History, Yahoo
+from pipeline.sources.live.yahoo import MOST_FAILURES_IN_A_ROW, History, Yahoo
 
 SOURCE = "Yahoo fundamentals"
 
@@ -33,6 +34,7 @@ class Fundamentals:
     """Those of `_KEYS` that have any rows."""
     news: dict[Topic, list[pd.DataFrame]] = field(default_factory=dict)
     failures: dict[str, FetchError] = field(default_factory=dict)
+    _failures_in_a_row: Counter[Topic] = field(default_factory=Counter)
 
     @classmethod
     def stored(cls, past: Past, renames: Mapping[str, str]) -> "Fundamentals":
@@ -41,6 +43,8 @@ class Fundamentals:
 
     def fetch(self, ticker: str, topic: Topic, yahoo: Yahoo, schedule: Schedule) -> None:
         """Raises only if Yahoo has been given up on, which leaves the ticker for later."""
+        if self._failures_in_a_row[topic] >= MOST_FAILURES_IN_A_ROW:
+            return
         try:
             if topic == Topic.SHARES:
                 table = one_count_a_day(yahoo.shares(ticker, _FIRST_COUNT)).to_frame("shares")
@@ -50,8 +54,10 @@ class Fundamentals:
             if error is yahoo.given_up:
                 raise
             self.failures[ticker] = error
+            self._failures_in_a_row[topic] += 1
             schedule.ask_again(ticker, topic, _RETRY_DAYS)
         else:
+            self._failures_in_a_row[topic] = 0
             self.news.setdefault(topic, []).append(table.reset_index().assign(ticker=ticker))
             schedule.ask_again(ticker, topic)
 

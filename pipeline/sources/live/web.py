@@ -22,7 +22,7 @@ class Failure(StrEnum):
     BROKEN = "answered with an error"
     REFUSED = "refused the request"
     GARBLED = "sent something other than the data"
-    ASKED_ENOUGH = "has had all the requests that one refresh may send"
+    ASKED_ENOUGH = "takes only so many requests at a time"
     UNKNOWN = "has no such history, so the symbol may be delisted"
 
 

@@ -1,6 +1,6 @@
 """Yahoo through yfinance: paced, retried, checkpointed, and given up on when it stops answering."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -23,7 +23,9 @@ _PAUSES: Pauses = {
     **dict.fromkeys((Failure.UNREACHABLE, Failure.BROKEN, Failure.GARBLED), (2, 8)),
 }
 _DOUBTED_DENIAL: Pauses = {Failure.UNKNOWN: (5,)}
-_MOST_FAILURES_IN_A_ROW = 5
+# Fundamentals come from another service of Yahoo's, which can break while prices do not.
+_OWN_FAULTS = (Failure.UNKNOWN, Failure.BROKEN, Failure.GARBLED)
+MOST_FAILURES_IN_A_ROW = 5
 _LONGEST_RUN = pd.Timedelta(hours=1)
 # The closing auction's price takes some minutes to replace the last trade's.
 _SETTLING = pd.Timedelta(minutes=30)
@@ -72,16 +74,17 @@ class Yahoo:
         A denial is never remembered, and for a ticker that ``is_listed`` it is taken as a fault.
         """
         key = f"{self._run} {ticker} {start:%Y-%m-%d} {','.join(_COLUMNS.values())}"
+        harmless = () if is_listed else (Failure.UNKNOWN,)
         if (saved := self._checkpoints.get(key)) is None:
-            saved = encode(self._ask(ticker, lambda own: self._download(own, start), is_listed))
+            saved = encode(self._ask(ticker, lambda own: self._download(own, start), harmless))
             self._checkpoints.set(key, saved, _CHECKPOINT_SECONDS)
         self._saved.append(key)
         table = decode(saved)
         facts, table.attrs = table.attrs, {}
         return History(table, **facts)
 
-    def finish(self) -> None:
-        """There is nothing left to resume, so the next refresh asks afresh."""
+    def drop_checkpoints(self) -> None:
+        """When there is nothing to resume, the next refresh asks afresh."""
         for key in self._saved:
             self._checkpoints.delete(key)
 
@@ -94,7 +97,7 @@ class Yahoo:
                 return pd.Series(index=pd.DatetimeIndex([]), dtype="float64")
             return counts.set_axis(_plain_dates(counts.index)).astype("float64")
 
-        return self._ask(ticker, download)
+        return self._ask(ticker, download, _OWN_FAULTS)
 
     def balance_sheet(self, ticker: str) -> pd.DataFrame:
         """By `period_end`: the whole company's `book_equity` and `company_shares`."""
@@ -104,7 +107,7 @@ class Yahoo:
             sheet = own.get_balance_sheet().reindex(list(rows)).rename(rows).T.astype("float64")
             return sheet.set_axis(_plain_dates(sheet.index).rename("period_end"))
 
-        return self._ask(ticker, download)
+        return self._ask(ticker, download, _OWN_FAULTS)
 
     def _download(self, own: yf.Ticker, start: pd.Timestamp) -> pd.DataFrame:
         table = own.history(start=f"{start:%Y-%m-%d}", auto_adjust=False, actions=True)
@@ -123,21 +126,24 @@ class Yahoo:
         return table
 
     def _ask(
-        self, ticker: str, download: Callable[[yf.Ticker], Result], is_listed: bool = False
+        self, ticker: str, download: Callable[[yf.Ticker], Result], harmless: Collection[Failure]
     ) -> Result:
-        """Once it has `given_up`, every question raises that same error."""
+        """Once it has `given_up`, every question raises that same error.
+
+        A ``harmless`` failure says nothing of how other questions would fare.
+        """
         if self.given_up is None and self._world.now() - self._began > _LONGEST_RUN:
             self.given_up = FetchError(Failure.TOO_SLOW)
         if self.given_up:
             raise self.given_up
-        pauses = {**_PAUSES, **(_DOUBTED_DENIAL if is_listed else {})}
+        pauses = {**_PAUSES, **({} if Failure.UNKNOWN in harmless else _DOUBTED_DENIAL)}
         if not self._has_answered:
             # With no network at all, waiting would only delay the news.
             del pauses[Failure.UNREACHABLE]
         try:
             result = retried(lambda: self._ask_once(ticker, download), pauses, self._world)
         except FetchError as error:
-            self._count(error if is_listed or error.failure != Failure.UNKNOWN else None)
+            self._count(None if error.failure in harmless else error)
             raise
         self._count(None)
         return result
@@ -148,7 +154,7 @@ class Yahoo:
             return
         self._failures_in_a_row += 1
         is_offline = error.failure == Failure.UNREACHABLE and not self._has_answered
-        most = 2 if is_offline else _MOST_FAILURES_IN_A_ROW
+        most = 2 if is_offline else MOST_FAILURES_IN_A_ROW
         if error.failure in (Failure.RATE_LIMITED, Failure.ASKED_ENOUGH):
             self.given_up = error
         elif self._failures_in_a_row >= most:
