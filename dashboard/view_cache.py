@@ -14,6 +14,7 @@ from dashboard.view import Content, View
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import risk_state
 from loadstone.display.export import plain
+from loadstone.display.figures.base import Chart
 from loadstone.store.cache import ByteCache
 
 SIZE_LIMIT = 128 * 2**20
@@ -37,7 +38,7 @@ def as_json(content: Content) -> bytes:
     """Several times faster than leaving Dash to walk the components."""
 
     def convert(value: Any) -> Any:
-        return value.to_plotly_json() if isinstance(value, Component) else plain(value)
+        return value.to_plotly_json() if isinstance(value, Component | Chart) else plain(value)
 
     return orjson.dumps(content, default=convert, option=orjson.OPT_SERIALIZE_NUMPY)
 

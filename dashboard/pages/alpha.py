@@ -6,11 +6,11 @@ import pandas as pd
 from dashboard.components.controls import pick, toolbar
 from dashboard.components.layout import card, cards, downloads, formula, opening, small, tile, tiles
 from dashboard.components.tables import grid
-from dashboard.figures.bars import bars, several_bars
-from dashboard.figures.base import rule
-from dashboard.figures.scatters import dots, scatter, straight_line
-from dashboard.figures.series import band
 from dashboard.view import Content, Page, View
+from loadstone.display.figures.bars import bars, several_bars
+from loadstone.display.figures.base import rule
+from loadstone.display.figures.scatters import dots, scatter, straight_line
+from loadstone.display.figures.series import band
 from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION

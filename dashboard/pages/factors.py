@@ -16,13 +16,13 @@ from dashboard.components.layout import (
     small,
 )
 from dashboard.components.tables import table
-from dashboard.figures.bars import bars, correlation_map
-from dashboard.figures.base import axis, colour_of, numbers
-from dashboard.figures.scatters import dots, scatter, straight_line
-from dashboard.figures.series import growth_axis, lines, over_time
 from dashboard.view import Content, Page, View
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.settings import Fit
+from loadstone.display.figures.bars import bars, correlation_map
+from loadstone.display.figures.base import axis, colour_of, numbers
+from loadstone.display.figures.scatters import dots, scatter, straight_line
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION
 
@@ -166,9 +166,8 @@ def _residualized(view: View) -> Content:
             growth_axis(answer.growth, "Growth of $1, over cash"),
             height=250,
         )
-        return html.Div(
-            [small(answer.headline), plot, table(answer.versions, measures=answer.measures)]
-        )
+        versions = table(answer.versions, measures=answer.measures)
+        return [small(answer.headline), plot, versions]
 
     controls = toolbar(
         pick_one(view, "series", "Take", choices, default, wide=True),
@@ -177,7 +176,7 @@ def _residualized(view: View) -> Content:
     return card(
         "Residualize a stock, fund or factor",
         controls,
-        explained(result),
+        html.Div(explained(result)),
         actions=downloads(view, Market.residualize, **stated),
     )
 

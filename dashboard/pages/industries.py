@@ -3,9 +3,9 @@
 from dashboard.components.controls import pick_many, switch, toolbar
 from dashboard.components.layout import action, card, cards, downloads, formula, opening
 from dashboard.components.tables import grid
-from dashboard.figures.distributions import group_bars
 from dashboard.view import Content, Page, View, settings_of
 from loadstone.data.factors import FACTOR_LABELS
+from loadstone.display.figures.distributions import group_bars
 from loadstone.display.measures import measure
 from loadstone.market import Market
 

@@ -18,10 +18,10 @@ from dashboard.components.layout import (
     tiles,
 )
 from dashboard.components.tables import grid
-from dashboard.figures.distributions import histogram
-from dashboard.figures.scatters import dots, scatter, straight_line
 from dashboard.view import Content, Page, View
 from loadstone.display.conditions import describe
+from loadstone.display.figures.distributions import histogram
+from loadstone.display.figures.scatters import dots, scatter, straight_line
 from loadstone.display.measures import measure, show
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market

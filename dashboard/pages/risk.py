@@ -16,13 +16,13 @@ from dashboard.components.layout import (
     small,
 )
 from dashboard.components.tables import table
-from dashboard.figures.bars import correlation_map
-from dashboard.figures.base import axis, colour_of, rule
-from dashboard.figures.scree import scree_plot
-from dashboard.figures.series import lines, over_time
 from dashboard.view import Content, Page, View, settings_of
 from loadstone.data.risk_forecasts import PENDING, READY, risk_state
 from loadstone.data.risk_models import RISK_MODELS
+from loadstone.display.figures.bars import correlation_map
+from loadstone.display.figures.base import axis, colour_of, rule
+from loadstone.display.figures.scree import scree_plot
+from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named, show
 from loadstone.market import Market
 from loadstone.research import RiskOverview

@@ -9,6 +9,7 @@ import pandas as pd
 
 from loadstone.data.provenance import About
 from loadstone.display import text
+from loadstone.display.figures.base import Chart
 from loadstone.display.measures import MEASURES, Measure
 from loadstone.display.text import Block
 from loadstone.options import choice
@@ -102,6 +103,10 @@ class Answer:
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return self.tables()
+
+    def chart(self) -> Chart | None:
+        """The main chart, as the dashboard draws it, if the answer has one."""
+        return None
 
     def __repr__(self) -> str:
         return text.as_text(self.headline, self._blocks(text.LONG_TABLE), self._small_print())

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from dashboard.app import create_app
-from dashboard.figures.distributions import bin_edges
 from dashboard.pages import PAGES
+from loadstone.display.figures.distributions import bin_edges
 from loadstone.store.store import Store
 from pipeline.refresh import publish
 from tests.support.pages import draw, grid_rows, nodes, words

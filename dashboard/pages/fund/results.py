@@ -4,9 +4,9 @@ from dashboard.components import layout
 from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
 from dashboard.components.layout import card, heading, small, tile
 from dashboard.components.tables import table
-from dashboard.figures.bars import bars, interval_plot, split_bars
-from dashboard.figures.series import growth_axis, lines, over_time, stacked_shares
 from dashboard.view import Content, View
+from loadstone.display.figures.bars import bars, interval_plot, split_bars
+from loadstone.display.figures.series import growth_axis, lines, over_time, stacked_shares
 from loadstone.display.measures import show
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION

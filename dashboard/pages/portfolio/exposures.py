@@ -8,8 +8,8 @@ from dashboard.components import layout
 from dashboard.components.controls import month_labels, pick_one, ticker_labels, toolbar, typed
 from dashboard.components.layout import card, heading, message, notes, small, tile
 from dashboard.components.tables import grid, table
-from dashboard.figures.bars import interval_plot, several_bars, split_bars
 from dashboard.view import Content, View
+from loadstone.display.figures.bars import interval_plot, several_bars, split_bars
 from loadstone.display.measures import show
 from loadstone.research import Portfolio
 

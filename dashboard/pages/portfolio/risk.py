@@ -5,8 +5,8 @@ import pandas as pd
 from dashboard.components.controls import month_labels, pick_one, toolbar, typed
 from dashboard.components.layout import card, heading, listed, message, notes, tile
 from dashboard.components.tables import grid, table
-from dashboard.figures.bars import split_bars
 from dashboard.view import Content, View
+from loadstone.display.figures.bars import split_bars
 from loadstone.display.measures import show
 from loadstone.research import EXAMPLE_SHOCK, Portfolio
 

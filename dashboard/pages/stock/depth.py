@@ -4,8 +4,8 @@ from dash import html
 
 from dashboard.components.layout import card, explained, heading, later, small
 from dashboard.components.tables import table
-from dashboard.figures.bars import split_bars
 from dashboard.view import Content, View
+from loadstone.display.figures.bars import split_bars
 from loadstone.display.measures import show
 from loadstone.market import Market
 from loadstone.research import Stock

@@ -5,12 +5,12 @@ from dash import html
 from dashboard.components.controls import pick_many, switch, ticker_labels, toolbar
 from dashboard.components.layout import card, downloads, explained, formula, message
 from dashboard.components.tables import table
-from dashboard.figures.bars import interval_plot
-from dashboard.figures.base import axis, colour_of, dates, rule
-from dashboard.figures.distributions import among_peers
-from dashboard.figures.scatters import dots, scatter, straight_line
-from dashboard.figures.series import band, growth_axis, line, lines, over_time
 from dashboard.view import Content, View
+from loadstone.display.figures.bars import interval_plot
+from loadstone.display.figures.base import axis, colour_of, dates, rule
+from loadstone.display.figures.distributions import among_peers
+from loadstone.display.figures.scatters import dots, scatter, straight_line
+from loadstone.display.figures.series import band, growth_axis, line, lines, over_time
 from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, VERMILION

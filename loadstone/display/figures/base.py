@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.view import component
 from loadstone.display.measures import MEASURES, measure
 from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 
@@ -29,13 +28,25 @@ SERIES_COLOURS = (
 )
 
 
+class Chart:
+    """One figure, for a page or a notebook. `plotly.graph_objects.Figure` accepts `figure`."""
+
+    def __init__(self, figure: Spec, description: str, narrow: Spec | None = None) -> None:
+        self.figure, self.description, self.narrow = figure, description, narrow
+
+    def to_plotly_json(self) -> Spec:
+        """How a page sends it: as the component of that name in assets/components.js."""
+        props = {"figure": self.figure | {"narrow": self.narrow}, "description": self.description}
+        return {"namespace": "loadstone_components", "type": "Chart", "props": props}
+
+
 def chart(
     description: str,
     traces: Sequence[Spec],
     height: int = 280,
     narrow: Spec | None = None,
     **layout: Any,
-) -> Spec:
+) -> Chart:
     """A click leads to the address in a trace's `meta`, with the point's `customdata` for {}.
 
     ``narrow`` changes parts of the layout where the chart is as narrow as a phone.
@@ -59,11 +70,10 @@ def chart(
         "dragmode": False,
     }
     data = [{"showlegend": False, **each} for each in traces]
-    figure = {"data": data, "layout": defaults | layout, "narrow": narrow}
-    return component("Chart", figure=figure, description=description)
+    return Chart({"data": data, "layout": defaults | layout}, description, narrow)
 
 
-def framed(description: str, traces: Sequence[Spec], height: int, **layout: Any) -> Spec:
+def framed(description: str, traces: Sequence[Spec], height: int, **layout: Any) -> Chart:
     """A chart with numbers on both axes. Plotly draws twice to find margins, so these are fixed."""
     n_named = sum(1 for each in traces if each.get("showlegend"))
     bottom = 42 if "title" in layout["xaxis"] else 26

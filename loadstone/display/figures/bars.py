@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.figures.base import (
+from loadstone.display.figures.base import (
     SERIES_COLOURS,
+    Chart,
     Spec,
     axis,
     chart,
@@ -18,7 +19,6 @@ from dashboard.figures.base import (
     text,
     texts,
 )
-from dashboard.view import Content
 from loadstone.display.measures import measure, show
 from loadstone.display.text import part_label
 from loadstone.palette import BLUE, GREY, VERMILION
@@ -32,7 +32,7 @@ def bars(
     unit: str,
     colours: Sequence[str] | str = BLUE,
     link: str | None = None,
-) -> Content:
+) -> Chart:
     """Labelled bars, in the unit of the measure ``unit``."""
     low, high = min(values.min(), 0), max(values.max(), 0)
     room = 0.24 * (high - low) or 1
@@ -59,7 +59,7 @@ def bars(
     return chart(description, [trace], 20 + _ROW * len(values), narrow, **layout)
 
 
-def split_bars(description: str, parts: pd.Series, unit: str) -> Content:
+def split_bars(description: str, parts: pd.Series, unit: str) -> Chart:
     """Parts of a whole, each factor in its own colour."""
     colours = [colour_of(str(name)) for name in parts.index]
     return bars(description, parts.rename(part_label), unit, colours)
@@ -72,7 +72,7 @@ def several_bars(
     labels: Mapping[str, str],
     stacked: bool,
     link: str | None = None,
-) -> Content:
+) -> Chart:
     traces = [
         {
             "type": "bar",
@@ -92,7 +92,7 @@ def several_bars(
     return chart(description, traces, 80 + 26 * len(table), barmode=mode, bargap=0.3, **layout)
 
 
-def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Content:
+def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Chart:
     """Loadings with their intervals. The first fit is in colour, and any other in grey."""
     names = list(next(iter(fits.values())).index.drop("alpha_annual", errors="ignore"))
     traces = []
@@ -130,7 +130,7 @@ def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Content
     return chart(description, traces, 70 + 36 * len(names), **layout)
 
 
-def correlation_map(correlations: pd.DataFrame) -> Content:
+def correlation_map(correlations: pd.DataFrame) -> Chart:
     labels = texts(map(part_label, correlations.index))
     is_small = len(labels) <= 8
     trace = {

@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from dashboard.figures.base import axis, chart, faded, numbers, texts
-from dashboard.view import Content
+from loadstone.display.figures.base import Chart, axis, chart, faded, numbers, texts
 from loadstone.palette import BLUE, GREY
 
 
-def scree_plot(scree: pd.DataFrame) -> Content:
+def scree_plot(scree: pd.DataFrame) -> Chart:
     edge, sizes = float(scree["noise_edge"].iloc[0]), scree["eigenvalue"]
     floor = min(sizes.min(), edge) / 1.5
     components = {

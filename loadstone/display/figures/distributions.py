@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.base import (
+from loadstone.display.figures.base import (
+    Chart,
     Spec,
     axis,
     chart,
@@ -19,7 +20,6 @@ from dashboard.figures.base import (
     rule,
     texts,
 )
-from dashboard.view import Content
 from loadstone.display.measures import measure, show
 from loadstone.palette import GREY
 
@@ -35,7 +35,7 @@ def bin_edges(values: pd.Series) -> np.ndarray:
     return (np.arange(np.floor(low / width), np.floor(high / width) + 2) * width).round(10)
 
 
-def histogram(name: str, values: pd.Series, link: str) -> Content:
+def histogram(name: str, values: pd.Series, link: str) -> Chart:
     """The end bars also hold whatever lies beyond them. ``link`` lists a range's stocks."""
     edges = bin_edges(values)
     counts = np.bincount(
@@ -107,7 +107,7 @@ def group_bars(
     members: pd.DataFrame,
     list_link: str,
     stock_link: str,
-) -> Content:
+) -> Chart:
     """A bar for each group's mean, and a dot for each member."""
     conditions = {
         row.group: f"sector={row.sector}"
@@ -148,7 +148,7 @@ def group_bars(
     )
 
 
-def among_peers(own: pd.Series, peers: pd.DataFrame, names: list[str], link: str) -> Content:
+def among_peers(own: pd.Series, peers: pd.DataFrame, names: list[str], link: str) -> Chart:
     """One row of dots per loading, with the stock marked."""
     dots = [
         _members(name, peers[name], [row] * len(peers), link, GREY)

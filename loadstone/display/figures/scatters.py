@@ -5,8 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.figures.base import Spec, axis, distinct_spots, faded, framed, numbers, text, texts
-from dashboard.view import Content
+from loadstone.display.figures.base import (
+    Chart,
+    Spec,
+    axis,
+    distinct_spots,
+    faded,
+    framed,
+    numbers,
+    text,
+    texts,
+)
 from loadstone.palette import GREY
 
 
@@ -60,7 +69,7 @@ def scatter(
     rules: Sequence[Spec] = (),
     height: int = 320,
     **x_axis: Any,
-) -> Content:
+) -> Chart:
     """Each axis is a measure's name, for its unit, and a title."""
     layout: Spec = {"xaxis": axis(*x, **x_axis), "yaxis": axis(*y), "shapes": list(rules)}
     return framed(f"{y[1]} against {x[1]}", traces, height, **layout)

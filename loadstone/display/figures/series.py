@@ -6,8 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.figures.base import SERIES_COLOURS, Spec, axis, dates, faded, framed, numbers, text
-from dashboard.view import Content
+from loadstone.display.figures.base import (
+    SERIES_COLOURS,
+    Chart,
+    Spec,
+    axis,
+    dates,
+    faded,
+    framed,
+    numbers,
+    text,
+)
 
 _MOST_POINTS = 1500
 _SMALLEST_AREA = 0.005
@@ -54,7 +63,7 @@ def over_time(
     y: Spec,
     rules: Sequence[Spec] = (),
     height: int = 300,
-) -> Content:
+) -> Chart:
     x = axis(type="date", showgrid=False, hoverformat="%Y-%m-%d")
     layout: Spec = {"xaxis": x, "yaxis": y, "shapes": list(rules), "hovermode": "x unified"}
     return framed(description, traces, height, **layout)
@@ -70,7 +79,7 @@ def growth_axis(table: pd.DataFrame, title: str) -> Spec:
     return axis("estimate", title)
 
 
-def stacked_shares(description: str, shares: pd.DataFrame, labels: Mapping[str, str]) -> Content:
+def stacked_shares(description: str, shares: pd.DataFrame, labels: Mapping[str, str]) -> Chart:
     areas = [
         each
         | {
