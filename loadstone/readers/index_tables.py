@@ -1,16 +1,18 @@
-"""The tables that describe an index: members, their history, caps, book equity, and FRED's."""
+"""The tables that describe an index: members, their history, caps, book equity, funds, FRED's."""
 
+import re
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
+from loadstone.data.funds import HOLDS
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.dated import dated_table
 from loadstone.readers.dates import read_dates
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, NamedTable, find_table, key
-from loadstone.readers.numbers import is_missing, read_numbers
+from loadstone.readers.numbers import is_missing, matches, read_numbers
 from loadstone.store.market_data import UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _IDENTITY = {
@@ -29,6 +31,14 @@ _BOOK = {
     "period_end": ("(fiscal)?(period|year)end(date)?", *DATE),
     "book_equity": ("book(equity|value)|(total)?(stockholders|shareholders)?equity",),
 }
+_FUNDS = {
+    "symbol": TICKER,
+    "name": ("(fund|security)?name|fund|description",),
+    "expense_ratio": ("(net|total)?(expenseratio|expenses?|fees?|ter)(%|percent|pct)?",),
+    "asset_class": ("assetclass",),
+}
+# A usual fee above the first is no likelier in decimals than in percent; none reaches the second.
+_DOUBTFUL_FEE, _IMPOSSIBLE_FEE = 0.02, 0.15
 
 
 def read_constituents(grid: Grid) -> pd.DataFrame:
@@ -73,6 +83,46 @@ def read_market_caps(grid: Grid) -> pd.DataFrame:
 
 def read_book_equity(grid: Grid) -> pd.DataFrame:
     return _figures(grid, _BOOK)
+
+
+def read_funds(grid: Grid) -> pd.DataFrame:
+    """By ticker, in the columns of `MarketData.funds`. A blank cell says nothing."""
+    table, tickers = _by_ticker(grid, _FUNDS, ["symbol", "expense_ratio"])
+    words = {key(each): word for word, label in HOLDS.items() for each in (word, label)}
+    stated = _text(grid, table, "asset_class", "")
+    holds = stated.map(lambda text: words.get(key(text)))
+    if (unknown := holds.isna() & (stated != "")).any():
+        where = grid.at(table.rows[unknown.argmax()], table.columns["asset_class"])
+        raise UnreadableFileError(f"{where} is not one of: {', '.join(HOLDS.values())}.")
+    funds = pd.DataFrame(
+        {
+            "ticker": tickers,
+            "name": _text(grid, table, "name", "").replace("", None),
+            "expense_ratio": _fees(grid, table),
+            "holds": holds.astype("str"),
+        }
+    )
+    return funds.drop_duplicates("ticker", keep="last").set_index("ticker")
+
+
+def _fees(grid: Grid, table: NamedTable) -> np.ndarray:
+    """As decimals, from decimals or percent."""
+    column = table.columns["expense_ratio"]
+    fees = read_numbers(grid, [column], table.rows)[:, 0]
+    if (fees < 0).any():
+        raise UnreadableFileError(
+            f"{grid.at(table.rows[(fees < 0).argmax()], column)} is negative."
+        )
+    header = " ".join(row[column] for row in grid.top[: table.rows[0]]).lower()
+    is_percent = matches(grid.text(column, table.rows), "%")
+    bare = fees[~is_percent & (fees > 0)]
+    if re.search("%|percent|pct", header) or (bare > _IMPOSSIBLE_FEE).any():
+        return fees / 100
+    if len(bare) and np.median(bare) >= _DOUBTFUL_FEE:
+        raise UnreadableFileError(
+            f"{grid.name} has fees that could be decimals or percent: write them as 0.03%."
+        )
+    return np.where(is_percent, fees / 100, fees)
 
 
 def read_fred(grid: Grid) -> dict[str, pd.Series]:

@@ -51,6 +51,8 @@ class MarketData:
     """`date`, `ticker`, `market_cap`: dollars, per share class."""
     book_equity: pd.DataFrame | None = None
     """`ticker`, `period_end`, `book_equity`: dollars, per company."""
+    funds: pd.DataFrame | None = None
+    """By `ticker`, where the source knows: `name`, `expense_ratio`, `holds` and `for_clones`."""
     macro: pd.DataFrame | None = None
     """FRED's series under their own ids, by `date`."""
     events: pd.DataFrame = field(default_factory=no_events)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from loadstone.data.funds import catalogue
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables
 from loadstone.readers.french import read_french
@@ -69,8 +70,10 @@ def _read(folder: Path) -> Fetched:
     if unstated:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
     membership = table("membership", index_tables.read_membership)
+    funds = table("funds", index_tables.read_funds)
     data = MarketData(
-        securities=_securities(members, prices.columns, membership),
+        securities=_securities(members, prices.columns, membership, funds),
+        funds=funds,
         prices=prices,
         factors_monthly=french.monthly,
         factors_daily=french.daily,
@@ -168,13 +171,19 @@ def _on_trading_days(prices: pd.DataFrame) -> pd.DataFrame:
 
 
 def _securities(
-    members: pd.DataFrame, priced: pd.Index, membership: pd.DataFrame | None
+    members: pd.DataFrame,
+    priced: pd.Index,
+    membership: pd.DataFrame | None,
+    funds: pd.DataFrame | None,
 ) -> pd.DataFrame:
     tickers = priced.difference(members.index, sort=False).rename("ticker")
     others = pd.DataFrame(
         {"name": tickers, "sector": "Fund", "industry": "Fund", "role": FUND, "company": tickers},
         index=tickers,
     )
+    others.update(catalogue()[["name"]])
+    if funds is not None:
+        others.update(funds[["name"]])
     if membership is not None:
         latest = membership.sort_values("end").drop_duplicates("ticker", keep="last")
         former = latest.set_index("ticker")[["name", "sector", "industry"]]

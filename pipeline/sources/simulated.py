@@ -36,6 +36,7 @@ _FACTORS = {
 }
 _ALPHA_SHARE, _ALPHA_SIZE = 0.01, 0.6
 _TURNOVER = 0.15
+_FUND_FEE = 0.001
 _RISK_FREE_DAILY = 0.02 / 252
 
 
@@ -83,6 +84,7 @@ def simulate(n_stocks: int = 500, years: int = 12, seed: int = 0) -> Simulation:
             "period_end",
             "book_equity",
         ),
+        funds=funds[["name"]].assign(expense_ratio=_FUND_FEE, holds="us", for_clones=True),
         macro=_macro(random, days),
         benchmark="SIMX",
     )

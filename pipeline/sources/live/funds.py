@@ -1,51 +1,9 @@
-"""Widely held funds that every download covers, with their whole history."""
+"""The funds that every download covers, with their whole history."""
+
+from loadstone.data.funds import catalogue
 
 BENCHMARK = "SPY"
 BENCHMARKS = (BENCHMARK, "RSP")
 """The index by value and equally weighted, which the members are compared with."""
 
-FUNDS = {
-    "SPY": "SPDR S&P 500 ETF",
-    "RSP": "Invesco S&P 500 Equal Weight ETF",
-    "VOO": "Vanguard S&P 500 ETF",
-    "IVV": "iShares Core S&P 500 ETF",
-    "VTI": "Vanguard Total Stock Market ETF",
-    "VTSAX": "Vanguard Total Stock Market Index Fund",
-    "QQQ": "Invesco QQQ (Nasdaq-100)",
-    "IWB": "iShares Russell 1000 ETF",
-    "IWD": "iShares Russell 1000 Value ETF",
-    "IWF": "iShares Russell 1000 Growth ETF",
-    "IWM": "iShares Russell 2000 ETF",
-    "IWN": "iShares Russell 2000 Value ETF",
-    "IWO": "iShares Russell 2000 Growth ETF",
-    "MTUM": "iShares MSCI USA Momentum Factor ETF",
-    "QUAL": "iShares MSCI USA Quality Factor ETF",
-    "SIZE": "iShares MSCI USA Size Factor ETF",
-    "USMV": "iShares MSCI USA Min Vol Factor ETF",
-    "VLUE": "iShares MSCI USA Value Factor ETF",
-    "XLB": "Materials Select Sector SPDR",
-    "XLC": "Communication Services Select Sector SPDR",
-    "XLE": "Energy Select Sector SPDR",
-    "XLF": "Financial Select Sector SPDR",
-    "XLI": "Industrial Select Sector SPDR",
-    "XLK": "Technology Select Sector SPDR",
-    "XLP": "Consumer Staples Select Sector SPDR",
-    "XLRE": "Real Estate Select Sector SPDR",
-    "XLU": "Utilities Select Sector SPDR",
-    "XLV": "Health Care Select Sector SPDR",
-    "XLY": "Consumer Discretionary Select Sector SPDR",
-    "ACWI": "iShares MSCI ACWI ETF",
-    "URTH": "iShares MSCI World ETF",
-    "VXUS": "Vanguard Total International Stock ETF",
-    "EFA": "iShares MSCI EAFE ETF",
-    "EEM": "iShares MSCI Emerging Markets ETF",
-    "EWJ": "iShares MSCI Japan ETF",
-    "IEV": "iShares Europe ETF",
-    "AGG": "iShares Core U.S. Aggregate Bond ETF",
-    "BND": "Vanguard Total Bond Market ETF",
-    "BIL": "SPDR Bloomberg 1-3 Month T-Bill ETF",
-    "IEF": "iShares 7-10 Year Treasury Bond ETF",
-    "TLT": "iShares 20+ Year Treasury Bond ETF",
-    "LQD": "iShares Investment Grade Corporate Bond ETF",
-    "HYG": "iShares High Yield Corporate Bond ETF",
-}
+FUNDS: dict[str, str] = catalogue()["name"].to_dict()
