@@ -50,7 +50,7 @@ def command_for(question: Question) -> Callable[..., None]:
         *(_parameter(question, name) for name in dict.fromkeys([*question.arguments, *rules])),
         Parameter("data", Parameter.KEYWORD_ONLY, default=None, annotation=Data),
         _output("format", str, "NAME", f"One of: {', '.join(export.FORMATS)}."),
-        _output("output", Path, "FILE", "Write a file: .csv, .json, .xlsx, .parquet or .txt."),
+        _output("output", Path, "FILE", f"Write a file: {export.ENDINGS}."),
         _output("table", str, "NAME", "One of the answer's tables, by its JSON name."),
     ]
     example = f"loadstone {question.name.replace('/', ' ')} {question.example}"

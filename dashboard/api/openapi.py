@@ -19,7 +19,7 @@ Schema = dict[str, Any]
 
 PREFIX = "/api/v1/"
 COMMON = {
-    "format": "The same as ending the path in .json, .csv, .xlsx or .parquet.",
+    "format": "The same as ending the path in .json, .csv, .xlsx, .parquet or .html.",
     "table": "One of the answer's tables, in place of the whole answer or its main table.",
     "snapshot": "A snapshot's id, to keep several requests on the same data.",
 }

@@ -17,7 +17,7 @@ from loadstone.errors import InvalidInputError, LoadstoneError, UnknownTickerErr
 from loadstone.options import Rule, choice
 from loadstone.questions import QUESTIONS, Question
 
-_ENDING = re.compile(r"(.*?)(?:\.(json|csv|xlsx|parquet))?", re.DOTALL)
+_ENDING = re.compile(r"(.*?)(?:\.(json|csv|xlsx|parquet|html))?", re.DOTALL)
 
 
 def register(server: Flask, library: Library) -> None:

@@ -1,5 +1,6 @@
 """What every question returns, so that each interface formats all of them in one way."""
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -11,6 +12,7 @@ from loadstone.data.provenance import About
 from loadstone.display import text
 from loadstone.display.figures.base import Chart
 from loadstone.display.measures import MEASURES, Measure
+from loadstone.display.report import Report, Section
 from loadstone.display.text import Block
 from loadstone.options import choice
 
@@ -107,6 +109,17 @@ class Answer:
     def chart(self) -> Chart | None:
         """The main chart, as the dashboard draws it, if the answer has one."""
         return None
+
+    def report(self) -> Report:
+        """What an HTML file holds. An answer that is handed to others arranges its own."""
+        chart = self.chart()
+        sections = [Section(chart.description, [chart], is_wide=True)] if chart else []
+        sections += [
+            Section(each.title, [each], is_wide=len(each.is_numeric) > 3)
+            for each in self._blocks(text.LONG_TABLE)
+        ]
+        title = re.sub("(?<=[a-z])(?=[A-Z])", " ", type(self).__name__).capitalize()
+        return Report(title, self.headline, sections, notes=self.notes)
 
     def __repr__(self) -> str:
         return text.as_text(self.headline, self._blocks(text.LONG_TABLE), self._small_print())

@@ -1,4 +1,4 @@
-"""Any answer as text, JSON, CSV, Parquet or a workbook, at full precision."""
+"""Any answer as text, JSON, CSV, Parquet, a workbook or a report."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ import orjson
 import pandas as pd
 
 from loadstone.display.answer import Answer
+from loadstone.display.report import report_html
 from loadstone.display.text import flat
 from loadstone.display.workbook import workbook
 from loadstone.errors import InvalidInputError
@@ -18,18 +19,22 @@ FORMATS = {
     "csv": "text/csv",
     "json": "application/json",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "html": "text/html",
     "parquet": "application/vnd.apache.parquet",
 }
+ENDINGS = ".csv, .json, .xlsx, .parquet, .html or .txt"
 # Its entries are the answer's own figures; it is a Series only because they vary by model.
 INLINED = "estimates"
 
 
 def render(answer: Answer, kind: str, table: str | None = None) -> bytes:
-    """``table`` picks one of the answer's tables; a workbook always has them all."""
+    """``table`` picks one of the answer's tables; a workbook and a report take no notice of it."""
     kind = choice("format", kind, FORMATS)
     name = table or answer.main_table
     if kind == "text":
         return f"{answer.text(table=table)}\n".encode()
+    if kind == "html":
+        return report_html(answer.report(), answer.about).encode()
     if kind == "xlsx":
         return workbook(answer, _single_figures(answer))
     if kind == "json" and not (table or answer.is_table):
@@ -51,16 +56,15 @@ def save(
     """Write an answer to a file, whose ending gives the format unless ``kind`` does.
 
     JSON and .xlsx hold the whole answer. CSV and Parquet hold its main table, or the one named by
-    ``table``. Returns stay decimals, and a missing value is empty or null.
+    ``table``. Returns stay decimals, and a missing value is empty or null. HTML is a report to
+    read or print.
     """
     path = Path(path)
     ending = path.suffix.lower().lstrip(".").replace("txt", "text")
     if ending in ("xlsx", "parquet") or kind is None:
         kind = ending
     if kind not in FORMATS:
-        raise InvalidInputError(
-            f"Cannot tell the format of {path.name}: use .csv, .json, .xlsx, .parquet or .txt."
-        )
+        raise InvalidInputError(f"Cannot tell the format of {path.name}: use {ENDINGS}.")
     content = render(answer, kind, table)
     try:
         # A device or a pipe must be written to, not replaced.
