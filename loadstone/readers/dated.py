@@ -84,10 +84,16 @@ def _first_dated_row(grid: Grid) -> tuple[int, int]:
             # DAY and DATA are tickers too, and the odd price looks like a date.
             if below and 4 * len(below) >= sum(bool(each[named]) for each in top[number + 1 :]):
                 return named, _with_rows_above(top, named, below[0])
-    for number, row in enumerate(top):
-        for column, cell in enumerate(row[:_DATE_COLUMNS]):
-            if is_date(cell) and _has_numbers(row, column):
-                return column, _with_rows_above(top, column, number)
+    found = [
+        [n for n, row in enumerate(top) if is_date(row[column]) and _has_numbers(row, column)]
+        for column in range(min(_DATE_COLUMNS, len(grid.columns)))
+    ]
+    # A block of statistics above the table has dates too, but few, and the header comes after.
+    for column, dated in enumerate(found):
+        if 2 * len(dated) > max(map(len, found)):
+            above = enumerate(top[: dated[len(dated) // 4]])
+            header = max((n for n, row in above if _is_names(row)), default=-1)
+            return column, _with_rows_above(top, column, next(n for n in dated if n > header))
     raise UnreadableFileError(f"{grid.name} has no column of dates with numbers beside it.")
 
 
@@ -96,6 +102,10 @@ def _with_rows_above(top: list[list[str]], column: int, first: int) -> int:
     while first and (is_date(top[first - 1][column]) or _is_numbers(top[first - 1], column)):
         first -= 1
     return first
+
+
+def _is_names(row: Sequence[str]) -> bool:
+    return sum(map(bool, row)) > 1 and not any(is_number(cell) or is_date(cell) for cell in row)
 
 
 def _has_numbers(row: Sequence[str], date_column: int) -> bool:

@@ -1,13 +1,16 @@
 """Text with commas, semicolons, tabs or bars between its cells."""
 
 import re
+from operator import methodcaller
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.options import Limits
+from loadstone.readers.options import CONTROL, Limits
 
 # A comma is last, and so loses a tie, because it also turns up inside numbers.
 _SEPARATORS = "\t;|,"
@@ -26,7 +29,22 @@ def decode(name: str, content: bytes) -> str:
         )
     if text[:1000].count("\0") > 2:
         raise UnreadableFileError(f"{name} is not a table: save it as CSV, xlsx or Parquet.")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return pc.replace_substring_regex(pa.scalar(text, pa.large_string()), CONTROL, "").as_py()
+
+
+def check_extent(name: str, stream: IO[bytes], limits: Limits) -> None:
+    """A piece at a time, so that text past a limit is refused before it fills the memory."""
+    longest, separator, rest, n_rows, width = 100_000 + 100 * limits.columns, "", b"", 0, 1
+    while piece := stream.read(_SAMPLE_CHARACTERS):
+        separator = separator or find_separator(piece.decode("latin-1"))
+        lines = (rest + piece.replace(b"\0", b"")).splitlines(keepends=True) or [b""]
+        if max(map(len, lines)) > longest:
+            raise UnreadableFileError(f"{name} has a line over the limit of {longest:,} bytes.")
+        widest = max(lines, key=methodcaller("count", separator.encode())).decode("latin-1")
+        width = max(width, re.sub(r'"[^"]*"?', "", widest).count(separator) + 1)
+        rest, n_rows = lines.pop(), n_rows + len(lines)
+        limits.check_shape(name, n_rows, width)
 
 
 def find_separator(text: str) -> str:
@@ -37,7 +55,6 @@ def find_separator(text: str) -> str:
 
 def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa.Array]:
     """Columns of text, with a row for every line, however ragged."""
-    limits.check_shape(name, text.count("\n"), 1)
     text = bare = text + "\n"
     if '"' in text:
         text = text.replace(f'{separator} "', f'{separator}"')

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from loadstone.data import months
 from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers import months
 from loadstone.readers.dated import dated_table
 from loadstone.readers.grid import Grid, Source, read_grid, tables_in
 from loadstone.readers.headers import key, match_columns
@@ -135,11 +135,9 @@ def _in_decimals(name: str, table: pd.DataFrame, has_percent_signs: bool) -> pd.
         )
     # French's missing codes, in a copy that someone has divided already.
     table = table / 100 if is_percent else table.mask(table.round(6).isin((-0.9999, -9.99)))
-    odd = volatility.index[volatility > _APART * volatility.min()] if len(table) >= 12 else []
-    if len(odd):
-        raise UnreadableFileError(
-            f"{name} has {odd[0]} in percent and {volatility.idxmin()} in decimals: use one unit."
-        )
+    if len(table) >= 12 and volatility.max() > _APART * volatility.min():
+        large, small = volatility.idxmax(), volatility.idxmin()
+        raise UnreadableFileError(f"{name} has {large} in percent and {small} in decimals.")
     if "rf" in table and table["rf"].max() * per_year > _HIGHEST_RATE:
         raise UnreadableFileError(
             f"{name} has a risk-free rate of {table['rf'].max() * per_year:.0%} a year: give "

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -19,14 +19,14 @@ from python_calamine import CalamineError
 
 from loadstone.errors import LoadstoneError, UnreadableFileError
 from loadstone.readers import delimited, workbook
-from loadstone.readers.options import UNSTATED, UPLOAD, Limits, ReadOptions
+from loadstone.readers.options import CONTROL, UNSTATED, UPLOAD, Limits, ReadOptions
 
 Source: TypeAlias = Path | str | bytes | pd.DataFrame
 """A file's path or content, or a table that has its types already."""
 Rows = NDArray[np.intp]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip")
-_TOP_ROWS = 60
+_TOP_ROWS, _MOST_MEMBERS = 60, 2_000
 UNNAMED = "The file"
 HIDDEN = "•••"
 _MOST_SENTENCES = 25
@@ -64,6 +64,11 @@ class Grid:
     @property
     def height(self) -> int:
         return len(self.labels) + len(self.columns[0])
+
+    @property
+    def stem(self) -> str:
+        """What to call a series that has no name of its own."""
+        return "Fund" if self.name == UNNAMED else Path(self.name).stem
 
     @cached_property
     def top(self) -> list[list[str]]:
@@ -126,7 +131,7 @@ def read_grid(
     if isinstance(source, pd.DataFrame):
         return _from_frame(Grid(name or "The table", options, limits, is_private), source)
     name = name or (UNNAMED if isinstance(source, bytes) else Path(source).name or str(source))
-    grid = Grid(name, options, limits, is_private)
+    grid = Grid(re.sub(CONTROL, "", name), options, limits, is_private)
     content = source if isinstance(source, bytes) else _read_file(grid.name, Path(source), limits)
     limits.check_size(grid.name, len(content))
     if content.startswith(_OLD_EXCEL):
@@ -139,13 +144,11 @@ def read_grid(
         elif content.startswith(b"PAR1"):
             grid = _from_parquet(grid, content)
         else:
-            grid = _from_text(grid, content)
+            grid = _from_text(grid, io.BytesIO(content), len(content))
     except LoadstoneError:
         raise
     except _DAMAGE as error:
-        raise UnreadableFileError(
-            f"{grid.name} is damaged or cut short: save or download it again."
-        ) from error
+        raise UnreadableFileError(f"{grid.name} is damaged or cut short: get it again.") from error
     if not grid.columns or not any(map(any, grid.top)):
         raise UnreadableFileError(f"{grid.name} is empty.")
     return grid
@@ -161,50 +164,50 @@ def _read_file(name: str, path: Path, limits: Limits) -> bytes:
         raise UnreadableFileError(f"{name} cannot be read: {error.strerror}.") from None
 
 
-def _from_text(grid: Grid, content: bytes) -> Grid:
-    text = delimited.decode(grid.name, content)
+def _from_text(grid: Grid, stream: IO[bytes], size: int) -> Grid:
+    delimited.check_extent(grid.name, stream, grid.limits)
+    stream.seek(0)
+    text = delimited.decode(grid.name, stream.read(size))
     separator = delimited.find_separator(text)
     columns = delimited.split_cells(grid.name, text, separator, grid.limits)
     return replace(grid, columns=columns, separator=separator)
 
 
 def _from_zip(grid: Grid, content: bytes) -> Grid:
+    if content.count(b"PK\x01\x02") > _MOST_MEMBERS:
+        raise UnreadableFileError(f"{grid.name} holds over the limit of {_MOST_MEMBERS:,} files.")
     archive = ZipFile(io.BytesIO(content))
+    # No member is read past its declared size.
     grid.limits.check_unpacked(grid.name, sum(each.file_size for each in archive.infolist()))
     if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in archive.infolist()):
         raise UnreadableFileError(f"{grid.name} has an unusual compression: unzip it first.")
-    # Never more than the declared size, which is what the limit was checked on.
-    members = {
-        each.filename: archive.open(each).read(each.file_size) for each in archive.infolist()
-    }
-    if "xl/workbook.xml" in members:
-        workbook.check_extent(grid.name, members, grid.limits)
-        columns, said = workbook.read_sheet(grid.name, members, grid.options.sheet, grid.quote)
+    if "xl/workbook.xml" in (members := archive.namelist()):
+        workbook.check_extent(grid.name, archive, grid.limits)
+        columns, said = workbook.read_sheet(grid.name, archive, grid.options.sheet, grid.quote)
         return replace(grid, columns=columns, understood=said)
-    texts = [
-        each
-        for each in members
-        if each.lower().endswith((".csv", ".tsv", ".txt")) and not each.startswith("__MACOSX")
-    ]
+    texts = [name for name in members if re.fullmatch(r"(?i)(?!__MACOSX).*\.(csv|tsv|txt)", name)]
     if len(texts) != 1:
-        raise UnreadableFileError(
-            f"{grid.name} is neither an xlsx workbook nor a zip of one CSV file."
-        )
-    return _from_text(grid, members[texts[0]])
+        raise UnreadableFileError(f"{grid.name} is neither a workbook nor a zip of one CSV file.")
+    return _from_text(grid, archive.open(texts[0]), archive.getinfo(texts[0]).file_size)
 
 
 def _from_parquet(grid: Grid, content: bytes) -> Grid:
     import pyarrow.parquet as pq
 
     facts = pq.read_metadata(pa.BufferReader(content))
-    grid.limits.check_shape(grid.name, facts.num_rows, facts.num_columns)
-    groups = range(facts.num_row_groups)
-    grid.limits.check_unpacked(grid.name, sum(facts.row_group(n).total_byte_size for n in groups))
+    groups = [facts.row_group(n) for n in range(facts.num_row_groups)]
+    n_rows = max(facts.num_rows, sum(group.num_rows for group in groups))
+    grid.limits.check_shape(grid.name, n_rows, facts.num_columns)
     leaves = [facts.schema.column(n) for n in range(facts.num_columns)]
+    fixed = n_rows * sum(leaf.length for leaf in leaves)
+    grid.limits.check_unpacked(grid.name, max(fixed, sum(n.total_byte_size for n in groups)))
+    parts = [group.column(n) for group in groups for n in range(facts.num_columns)]
+    # Texts stored by their differences may each be as long as all of them together.
+    deltas = (n for n in parts if "DELTA_BYTE_ARRAY" in n.encodings)
+    if sum(n.num_values * n.total_uncompressed_size for n in deltas) > grid.limits.unpacked:
+        raise UnreadableFileError(f"{grid.name} has an unusual compression: save it as CSV.")
     if any(leaf.max_repetition_level for leaf in leaves):
-        raise UnreadableFileError(
-            f"{grid.name} has lists in its cells, so it is not a plain table."
-        )
+        raise UnreadableFileError(f"{grid.name} has lists in its cells, and so is no plain table.")
     # Repeated text is stored once, and would be unpacked for every row.
     if texts := [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]:
         coded = pq.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read(texts)
@@ -240,4 +243,5 @@ def _typed(values: pd.Series) -> pa.Array:
         return pa.array(pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[D]"))
     if values.dtype.kind in "iuf":
         return pa.array(values.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
-    return pa.chunked_array(pa.array(values.astype("str"))).combine_chunks().cast(pa.string())
+    texts = pa.array(values.astype("str").str.replace(CONTROL, "", regex=True))
+    return pa.chunked_array(texts).combine_chunks().cast(pa.string())

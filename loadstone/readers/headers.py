@@ -20,7 +20,7 @@ TICKER = (
 )
 DATE = (
     "dates?|datetime|observationdate|(trade|trading|nav|price|asof|period|month|end)date",
-    "data|datum|fecha|day|month|monthend|period|time|timestamp|asof|caldt|yyyymm(dd)?|index",
+    "data|datum|fecha|day|month|monthend|period|time|timestamp|asof|(mth|dly)?caldt|datadate|yyyymm(dd)?|index",
 )
 TOTAL = re.compile(
     r"^(grand |sub-?)?totals?\b|\b(sub)?totals?\W*$|^(sum|summe|gesamt|average|mean)\W*$",

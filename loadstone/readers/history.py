@@ -1,45 +1,58 @@
 """A file of prices or returns, daily or monthly: one fund, or several indices."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.offsets import MonthEnd
 
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers import months
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
 from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series
+from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
+from loadstone.data import months
 from loadstone.store.calendar import month_end_prices
 
 # A year's volatility, were the numbers decimals: funds stay under the first, and a reading over
 # the second can only be percent.
 _CREDIBLE, _INCREDIBLE = 0.8, 2.0
-_SPLIT_SIZED = np.log(1.8)
+_FORMS = {
+    "excess": r"(?i)excess(?![- ](over|to|vs))|over (the )?(risk.free|t.?bill|cash)|[-_ ]rf\b",
+    "log": r"(?i)(\b|_)(log|ln)[-_ (]?(total |excess )?ret|logarithmic|continuously compounded",
+    "cumulative": r"(?i)(\b|_)cum(ulative|\.|_| |ret)|since inception",
+}
+_TRAILING = r"(?i)ytd|year.to.date|trailing|rolling|annuali[sz]ed"
 
 
 @dataclass(frozen=True, eq=False)
 class History:
     name: str
     values: pd.DataFrame
-    """By date, oldest first: prices, or returns as decimals."""
+    """By date, oldest first: prices, or simple returns as decimals."""
     kind: str
     """``prices`` or ``returns``."""
-    monthly_returns: pd.DataFrame
-    """By monthly period. A month that the file does not cover in full is NaN."""
+    options: ReadOptions
     understood: tuple[str, ...]
     warnings: tuple[str, ...]
+    excess: frozenset[str]
+    """The series from which the risk-free rate has been subtracted already."""
+    is_adjusted: bool
+    """Whether the file says that its figures hold splits and dividends."""
 
-    def returns_on(self, periods: pd.Index) -> pd.DataFrame:
-        """On months, or on consecutive trading days, where a missing price empties both days."""
-        if isinstance(periods, pd.PeriodIndex):
-            return self.monthly_returns.reindex(periods)
-        if sampling_of(self.values.index) != "daily":
-            raise MissingDataError(f"{self.name} is not daily: choose monthly returns.")
-        own = self.values.reindex(periods)
-        return own if self.kind == "returns" else own / own.shift() - 1
+    @property
+    def frequency(self) -> str:
+        return sampling_of(self.values.dropna(how="all").index)
+
+    @property
+    def monthly_returns(self) -> pd.DataFrame:
+        """By monthly period. A month that the file does not cover in full is NaN."""
+        if self.kind == "prices":
+            return month_end_prices(self.values.dropna(how="all")).pct_change()
+        return (months.as_given if self.frequency == "monthly" else months.compounded)(self.values)
 
     def check_single(self) -> None:
         if len(names := list(self.values.columns)) > 1:
@@ -56,53 +69,94 @@ def read_history(
         source = source.to_frame(name := name or str(source.name or "Series"))
     grid = read_grid(source, name, options)
     series = read_series(grid)
-    values = _one_row_a_date(grid, series.table.mask(series.table.isin(MISSING_CODES)))
-    if options.column:
+    values = series.table.mask(series.table.isin(MISSING_CODES))
+    if options.column and options.column.lower() != series.label.lower():
         values = values.loc[:, values.columns.str.lower() == options.column.lower()]
-        if values.empty:
-            raise AmbiguousFileError(
-                f"{grid.name} has no such series", "column", list(series.table)
-            )
-    known = values.dropna(how="all")
-    if len(known) < 2:
+    if values.columns.empty:
+        raise AmbiguousFileError(f"{grid.name} has no such series", "column", list(series.table))
+    if len(known := values.dropna(how="all")) < 2:
         raise UnreadableFileError(f"{grid.name} needs numbers on at least two dates.")
-    if (frequency := sampling_of(known.index)) not in ("daily", "monthly"):
+    if (frequency := sampling_of(known.index)) not in ("daily", "weekly", "monthly"):
         raise UnreadableFileError(
-            f"{grid.name} has {frequency} dates, and only daily or monthly data lines up with "
-            "French's factors."
+            f"{grid.name} has {frequency} dates, and a fit needs daily, weekly or monthly ones."
         )
-    kind = options.kind or _kind(grid, series, known)
-    warnings = []
+    forms = {name: _forms(grid, series, name) for name in values}
+    stated = options.kind and options.kind.split("-")[-1]
+    kind = stated or _kind(grid, series, known, set.union(*forms.values()))
+    if frequency == "monthly":
+        values = _dated_by_month_end(grid, values, kind)
+    values, warnings = _one_row_a_date(grid, values), []
+    span = f"{values.first_valid_index():%F} to {values.last_valid_index():%F}"
     if kind == "returns":
-        values = values / _scale(grid, series, known, frequency)
-        _check_returns(grid, values)
-    else:
-        warnings = _price_warnings(series, values, frequency)
+        values = _simple_returns(grid, series, values, forms)
+    elif (is_void := (values <= 0).any(axis=1)).any():
         values = values.where(values > 0)
-    grid.say(
-        f"{len(known):,} {frequency} {kind} of {_listed(values.columns)}, "
-        f"{known.index[0]:%Y-%m-%d} to {known.index[-1]:%Y-%m-%d}."
-    )
-    if kind == "prices":
-        monthly = month_end_prices(values.dropna(how="all")).pct_change()
-    else:
-        monthly = (months.compounded if frequency == "daily" else months.as_given)(values)
-    if frequency == "monthly" and monthly.isna().all(axis=None):
+        warnings = [f"Prices of zero or less were left out, the first on {is_void.idxmax():%F}."]
+    is_bare = re.search(r"(?i)price.?return|retx| \^", f"{series.label} {values.columns[0]}")
+    if not (is_adjusted := (kind == "returns" or series.field == ADJUSTED) and not is_bare):
+        warnings.append(
+            "The file does not show that its prices are adjusted: if dividends are missing, "
+            "returns and alpha are too low by the dividend yield."
+        )
+    grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
+    excess = frozenset(name for name in values if "excess" in forms[name] and kind == "returns")
+    history = History(grid.name, values, kind, options, (), tuple(warnings), excess, is_adjusted)
+    if frequency == "monthly" and history.monthly_returns.isna().all(axis=None):
         raise UnreadableFileError(
             f"{grid.name} has no prices at the ends of two months in a row, "
             "so it has no return that lines up with French's factors."
         )
-    if (last := known.index[-1].to_period("M")) not in monthly.index:
-        grid.say(f"{last} is unfinished, so it has no monthly return.")
-    return History(grid.name, values, kind, monthly, tuple(grid.understood), tuple(warnings))
+    return replace(history, understood=tuple(grid.understood))
 
 
-def _listed(names: pd.Index) -> str:
-    return ", ".join(name[:40] for name in names) if len(names) <= 4 else f"{len(names)} series"
+def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
+    """What the user, or else the header, or else the title, says that returns are."""
+    if grid.options.kind:
+        return set(grid.options.kind.split("-")[:-1])
+    header = series.label or name
+    if re.search(_TRAILING, header):
+        raise AmbiguousFileError(f"{grid.name}: {grid.quote(header)} spans several periods", "kind")
+    title = series.title if re.search("(?i)return|performance", series.title) else ""
+    found = (
+        {n for n, words in _FORMS.items() if re.search(words, text)} for text in (header, title)
+    )
+    return next(filter(None, found), set())
+
+
+def _dated_by_month_end(grid: Grid, values: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """Yahoo labels a month with its first day, but some prices are really of that day."""
+    if kind == "prices" and grid.options.first_of_month == "as-dated":
+        return values.set_axis(values.index.where(values.index.day > 4, values.index - MonthEnd()))
+    if not (values.index.day[:-1] == 1).all():
+        return values
+    grid.say("Each date on the 1st stands for the end of that month.")
+    days = values.index.where(values.index.day > 1, values.index + MonthEnd(0))
+    return values.set_axis(days).sort_index(kind="stable")
+
+
+def _simple_returns(
+    grid: Grid, series: DatedSeries, values: pd.DataFrame, forms: dict[str, set[str]]
+) -> pd.DataFrame:
+    summed = [name for name in values if "cumulative" in forms[name]]
+    steps = values.assign(**{name: values[name].diff() for name in summed})
+    returns = values / _scale(grid, series, steps.dropna(how="all"))
+    for name, own in returns.items():
+        own = np.expm1(own.clip(upper=50)) if "log" in forms[name] else own
+        if name in summed:
+            first, steps = own.first_valid_index(), (1 + own).pct_change()
+            # The first figure is one period's return only if it is the size of one.
+            own = steps.mask((own.index == first) & own.abs().between(1e-12, 4 * steps.std()), own)
+        elif not grid.options.kind and len(own) > 23 and own.std() > 0.04 and own.autocorr() > 0.8:
+            raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", "kind")
+        returns[name] = own
+        if forms[name]:
+            grid.say(f"They are {' '.join(sorted(forms[name]))} returns.")
+    _check_returns(grid, returns)
+    return returns
 
 
 def _one_row_a_date(grid: Grid, table: pd.DataFrame) -> pd.DataFrame:
-    if not table.index.has_duplicates:
+    if table.index.is_unique:
         return table
     dates = table.groupby(level=0)
     latest = dates.last()
@@ -122,19 +176,22 @@ def _example(grid: Grid, known: pd.DataFrame) -> str:
     return f"{grid.name}: {row.iloc[0]:g} on {row.name:%Y-%m-%d}"
 
 
-def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> str:
+def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str]) -> str:
     if series.has_percent_signs:
         return "returns"
     values = known.to_numpy()
     numbers = values[np.isfinite(values)]
     has_losses = (numbers < 0).mean() >= 0.1
-    is_smooth = False
-    if not has_losses and (numbers > 0).any():
-        moves = np.abs(np.diff(np.log(np.where(values > 0, values, np.nan)), axis=0))
-        is_smooth = bool(np.isfinite(moves).any() and np.nanmedian(moves) < 0.25)
+    moves = np.abs(np.diff(np.log(np.where(values > 0, values, np.nan)), axis=0))
+    is_smooth = not has_losses and np.isfinite(moves).any() and np.nanmedian(moves) < 0.25
     # "Total return" also names an index's level.
     is_level = is_smooth and np.median(numbers) >= 3
-    if series.field == RETURN:
+    if "cumulative" in forms:
+        # Growth from 1 or 100 is an index; a cumulative return starts near zero.
+        first, step = known.iloc[0].max(), known.diff().iloc[:12].abs().max().max()
+        is_index = first > 3 * step >= 0 and abs(np.log10(first) % 2 - 1) > 0.95
+        return "prices" if is_index else "returns"
+    if series.field == RETURN or (forms and series.field is None):
         if not is_level:
             return "returns"
     elif has_losses:
@@ -145,16 +202,17 @@ def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> str:
     raise AmbiguousFileError(f"{_example(grid, known)} could be a price or a return", "kind")
 
 
-def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame, frequency: str) -> int:
+def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> int:
     unit = "percent" if series.has_percent_signs else grid.options.unit
     if unit is None:
-        per_year = PERIODS_PER_YEAR[frequency]
+        per_year = PERIODS_PER_YEAR.get(sampling_of(known.index), 12)
         sizes = known.where(known != 0).abs().median()
         volatility = 1.48 * sizes.max() * per_year**0.5
         lowest, gain = known.min().min(), known.mean().max() * per_year
+        header = " ".join([series.label, *known, *re.findall(r"\(%\)|in percent", series.title)])
         if volatility > _INCREDIBLE or (volatility > _CREDIBLE and lowest < -1):
             unit = "percent"
-        elif series.has_percent_header and grid.separator:
+        elif grid.separator and re.search(r"(?i)%|percent|pct\b", header):
             # A workbook stores 5% as 0.05, whatever its header says.
             unit = "percent" if volatility > _CREDIBLE else None
         elif volatility < _CREDIBLE and -1 <= lowest < 0 and gain < 1:
@@ -172,23 +230,3 @@ def _check_returns(grid: Grid, returns: pd.DataFrame) -> None:
                 f"{grid.name}: the return on {is_wrong.any(axis=1).idxmax():%Y-%m-%d} {problem} "
                 "all that was invested, so check whether these are returns, and in what unit."
             )
-
-
-def _price_warnings(series: DatedSeries, prices: pd.DataFrame, frequency: str) -> list[str]:
-    warnings = []
-    if series.field != ADJUSTED:
-        warnings.append(
-            "The file does not say that its prices are adjusted: if dividends are missing, "
-            "returns and alpha are too low by the dividend yield."
-        )
-    if (is_void := (prices <= 0).any(axis=1)).any():
-        warnings.append(
-            f"Prices of zero or less were left out, the first on {is_void.idxmax():%Y-%m-%d}."
-        )
-    is_jump = (np.log(prices.where(prices > 0)).diff().abs() > _SPLIT_SIZED).any(axis=1)
-    if is_jump.any():
-        warnings.append(
-            f"The {frequency} move on {is_jump.idxmax():%Y-%m-%d} is as large as a split: "
-            "check that the prices are adjusted for it."
-        )
-    return warnings

@@ -15,12 +15,19 @@ from loadstone.stats.least_squares import Floats, Mask
 
 # These patterns mean the same to Python and to Arrow.
 _MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|null|none|<na>|missing|#[a-z/0 ]+[!?]?)$"
-CURRENCY = r"(?i:US\$|USD|EUR|GBP|CHF|CAD|[$€£¥])"
+# CRSP's letters for a missing return, and the rows that Yahoo gives to events.
+_NO_FIGURE = r"(?i)^\.?[A-E]$|(dividend|split|capital ?gain)s?$"
+_CODES = (
+    "USD|EUR|GBP|GBX|CHF|CAD|AUD|NZD|JPY|HKD|SGD|CNY|INR|KRW|TWD|SEK|NOK|DKK|PLN|ZAR|BRL|MXN|ILS"
+)
+CURRENCY_CODES = frozenset(_CODES.split("|"))
+CURRENCY = rf"(?i:(?:US|C|A)\$|{_CODES}|[$€£¥])"
 _DECORATION = CURRENCY + r"|[%'’ \t" + "\u00a0\u202f\u2009]"
 _POINT = r"(\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+"
 _COMMA = r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+"
 _EXPONENT = r"([eE][-+]?\d{1,3})?"
 _IS_POINT, _IS_COMMA = (rf"^[-+]?({form}){_EXPONENT}$" for form in (_POINT, _COMMA))
+_POINTED, _WITH_COMMA = (re.compile(form, re.ASCII).fullmatch for form in (_IS_POINT, _IS_COMMA))
 _SIGNS = ((r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([\d.,]+)-$", r"-\1"))
 _LONGEST = 60
 
@@ -33,14 +40,27 @@ def is_number(text: str) -> bool:
     return any(_readings(text))
 
 
+def sizes(cells: Sequence[str]) -> Floats:
+    """Unsigned, NaN for text, and never in doubt: for checking a reading, not for making one."""
+    has_comma = (False, True) in map(_readings, cells)
+    marks = str.maketrans(",", ".", ".") if has_comma else str.maketrans("", "", ",")
+    texts = [
+        _bare(cell).translate(marks) if _readings(cell)[has_comma] else "nan" for cell in cells
+    ]
+    return np.abs(np.array(texts, dtype=np.float64)).clip(max=1e100)
+
+
+def _bare(text: str) -> str:
+    text = re.sub(_DECORATION, "", plain(text))
+    for pattern, replacement in () if text[:1].isdigit() and text[-1].isdigit() else _SIGNS:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
 def _readings(text: str) -> tuple[bool, bool]:
     """Whether it is a number with a decimal point, and whether with a decimal comma."""
-    if len(text) > _LONGEST:
-        return False, False
-    text = re.sub(_DECORATION, "", plain(text))
-    for pattern, replacement in _SIGNS:
-        text = re.sub(pattern, replacement, text)
-    return bool(re.match(_IS_POINT, text)), bool(re.match(_IS_COMMA, text))
+    text = _bare(text) if len(text) <= _LONGEST and not text[:4].isalpha() else ""
+    return bool(_POINTED(text)), bool(_WITH_COMMA(text))
 
 
 def matches(cells: pa.Array, pattern: str) -> Mask:
@@ -62,7 +82,10 @@ def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
         def where(cell: int) -> str:
             return grid.at(rows[cell % len(rows)], columns[written[cell // len(rows)]])
 
-        values[written] = parse_numbers(grid, cells, where).reshape(len(written), len(rows))
+        parsed = parse_numbers(grid, cells, where)
+        if np.isinf(parsed).any():
+            parsed[matches(cells, _NO_FIGURE)] = np.nan
+        values[written] = parsed.reshape(len(written), len(rows))
     if np.isinf(values).any():
         position, row = np.argwhere(np.isinf(values))[0]
         raise UnreadableFileError(f"{grid.at(rows[row], columns[position])} is not a number.")
@@ -75,7 +98,7 @@ def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> F
     if (True, False) in map(_readings, sample):
         # Most files are plain numbers throughout, which need none of the work below.
         try:
-            return _floats(cells, pc.not_equal(cells, ""))
+            return _floats(cells, pc.not_equal(cells, "")).copy()
         except pa.ArrowInvalid:
             pass
 

@@ -10,6 +10,9 @@ from loadstone.errors import UnreadableFileError
 from loadstone.options import Options, one_of, text
 
 _MEGABYTE = 1_000_000
+_KINDS = ("prices", "returns", "excess-returns", "log-returns", "cumulative-returns")
+CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+"""Characters that would steer a terminal. Every way in drops them."""
 
 
 class TableReading(Options):
@@ -20,6 +23,9 @@ class TableReading(Options):
     )
     decimal_mark: Annotated[str | None, one_of(("point", "comma"))] = Field(
         default=None, title="Decimal mark", description="What 1.234 means."
+    )
+    date_order: Annotated[str | None, one_of(("day-first", "month-first"))] = Field(
+        default=None, title="Dates are", description="What 01/02 means."
     )
     sheet: Annotated[str | None, text("NAME")] = Field(
         default=None, description="A workbook's sheet, by name or by number from 1."
@@ -33,11 +39,14 @@ class HoldingsReading(TableReading):
 
 
 class SeriesReading(TableReading):
-    kind: Annotated[str | None, one_of(("prices", "returns"))] = Field(
+    kind: Annotated[str | None, one_of(_KINDS)] = Field(
         default=None, title="The numbers are", description="What a dated series holds."
     )
-    date_order: Annotated[str | None, one_of(("day-first", "month-first"))] = Field(
-        default=None, title="Dates are", description="What 01/02 means."
+    first_of_month: Annotated[str | None, one_of(("month-end", "as-dated"))] = Field(
+        default=None, title="The 1st is", description="What a monthly price dated the 1st is."
+    )
+    jumps: Annotated[str | None, one_of(("real", "splits"))] = Field(
+        default=None, title="Large jumps are", description="What moves the size of a split are."
     )
     column: Annotated[str | None, text("NAME")] = Field(
         default=None, description="The one series to take from a file of several."
@@ -73,23 +82,21 @@ class Limits:
     cells: int
 
     def check_size(self, name: str, size: int) -> None:
-        if size > self.size:
-            raise UnreadableFileError(
-                f"{name} is larger than the limit of {self.size // _MEGABYTE:,} MB."
-            )
+        _check(f"{name} is larger", size, self.size)
 
     def check_unpacked(self, name: str, size: int) -> None:
-        if size > self.unpacked:
-            raise UnreadableFileError(
-                f"{name} unpacks to more than the limit of {self.unpacked // _MEGABYTE:,} MB."
-            )
+        _check(f"{name} unpacks to more", size, self.unpacked)
 
     def check_shape(self, name: str, rows: int, columns: int) -> None:
         for what, count in {"rows": rows, "columns": columns, "cells": rows * columns}.items():
             if count > (most := getattr(self, what)):
-                raise UnreadableFileError(
-                    f"{name} spans {count:,} {what} or more, and the limit is {most:,}."
-                )
+                excess = f"{count:,} {what} or more"
+                raise UnreadableFileError(f"{name} spans {excess}, and the limit is {most:,}.")
+
+
+def _check(excess: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise UnreadableFileError(f"{excess} than the limit of {limit // _MEGABYTE:,} MB.")
 
 
 UPLOAD = Limits(20 * _MEGABYTE, 60 * _MEGABYTE, rows=200_000, columns=1_000, cells=2_000_000)

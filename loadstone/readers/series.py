@@ -4,36 +4,39 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from loadstone.errors import UnreadableFileError
+from loadstone.readers.calendars import with_whole_dates
 from loadstone.readers.dated import DatedTable, dated_table
-from loadstone.readers.dates import Days, month_ends
-from loadstone.readers.grid import UNNAMED, Grid, plain
+from loadstone.readers.dates import Days
+from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import is_number, matches, read_numbers
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import sampling_of
 
 ADJUSTED, CLOSE, RETURN = "adjusted", "close", "return"
-_FIELDS = {
+_FIELDS: Meanings = {
     ADJUSTED: (
         "adj(usted)?(close|closing|nav)(price)?|adj(usted)?price|(close|price)adj(usted)?",
-        "totalreturn(index|level)",
+        "tot(al)?ret(urn)?(index|level|idx).*|trindex|growthof[0-9]+k?",
     ),
     CLOSE: (
         "clos(e|ing)(last|price)?|zamkniecie|schluss(kurs)?|cloture|cierre|chiusura",
         "(last|share|unit)?price|pxlast|kurs|zuletzt|dernier|ultimo|netassetvalue",
     ),
-    RETURN: ("(daily|monthly)?(total|net)?returns?(%|pct|percent)?",),
+    RETURN: ("(daily|weekly|monthly)?(total|net)?returns?(%|pct|percent)?",),
 }
+# Vendors' own total returns, which are better than the bare prices beside them.
+_TOTAL_RETURN = {RETURN: ("(mth|dly)?ret|trt1m|daytodaytotreturn.*",)}
 # These could be tickers or the names of indices, so they count only with nothing else to read.
-_LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value",), RETURN: ("ret",)}
+_LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
 _OTHER_FIELDS = re.compile("open|high|low|vol(ume)?|dividends?|(stock)?splits|change%?|currency")
+_CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,14 @@ class DatedSeries:
     field: str | None
     """What the header calls the numbers: `ADJUSTED`, `CLOSE`, `RETURN`, or nothing."""
     has_percent_signs: bool
-    has_percent_header: bool
+    label: str
+    """The header of the field that was read, if the columns are not named after their series."""
+    title: str
 
 
 def read_series(grid: Grid) -> DatedSeries:
     """A file of one series with no name of its own takes the file's."""
-    dated = dated_table(grid)
+    dated = dated_table(grid := with_whole_dates(grid))
     ticker_column = _ticker_column(dated)
     usable = [n for n in range(len(grid.columns)) if n not in (dated.date_column, ticker_column)]
     field, label, columns, names = _choose_columns(dated, usable)
@@ -62,22 +67,28 @@ def read_series(grid: Grid) -> DatedSeries:
         table = _widen(dated, ticker_column, columns[0])
     if label:
         grid.say(f"Read the column {grid.quote(label)}.")
-    if sampling_of(table.index) == "monthly" and (table.index.day[:-1] == 1).all():
-        grid.say("Each date on the 1st stands for the end of that month.")
-        days = table.index.to_numpy("datetime64[D]")
-        days = np.where(table.index.day == 1, month_ends(days), days)
-        table = table.set_axis(_index(days)).sort_index(kind="stable")
+    if match_columns([label], _TOTAL_RETURN):
+        table = table.mask(table.isin(_CRSP_GAPS))
+    # Only among days is an empty row a gap: elsewhere it marks a dividend or a split.
+    if sampling_of((known := table.dropna(how="all")).index) != "daily":
+        table = known
     signs = any(matches(grid.text(n, dated.rows[-200:]), "%").any() for n in columns[:20])
-    header = re.search(r"%|percent|pct\b", " ".join([label, *names]), re.IGNORECASE)
-    return DatedSeries(table, field, signs, bool(header))
+    above = (row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1])
+    # A line with a figure on it is a statistic, and says nothing about the table.
+    lines = (" ".join(row)[:500] for row in above if not any(map(is_number, row)))
+    title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
+    return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title)
 
 
 def _ticker_column(dated: DatedTable) -> int | None:
     """The column that makes a table long. SYM is also a ticker, but then its cells are numbers."""
-    column = match_columns(dated.names, {"ticker": TICKER}).get("ticker")
-    if column is None or column == dated.date_column:
-        return None
-    return None if any(map(is_number, dated.sample(column))) else column
+    found = match_columns(dated.names, {"id": ("permno",), "ticker": TICKER})
+    column = found.get("ticker", dated.date_column)
+    if column == dated.date_column or any(map(is_number, dated.sample(column))):
+        return found.get("id")
+    # CRSP's number stays while a company's ticker changes or is blank.
+    counts = {len(dated.grid.text(n, dated.rows).unique()) for n in found.values() if "id" in found}
+    return found["id"] if len(counts) > 1 else column
 
 
 def _choose_columns(
@@ -85,12 +96,17 @@ def _choose_columns(
 ) -> tuple[str | None, str, list[int], list[str]]:
     """The field read and its label, then the columns and the name of each."""
     grid = dated.grid
-    own_name = "Fund" if grid.name == UNNAMED else PurePath(grid.name).stem
+    own_name, wanted = grid.stem, (grid.options.column or "").lower()
+    # Prices come before returns, unless the user has said that the file holds returns.
+    fields = _FIELDS if grid.options.kind in (None, "prices") else {RETURN: (), **_FIELDS}
+    if len(dated.headers) < 2 or not _is_level_of_fields(*dated.headers[:2]):
+        usable = [n for n in usable if dated.names[n].lower() == wanted != ""] or usable
     for level, header in enumerate(dated.headers):
         row = [name if column in usable else "" for column, name in enumerate(header)]
-        found = match_columns(row, _wanted(grid, _FIELDS))
+        found = match_columns(row, fields)
+        found = found if ADJUSTED in found else match_columns(row, _TOTAL_RETURN) or found
         if not found and sum(not _OTHER_FIELDS.fullmatch(key(n)) for n in row if n) == 1:
-            found = match_columns(row, _wanted(grid, _LOOSE_FIELDS))
+            found = match_columns(row, _LOOSE_FIELDS)
         if not found or (level and not _is_level_of_fields(row, dated.headers[0])):
             continue
         field, label = next((field, row[column]) for field, column in found.items())
@@ -98,8 +114,19 @@ def _choose_columns(
         if other is not None and _is_level_of_fields(row, other):
             # yfinance, which writes such headers, has no Adj Close when Close is adjusted.
             return (ADJUSTED if field == CLOSE else field, *_by_ticker(dated, row, other, found))
-        is_yfinance = field == CLOSE and "stocksplits" in map(key, row)
-        return ADJUSTED if is_yfinance else field, label, [found[field]], [own_name]
+        column, rivals = found[field], set(usable) - set(found.values())
+        rivals = {n for n in rivals if row[n] and not _OTHER_FIELDS.fullmatch(key(row[n]))}
+        # Total Return is as likely to be a benchmark's name as the fund's field.
+        is_open = re.search("(?i)returns?\\b", label) and CLOSE not in found
+        if row.count(label) > 1 or (is_open and any(map(dated.may_be_numbers, rivals))):
+            break
+        if field == CLOSE and "stocksplits" in map(key, row):
+            field = ADJUSTED
+        elif field == ADJUSTED and CLOSE in found and "adj" in key(label):
+            own, bare = read_numbers(grid, [column, found[CLOSE]], dated.rows).T
+            is_year = dated.days[-1] - dated.days[0] > np.timedelta64(365, "D")
+            field = CLOSE if is_year and np.allclose(own, bare, equal_nan=True) else field
+        return field, label, [column], [own_name]
 
     named = [column for column in usable if dated.names[column]]
     columns = [n for n in named or usable if dated.may_be_numbers(n)]
@@ -109,18 +136,13 @@ def _choose_columns(
         raise UnreadableFileError(f"{grid.name} has no column of numbers beside its dates.")
     if not named and len(columns) > 1:
         raise UnreadableFileError(f"{grid.name} needs a header row that names its columns.")
-    names = [plain(dated.names[column]) or own_name for column in columns]
+    names = [plain(dated.names[column][:100]) or own_name for column in columns]
     if len(columns) > 1 and all(_OTHER_FIELDS.fullmatch(key(name)) for name in names):
         raise UnreadableFileError(f"{grid.name} has no column named Close or Adj Close.")
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise UnreadableFileError(f"{grid.name} has {count} columns named {grid.quote(name)}.")
     return None, "", columns, names
-
-
-def _wanted(grid: Grid, fields: Meanings) -> Meanings:
-    """Prices come before returns, unless the user has said that the file holds returns."""
-    return {RETURN: fields[RETURN], **fields} if grid.options.kind == "returns" else fields
 
 
 def _is_level_of_fields(fields: Sequence[str], tickers: Sequence[str]) -> bool:
@@ -143,7 +165,7 @@ def _by_ticker(
             if fields[column] == label and is_open:
                 chosen[ticker] = column
     label = Counter(fields[column] for column in chosen.values()).most_common(1)[0][0]
-    return label, list(chosen.values()), list(chosen)
+    return label, list(chosen.values()), [name[:100] for name in chosen]
 
 
 def _is_empty(dated: DatedTable, column: int) -> bool:
@@ -175,13 +197,10 @@ def wide_table(days: Days, codes: np.ndarray, values: Floats, names: Sequence[st
     cells, values = cells[is_known], values[is_known]
     last[cells] = values
     first[cells[::-1]] = values[::-1]
-    repeats = (np.bincount(cells, minlength=len(last)) > 1).reshape(len(dates), -1).any(axis=1)
-    index = _index(dates.astype("datetime64[D]"))
+    first[np.bincount(cells, minlength=len(last)) < 2] = np.nan
+    repeats = ~np.isnan(first).reshape(len(dates), -1).all(axis=1)
+    index = pd.DatetimeIndex(dates.astype("M8[D]").astype("M8[us]"), name="date")
     early, late = (
         pd.DataFrame(v.reshape(len(dates), -1), index, list(names)) for v in (first, last)
     )
     return pd.concat([early[repeats], late]).sort_index(kind="stable") if repeats.any() else late
-
-
-def _index(days: Days) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
@@ -11,8 +11,9 @@ from zipfile import ZipFile
 import pyarrow as pa
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.options import AmbiguousFileError, Limits
+from loadstone.readers.options import CONTROL, AmbiguousFileError, Limits
 
+_PIECE = 1_000_000
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _CELL_END = re.compile(rb"</(?:\w+:)?c>")
 _ROW_NUMBER = re.compile(rb"""\br\s*=\s*["'][A-Za-z]*(\d{1,12})["'][^<>]{0,500}(?<!/)>""")
@@ -21,20 +22,25 @@ _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>")
 _SHARED_CELL = re.compile(rb"""\bt\s*=\s*["']s["']""")
 
 
-def check_extent(name: str, members: Mapping[str, bytes], limits: Limits) -> None:
+def check_extent(name: str, archive: ZipFile, limits: Limits) -> None:
     """A sheet is loaded as a full rectangle, so two far-apart cells could fill the memory."""
     longest_shared = n_shared = 0
-    for xml in members.values():
-        if b"sheetData" in xml:
-            rows = _ROW_END.split(xml, maxsplit=limits.rows + 1)
-            limits.check_shape(name, len(rows) - 1, 1)
-            last_row = max(map(int, set(_ROW_NUMBER.findall(xml))), default=0)
-            widths = [_column_number(each) for each in set(_COLUMN_LETTERS.findall(xml))]
-            width = max(widths + [len(_CELL_END.findall(row)) for row in rows])
-            limits.check_shape(name, max(last_row, len(rows) - 1), width)
-            n_shared += len(_SHARED_CELL.findall(xml))
-        elif _SHARED_TEXT_END.search(xml):
-            longest_shared = max(longest_shared, *map(len, _SHARED_TEXT_END.split(xml)))
+    for member in archive.infolist():
+        stream, rest, n_rows, last_row, width = archive.open(member), b"", 0, 0, 1
+        while piece := stream.read(_PIECE):
+            *rows, rest = _ROW_END.split(xml := rest + piece)
+            if b"sheetData" in xml or rows or n_rows:
+                n_rows, n_shared = n_rows + len(rows), n_shared + len(_SHARED_CELL.findall(piece))
+                last_row = max([last_row, *map(int, set(_ROW_NUMBER.findall(xml)))])
+                widths = [_column_number(each) for each in set(_COLUMN_LETTERS.findall(xml))]
+                width = max(width, *widths, *(len(_CELL_END.findall(n)) for n in (*rows, rest)))
+                limits.check_shape(name, max(last_row, n_rows), width)
+            else:
+                *texts, rest = _SHARED_TEXT_END.split(xml)
+                longest_shared = max([longest_shared, *map(len, texts)])
+            if len(rest) > 4 * _PIECE and re.search(rb"<(?:\w+:)?(row|si)\b", rest):
+                raise UnreadableFileError(f"{name} has a row or a text over the limit of 4 MB.")
+            rest = rest[-5 * _PIECE :]
     # Every cell gets its own copy of a shared text; few of them hold the longest.
     limits.check_unpacked(name, longest_shared * n_shared // 10)
 
@@ -44,15 +50,15 @@ def _column_number(letters: bytes) -> int:
 
 
 def read_sheet(
-    name: str, members: Mapping[str, bytes], wanted: str | None, quote: Callable[[str], str]
+    name: str, archive: ZipFile, wanted: str | None, quote: Callable[[str], str]
 ) -> tuple[list[pa.Array], list[str]]:
     """The sheet's columns, and a sentence naming it if the workbook has others."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     # Packed afresh, so that the library sees exactly what was checked.
-    with ZipFile(content := io.BytesIO(), "w") as archive:
-        for member, xml in members.items():
-            archive.writestr(member, xml)
+    with ZipFile(content := io.BytesIO(), "w") as repacked:
+        for path, member in archive.NameToInfo.items():
+            repacked.writestr(path, archive.open(member).read(member.file_size))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
     load = partial(book.get_sheet_by_name, load_merged_cells=False)
     titles = [
@@ -89,4 +95,4 @@ def cell_text(value: Any) -> str:
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
     if isinstance(value, date):
         return value.isoformat()[:10]
-    return "" if value is None else str(getattr(value, "value", value))
+    return "" if value is None else re.sub(CONTROL, "", str(getattr(value, "value", value)))

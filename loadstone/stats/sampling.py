@@ -12,7 +12,8 @@ def sampling_of(dates: pd.DatetimeIndex | pd.PeriodIndex) -> str:
     """A key of `PERIODS_PER_YEAR`, or `IRREGULAR`. A single date is a day."""
     is_periods = isinstance(dates, pd.PeriodIndex)
     days = dates.asfreq("D").asi8 if is_periods else dates.tz_localize(None).to_numpy("M8[D]")
-    steps = np.sort(np.diff(np.unique(days)).astype(int))
+    steps = np.diff(np.sort(days.view(np.int64), kind="stable"))
+    steps = np.sort(steps[steps > 0])
     if not len(steps) or (usual := steps[len(steps) // 2]) <= 4:
         return "daily"
     # The lower quartile too, so that missing months do not make a short series look quarterly.

@@ -58,10 +58,13 @@ def month_end_prices(prices: pd.DataFrame) -> pd.DataFrame:
     ends = np.flatnonzero(np.r_[np.diff(months.asi8) != 0, True] & (left <= spare))
     values = prices.to_numpy()
     closes = values[ends]
-    for back in range(1, SPARE_DAYS + 1):
+    # A weekly series in a daily table never has a month's last two days.
+    is_sparse = np.isnan(closes + values[np.maximum(ends - 1, 0)])[1:].all(axis=0)
+    for back in range(1, 2 * SPARE_DAYS + 1):
         earlier = np.maximum(ends - back, 0)
         is_near = (months.asi8[earlier] == months.asi8[ends]) & (left[earlier] <= 2 * SPARE_DAYS)
-        closes = np.where(np.isnan(closes) & is_near[:, None], values[earlier], closes)
+        is_open = np.isnan(closes) & is_near[:, None] & (is_sparse | (back <= SPARE_DAYS))
+        closes = np.where(is_open, values[earlier], closes)
     return pd.DataFrame(closes, months[ends], prices.columns).reindex(finished_months(prices.index))
 
 

@@ -9,30 +9,46 @@ import pandas as pd
 from loadstone.store.calendar import price_frequency
 from loadstone.store.market_data import FORMER, MEMBER, MarketData
 from pipeline.checks import moves, rows, stale
+from pipeline.checks.against_market import MarketPath, redated, without_breaks
 from pipeline.checks.corrections import Correction, correct
 from pipeline.checks.events import event_table, events_in
 
 
 def check(
-    data: MarketData, now: pd.Timestamp | None, corrections: Sequence[Correction] = ()
+    data: MarketData,
+    now: pd.Timestamp | None,
+    corrections: Sequence[Correction] = (),
+    *,
+    is_users_own: bool = False,
 ) -> MarketData:
-    """``now`` is None for data whose rows are known to be finished trading days."""
+    """``now`` is None for data whose rows are known to be finished trading days.
+
+    A user's own prices come with no list of splits, so they are checked against the market too.
+    """
     prices, impossible = rows.without_impossible_prices(data.prices)
     prices, duplicates = rows.without_duplicates(prices)
     prices, closed = (prices, []) if now is None else rows.on_calendar(prices, now)
     events = [*events_in(data.events), *impossible, *duplicates, *closed]
+    if market := MarketPath(data, prices) if is_users_own else None:
+        prices, shifted = redated(prices, market)
+        events += shifted
     is_daily = price_frequency(prices) == "daily"
     stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]
     values = np.array(prices, dtype=np.float64, order="F")
     for ticker, column in zip(prices.columns, values.T, strict=True):
         known = [each for each in corrections if each.ticker == ticker]
-        if known or moves.has_large_move(column):
+        if market or known or moves.has_large_move(column):
             own = pd.Series(column, prices.index, name=ticker).dropna()
             own, corrected = correct(own, known)
             settled = {event.date for event in corrected}
             spikes = [spike for spike in moves.spikes(own) if spike.date not in settled]
             own = own.drop([spike.date for spike in spikes])
-            large = moves.large_moves(own) if is_daily else []
+            if market:
+                own, breaks = without_breaks(own, market, settled)
+                corrected += breaks
+            large = (
+                moves.large_moves(own) if is_daily and moves.has_large_move(own.to_numpy()) else []
+            )
             events += corrected + spikes + [move for move in large if move.date not in settled]
             column[:] = own.reindex(prices.index)
         if is_daily and stale.may_be_stale(column):

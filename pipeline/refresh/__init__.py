@@ -98,7 +98,7 @@ def _run(
             replace(order, progress=note, followed=followed, corrections=corrections)
         ):
             note(Progress("Checking prices"))
-            data = check(fetched.data, now, corrections)
+            data = check(fetched.data, now, corrections, is_users_own=kind == FOLDER)
             if kind == FOLDER and followed and previous:
                 data = check(with_followed(data, previous.data, followed), None, corrections)
             note(Progress("Fitting loadings"))

@@ -119,7 +119,7 @@ def test_flaws_are_left_for_the_checks_and_one_tickers_repeat_spares_the_others(
     (folder / "prices.csv").write_text("date,ticker,close\n2024-01-" + "\n2024-01-".join(rows))
     read = read_market_folder(folder).data.prices
     assert read.index.day.tolist() == [2, 3, 3, 6]
-    np.testing.assert_array_equal(read, [[10, 0], [11, 5], [12, 5], [13, np.nan]])
+    np.testing.assert_array_equal(read, [[10, 0], [11, np.nan], [12, 5], [13, np.nan]])
 
 
 def test_monthly_prices_are_dated_on_the_months_last_session(folder):
@@ -142,7 +142,7 @@ def test_monthly_prices_are_dated_on_the_months_last_session(folder):
             "Date,A\n01/02/2024,1\n01/03/2024,2",
             "line 2: .* write dates as YYYY-MM-DD",
         ),
-        ("prices.csv", "Date,A\n2024-01-02,-0.1\n2024-01-03,-0.2", "prices.csv holds returns"),
+        ("prices.csv", "Date,A\n2024-01-02,-0.1\n2024-01-03,-0.2", "prices.csv: 'A' holds returns"),
         ("prices.csv", "Date,Close\n2024-01-02,1", "'prices' is not a ticker"),
         ("prices.csv", "Date,BRK.B,BRK-B\n2024-01-02,1,2", "BRK-B has two sets of prices"),
         ("membership.csv", "ticker,start,end\nA,soon,", "line 2: 'soon' is not a date"),

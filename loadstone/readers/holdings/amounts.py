@@ -1,49 +1,41 @@
-"""From lines as written to holdings: numbers, units, cash, repeats, and totals as checksums."""
+"""From lines as written to holdings: numbers, units, currencies and cash."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
-from loadstone.readers.holdings.model import (
-    CASH,
-    DOLLARS,
-    PERCENT,
-    SHARES,
-    Entry,
-    Holding,
-    Holdings,
-    clean_symbol,
-    is_cash,
-    tidy,
-)
+from loadstone.readers.holdings import model
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holding, Holdings
+from loadstone.readers.holdings.repeats import at_latest_date, counted_once
+from loadstone.readers.holdings.row import ISIN
 from loadstone.readers.numbers import CURRENCY, parse_numbers
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.least_squares import Floats
 
 _STATED = {"weights": PERCENT, "values": DOLLARS, "shares": SHARES}
-_DESCRIBED = {DOLLARS: "values in dollars", PERCENT: "weights", SHARES: "share counts"}
+_DESCRIBED = {PERCENT: "weights", SHARES: "share counts"}
 _LARGEST = 1e15
-_MOST_TOTALS = 1_000
-_FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|intl|se\b)", re.I)
+_FOREIGN_SYMBOL = re.compile(r"[A-Z]{7,}|[a-z]{7,}|\d{4}")
 
 
 def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     grid.limits.check_shape(grid.name, len(entries), 1)
-    entries = [replace(each, is_cash=True) if _is_cash(each) else each for each in entries]
+    entries = at_latest_date(grid, [_with_cash_marked(each) for each in entries])
+    _check_symbols(grid, [each.symbol for each in entries if not (each.is_cash or each.is_total)])
     values = _numbers(grid, entries, [each.amount for each in entries])
-    is_total, warnings = _check_totals(grid, entries, values)
-    entries = [each for each, total in zip(entries, is_total, strict=True) if not total]
-    values = values[~is_total]
+    is_counted, warnings = counted_once(grid, entries, values)
+    entries, values = list(compress(entries, is_counted)), values[is_counted]
     if not entries:
         raise UnreadableFileError(f"{grid.name} lists no holdings.")
     if np.isnan(values).all():
         grid.say("No amounts were given, so each ticker has the same weight.")
-        distinct = {clean_symbol(each.symbol) or each.name: each for each in entries}
+        distinct = {model.clean_symbol(each.symbol) or each.name: each for each in entries}
         entries = list(distinct.values())
         values, units = np.full(len(entries), 100 / len(entries)), [PERCENT] * len(entries)
     else:
@@ -53,14 +45,12 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
         prices = _numbers(grid, entries, [each.price for each in entries])
         values = np.where(prices > 0, values * prices, values)
         units = [DOLLARS if price > 0 else unit for price, unit in zip(prices, units, strict=True)]
-        kinds = " and ".join(_DESCRIBED[unit] for unit in dict.fromkeys(units))
-        grid.say(
-            f"Amounts are {kinds}." + " Shares were multiplied by their prices." * any(prices > 0)
-        )
+        currency = _currency(grid, entries, units)
+        units = [currency if unit == DOLLARS else unit for unit in units]
+        kinds = " and ".join(_DESCRIBED.get(n, f"values in {n}") for n in dict.fromkeys(units))
+        grid.say(f"Amounts are {kinds}." + " Shares are at the file's prices." * any(prices > 0))
     values = np.where([each.is_short for each in entries], -np.abs(values), values)
     positions = _merged(grid, entries, values, units)
-    if any(re.search("[€£¥]|EUR|GBP|CHF|CAD", each.amount) for each in entries):
-        warnings.append("Some amounts are not in dollars, and were not converted.")
     n_short = sum((each.value or 0) < 0 for each in positions if not each.is_cash)
     n_held = sum(not each.is_cash for each in positions)
     summary = (
@@ -71,12 +61,22 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     return Holdings(positions, (f"{summary}.", *grid.understood), tuple(warnings[:20]))
 
 
-def _is_cash(entry: Entry) -> bool:
-    return is_cash(entry.symbol[:200], entry.name[:200])
+def _with_cash_marked(entry: Entry) -> Entry:
+    is_cash = entry.is_cash or model.is_cash(entry.symbol[:200], entry.name[:200])
+    return replace(entry, is_cash=True, is_short=False) if is_cash else entry
 
 
-def _where(grid: Grid, entry: Entry, text: str) -> str:
-    return f"{grid.name}, line {entry.line}: {grid.quote(text)}"
+def _check_symbols(grid: Grid, symbols: list[str]) -> None:
+    tickers = [each for each in symbols if model.is_ticker(model.clean_symbol(each.split(" ")[0]))]
+    for kind, pattern in {"ISINs": ISIN, "CUSIPs": r"\d{3}\w{5}\d"}.items():
+        if not tickers and any(re.fullmatch(pattern, each) for each in symbols):
+            raise UnreadableFileError(f"{grid.name} has {kind} and no tickers: add them.")
+    if sum(map(bool, map(_FOREIGN_SYMBOL.fullmatch, symbols))) > len(symbols) / 2 > 1:
+        raise UnreadableFileError(f"{grid.name} has mostly symbols that are not American tickers.")
+
+
+def _where(grid: Grid, entry: Entry, text: str = "") -> str:
+    return f"{grid.name}, line {entry.line}: {grid.quote(text or entry.amount)}"
 
 
 def _numbers(grid: Grid, entries: Sequence[Entry], texts: list[str]) -> Floats:
@@ -89,32 +89,19 @@ def _numbers(grid: Grid, entries: Sequence[Entry], texts: list[str]) -> Floats:
     return values
 
 
-def _check_totals(
-    grid: Grid, entries: Sequence[Entry], values: Floats
-) -> tuple[np.ndarray, list[str]]:
-    """Which lines are totals. One should equal a run of lines that ends at it, or all of them."""
-    is_total = np.array([each.is_total for each in entries], dtype=bool)
-    signed = np.where([each.is_short for each in entries], -np.abs(values), values)
-    running = np.cumsum(np.r_[0, np.where(is_total, 0, np.nan_to_num(signed))])
-    warnings = []
-    if is_total.sum() > _MOST_TOTALS:
-        raise UnreadableFileError(f"{grid.name} has over {_MOST_TOTALS:,} total or unnamed lines.")
-    for position in np.flatnonzero(is_total).tolist():
-        entry, stated = entries[position], values[position]
-        sums = np.r_[running[position] - running[:position], running[-1]]
-        following = running[position + 1 :] - running[position]
-        # Every line is rounded, so their sum can be a little off.
-        if np.isclose(np.r_[sums, following], stated, rtol=1e-3, atol=0).any():
-            grid.say("Total rows agree with the lines, and are not counted as holdings.")
-        elif not (entry.symbol or entry.name) or _FUND_NAME.search(f"{entry.symbol} {entry.name}"):
-            is_total[position] = False
-            running[position + 1 :] += np.nan_to_num(signed[position])
-        elif entry.unit != SHARES:
-            warnings.append(
-                f"The total on line {entry.line} does not match the lines that were read, "
-                f"which come to {running[-1]:,.2f} in all: check that none is missing."
-            )
-    return is_total, warnings
+def _currency(grid: Grid, entries: Sequence[Entry], units: list[str]) -> str:
+    """The one currency of all the money, as a unit."""
+    money = [each for each, unit in zip(entries, units, strict=True) if unit == DOLLARS]
+    codes = {model.currency_in(each.amount + each.price) or each.currency for each in money} - {""}
+    has_sign = any("$" in each.amount + each.price for each in money)
+    if SHARES in units or (has_sign and not any(code.endswith("D") for code in codes)):
+        codes.add("USD")
+    if len(codes) > 1:
+        raise UnreadableFileError(
+            f"{grid.name} has several currencies ({', '.join(sorted(codes))}): convert the values "
+            "to dollars, and name their column Value (USD)."
+        )
+    return next(iter(codes - {"USD"}), DOLLARS)
 
 
 def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
@@ -128,23 +115,16 @@ def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
         is_fractions = abs(np.nansum(values) - 1) < 0.005 and np.nanmax(np.abs(values)) < 2
         if any(units) or not is_fractions:
             entry = entries[unsettled[0]]
-            raise AmbiguousFileError(
-                f"{_where(grid, entry, entry.amount)} could be a weight, a value or a share count",
-                "amounts",
-            )
+            doubt = "could be a weight, a value or a share count"
+            raise AmbiguousFileError(f"{_where(grid, entry)} {doubt}", "amounts")
         bare = PERCENT
-    usual = bare or DOLLARS
-    settled = [
-        (unit if given else None) or usual for unit, given in zip(units, is_given, strict=True)
-    ]
-    settled = [
-        DOLLARS if unit == SHARES and each.is_cash else unit
-        for unit, each in zip(settled, entries, strict=True)
-    ]
+    own = zip(entries, units, is_given, strict=True)
+    usual = [(each, (given and unit) or bare or DOLLARS) for each, unit, given in own]
+    settled = [DOLLARS if unit == SHARES and each.is_cash else unit for each, unit in usual]
     if PERCENT in settled and len(set(settled)) > 1:
         odd = next(each for each, unit in zip(entries, settled, strict=True) if unit != settled[0])
         raise UnreadableFileError(
-            f"{_where(grid, odd, odd.amount)} mixes weights with dollars or shares: "
+            f"{_where(grid, odd)} mixes weights with dollars or shares: "
             "give every line as a weight, or none."
         )
     return settled
@@ -169,9 +149,7 @@ def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:
         credible = whole or [name for name, size in gross.items() if 20 <= size <= 400]
         if len(credible) != 1:
             entry = entries[int(is_bare.argmax())]
-            raise AmbiguousFileError(
-                f"{_where(grid, entry, entry.amount)} could be percent or decimal", "unit"
-            )
+            raise AmbiguousFileError(f"{_where(grid, entry)} could be percent or decimal", "unit")
         unit = credible[0]
     grid.say("Weights are in percent." if unit == "percent" else "Weights are decimals.")
     return np.where(is_bare & (unit == "decimal"), 100 * values, values)
@@ -180,15 +158,15 @@ def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:
 def _merged(
     grid: Grid, entries: Sequence[Entry], values: Floats, units: list[str]
 ) -> tuple[Holding, ...]:
-    merged: dict[tuple[str, str, bool, bool], Holding] = {}
+    merged: dict[tuple, Holding] = {}
     for entry, value, unit in zip(entries, values.tolist(), units, strict=True):
-        ticker, name = clean_symbol(entry.symbol), tidy(entry.name)
+        ticker, name = model.clean_symbol(entry.symbol), model.tidy(entry.name)
         if entry.is_cash:
-            if (ticker or name).upper() != CASH:
+            if (ticker or name).upper() != model.CASH:
                 grid.say(f"{ticker or name} counts as cash.")
-            ticker, name = CASH, "Cash"
+            ticker, name = model.CASH, "Cash"
         name = name or ("" if ticker else f"Line {entry.line}")
-        key = (ticker or name, unit, entry.is_cash, np.isnan(value))
+        key = (ticker or name, unit, entry.is_cash, np.isnan(value), name.upper())
         if (earlier := merged.get(key)) is None:
             merged[key] = Holding(ticker, name, None if np.isnan(value) else value, unit)
         elif earlier.value is not None:

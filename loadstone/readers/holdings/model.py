@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import asdict, dataclass, field
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from loadstone.readers.grid import hide_account_numbers, plain
+from loadstone.readers.numbers import CURRENCY, CURRENCY_CODES
 from loadstone.store import market_data
 
 DOLLARS, PERCENT, SHARES = "dollars", "percent", "shares"
-CASH = "CASH"
+CASH, PENCE = "CASH", "GBX"
 is_ticker = partial(market_data.is_ticker, surely=True)
 
 _WRAPPING = re.compile(
@@ -18,10 +20,14 @@ _WRAPPING = re.compile(
 # Fidelity leaves the mark out of share classes.
 _FUSED_CLASS = re.compile(r"^(BRK|BF|HEI|LEN)([AB])$")
 _CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*")
-_CASH_NAME = re.compile(r"money (market|mkt|fund)|\bsweep\b", re.IGNORECASE)
+_CASH_NAME = re.compile(r"money (market|mkt|fund|accounts?)|\bsweep\b", re.IGNORECASE)
 _CASH_LABEL = re.compile(
     r"\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position|\bdeposit (account|prog)",
     re.IGNORECASE,
+)
+_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
+_SHORTENED = re.compile(
+    rf"(?i)(?<![\w.,])({CURRENCY} ?|(?=[\d.]+k\b))(\d{{1,9}}\.?\d{{,9}})(k|mm?|bn?| [mb]illion)\b"
 )
 
 
@@ -33,7 +39,7 @@ class Holding:
     value: float | None
     """Negative for a short, and None if it was not given."""
     unit: str = DOLLARS
-    """`DOLLARS`, `PERCENT` of the portfolio, or `SHARES`."""
+    """`DOLLARS`, `PERCENT` of the portfolio, `SHARES`, or another currency's code."""
 
     @property
     def is_cash(self) -> bool:
@@ -42,7 +48,7 @@ class Holding:
 
 @dataclass(frozen=True)
 class Holdings:
-    """One entry per security, and one for all the cash. It holds no account number."""
+    """One entry per symbol and name, and one for all the cash. It holds no account number."""
 
     positions: tuple[Holding, ...]
     understood: tuple[str, ...] = field(default=(), compare=False)
@@ -51,6 +57,10 @@ class Holdings:
     @property
     def is_weights(self) -> bool:
         return any(each.unit == PERCENT for each in self.positions)
+
+    @property
+    def currency(self) -> str:
+        return next((each.unit for each in self.positions if each.unit in CURRENCY_CODES), "USD")
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Plain JSON, which `holdings_from_rows` reads back."""
@@ -68,6 +78,14 @@ class Entry:
     unit: str | None = None
     """What the column or the words beside the number say it is."""
     price: str = ""
+    currency: str = ""
+    date: str = ""
+    is_as_of: bool = False
+    """Whether the date is called that of the whole portfolio."""
+    weight: str = ""
+    detail: int = 0
+    """How many cells hold a date or say Lot: a lot has more than its position."""
+    lacks_shares: bool = False
     is_short: bool = False
     is_cash: bool = False
     is_total: bool = False
@@ -82,6 +100,32 @@ def clean_symbol(symbol: str) -> str:
     return ticker if is_ticker(ticker) else written
 
 
+def currency_in(text: str) -> str:
+    """The code of the currency that a cell or a header names. A bare $ could be several."""
+    if re.search(r"GBp|(?i:\bpence\b|\(p\))", text):
+        return PENCE
+    codes = (word for word in re.findall("[A-Z]+", text.upper()) if word in CURRENCY_CODES)
+    return next(codes, "") or next((c for sign, c in _CURRENCY_SIGNS.items() if sign in text), "")
+
+
+def in_full(text: str) -> str:
+    """``$1.2M`` as ``$1200000``. With no currency, 3M is a company."""
+
+    def expand(found: re.Match[str]) -> str:
+        power = 3 * ("kmb".index(found[3].strip().lower()[0]) + 1)
+        return f"{found[1]}{Decimal(found[2]).scaleb(power):f}"
+
+    return _SHORTENED.sub(expand, plain(text))
+
+
+def is_short_title(title: str) -> bool:
+    """Unlike Short-term holdings, or the name of a long/short fund."""
+    pattern = (
+        r"(?i)(\w+ )?(shorts|(sold )?short( (position|holding|stock|equit|book|sale|side)\w*)?)"
+    )
+    return bool(re.fullmatch(pattern + r"( *[:(].*)?", title)) and "long" not in title.lower()
+
+
 def tidy(text: str) -> str:
     return hide_account_numbers(" ".join(plain(text[:200]).split()))[:80]
 
@@ -92,4 +136,6 @@ def is_cash(symbol: str, name: str) -> bool:
         return True
     if symbol.upper() in (CASH, "USD"):
         return not name or bool(_CASH_LABEL.search(name) or "dollar" in name.lower())
-    return not is_ticker(clean_symbol(symbol)) and bool(_CASH_LABEL.search(symbol or name))
+    return not is_ticker(clean_symbol(symbol)) and bool(
+        _CASH_LABEL.search(symbol) or _CASH_LABEL.search(name)
+    )

@@ -9,10 +9,10 @@ import pandas as pd
 from loadstone.errors import InvalidInputError
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.holdings.amounts import holdings_of
-from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holdings
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holdings, in_full
 from loadstone.readers.holdings.table import find_headers, table_entries
 from loadstone.readers.holdings.typed import typed_entries, written_amount
-from loadstone.readers.numbers import is_number
+from loadstone.readers.numbers import CURRENCY_CODES, is_number
 from loadstone.readers.options import HOLDINGS, UNSTATED, ReadOptions
 from loadstone.readers.workbook import cell_text
 
@@ -37,7 +37,7 @@ def parse_holdings(text: str, options: ReadOptions = UNSTATED) -> Holdings:
 
 
 def _read(grid: Grid) -> Holdings:
-    rows = grid.rows(grid.height)
+    rows = [[cell and in_full(cell) for cell in row] for row in grid.rows(grid.height)]
     headers = find_headers(grid, grid.labels or rows)
     entries = table_entries(grid, rows, headers) if headers else typed_entries(grid)
     return holdings_of(grid, list(entries))
@@ -57,11 +57,13 @@ def holdings_from_rows(rows: Sequence[Any], options: ReadOptions = UNSTATED) -> 
     usual = None if options.amounts else PERCENT if is_weights else DOLLARS
     entries = []
     for line, (ticker, name, value, unit) in enumerate(cells, start=1):
+        code = unit if unit in CURRENCY_CODES else "USD" * (unit == DOLLARS)
+        unit = DOLLARS if code else unit
         if unit not in ("", DOLLARS, PERCENT, SHARES):
             raise InvalidInputError(f"The unit on line {line} must be dollars, percent or shares.")
-        amount, worded = written_amount(value) or (value, None)
+        amount, worded = written_amount(in_full(value)) or (value, None)
         if ticker or name or value:
-            entries.append(Entry(line, ticker, name, amount, worded or unit or usual))
+            entries.append(Entry(line, ticker, name, amount, worded or unit or usual, "", code))
     stated = options.but(unit=options.unit or "percent")
     return holdings_of(Grid(_LIST, stated, HOLDINGS, is_private=True, separator=","), entries)
 

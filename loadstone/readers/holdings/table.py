@@ -1,55 +1,51 @@
-"""Holdings under a header row. A file may have several headers, and not all are over holdings."""
+"""What each table of a file is: positions, or trades and sections that only look like them."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.grid import HIDDEN, Grid
-from loadstone.readers.headers import TICKER, TOTAL, check_not_split, match_columns
-from loadstone.readers.holdings.model import (
-    DOLLARS,
-    PERCENT,
-    SHARES,
-    Entry,
-    clean_symbol,
-    is_ticker,
-)
+from loadstone.readers.grid import Grid
+from loadstone.readers.headers import check_not_split
+from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
+from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry, currency_in
+from loadstone.readers.holdings.row import entry_of
 from loadstone.readers.numbers import is_missing, is_number
 
-_WEIGHT = "(portfolio|target|index)?(weight(s|ing)?|alloc(ation)?|wt)"
-_MEANINGS = {
-    "trade": ("transaction(type|description)?|action|activity(type)?|settle(ment)?date|buysell",),
-    "account": ("(account|acct)(number|no|num|id)?",),
-    "ticker": (*TICKER, "(financial)?instrument|code|(security)?id(entifier)?"),
-    DOLLARS: (
-        "(current|total|ending)?(market|mkt)val(ue)?(inbase)?",
-        "(current|total|position|holding|ending|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
-        "(current|ending)?balance|exposure|notional",
-    ),
-    PERCENT: (f"(%|pct)?{_WEIGHT}(%|pct|percent)?", "%|pct|percent(age)?"),
-    SHARES: ("quantity|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
-    "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|(net)?assets|holdings)",),
-    "bare": ("amount|amt|positions?|size",),
-    "price": ("(last|current|share|market|close|closing)?price|last|close",),
-    "name": (
-        "(security|investment|company|fund|holding)?(name|description)",
-        "security|investment|company|fund|holdings?|stocks?|assets?",
-    ),
-    "class": ("(asset|security|product|investment)(type|class|category)",),
-    "side": ("side|longshort|direction|positiontype", "type"),
-    "currency": ("currency|ccy|currencyprimary",),
-}
 _MOST_TEXT_CELLS = 10_000
-_AMOUNTS = (DOLLARS, PERCENT, SHARES, "part", "bare")
-_UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
-_ACCOUNT_LINE = re.compile(rf"^(account|acct)\b|^{HIDDEN}$", re.IGNORECASE)
-_OPTION_NAME = re.compile(r"\$[\d.]+ (call|put)$|^(call|put) .*\d", re.IGNORECASE)
-_DERIVATIVE = re.compile(r"^(equity |index )?(options?|futures?|warrants?)\b", re.IGNORECASE)
+_DEAL = re.compile(r"(?i)(you |market |limit )?(buy|sell|bought|sold|bot|sld|purchase|sale)\b")
+_NOT_POSITIONS = re.compile(
+    r"(?i)(recent |open |account )?(trades?|transactions?|orders?|activity|dividends|transfers|"
+    r"watch ?list|closed|reali[sz]ed|change in)( (history|positions|gains?|accruals|and).*)?$"
+)
+_CASH_BALANCE = re.compile(r"(?i)(total |ending )?cash( balance| (&|and) [a-z ]+)?:?")
 
 
-def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, dict[str, int]]:
+@dataclass(frozen=True)
+class _Table:
+    start: int
+    title: str
+    columns: Columns
+    header: list[str]
+    body: list[list[str]]
+
+    @property
+    def is_trades(self) -> bool:
+        """Unlike a list of lots, which has dates and buys too, it does not value them today."""
+        if _NOT_POSITIONS.match(self.title):
+            return True
+        named, is_dated = self.columns, "date" in self.columns
+        worded = [named[n] for n in ("type", "class", *["side", "name"] * is_dated) if n in named]
+        has_deals = any(_DEAL.match(row[n]) for row in self.body for n in worded)
+        if is_dated and (has_deals or {"trade", DOLLARS} <= named.keys() or "bare" in named):
+            return has_deals or "trade" in named or "ticker" not in named
+        is_valued = PERCENT in named or any(map(AT_MARKET.search, self.header))
+        return (has_deals or "trade" in named) and not is_valued
+
+
+def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, Columns]:
     """By row: each header's columns."""
     headers, n_cells = {}, 0
     for number, row in enumerate(rows):
@@ -62,112 +58,79 @@ def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, dict[str, int]]
                 )
             if found := header_columns(row):
                 headers[number] = found
+            elif headers and not any(rows[number - 1]) and _is_over(*rows[number : number + 2]):
+                headers[number] = {}
     return headers
 
 
-def header_columns(row: Sequence[str]) -> dict[str, int] | None:
-    """Each meaning's column, if this row of text is a header."""
-    filled = [cell for cell in row if cell]
-    if not filled:
-        return None
-    found = match_columns(row, _MEANINGS)
-    is_lone = len(filled) == 1 and filled[0].lower().removesuffix("s") in ("ticker", "symbol")
-    is_named = "ticker" in found and re.search("ticker|symbol", row[found["ticker"]], re.IGNORECASE)
-    return found if is_lone or len(found) > 1 or (len(filled) > 1 and is_named) else None
+def _is_over(names: list[str], row: Sequence[str] = ()) -> bool:
+    """Whether unknown words head a table, unlike a section's title or a holding with no amount."""
+    words = [name for name in names if not (is_missing(name) or name.isupper())]
+    return len(words) >= max(3, sum(map(bool, row)), sum(map(bool, names)))
 
 
-def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, dict]) -> Iterator[Entry]:
-    ends = [*list(headers)[1:], len(rows)]
-    is_read = False
-    for (start, columns), end in zip(headers.items(), ends, strict=True):
-        if "trade" in columns or not columns.keys() & {"ticker", "name"}:
-            if is_read:
-                grid.say(f"The table at line {start + 1} does not list holdings, and was not read.")
-            continue
-        is_read, body = True, rows[start + 1 : end]
-        check_not_split(grid, [rows[start]], np.arange(start + 1, end))
-        columns = _with_amount(grid, columns, rows[start], body)
-        _check_currency(grid, columns, rows[start], body)
-        for line, row in enumerate(body, start=start + 2):
-            if entry := _entry(line, row, columns):
-                yield entry
-    if not is_read:
+def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]) -> list[Entry]:
+    tables = list(_tables(rows, headers))
+    listed = [t for t in tables if t.columns.keys() & {"ticker", "name", "isin"}]
+    read = [table for table in listed if not table.is_trades]
+    # Beside tables of positions, one with no amount of its own describes them or their history.
+    read = [t for t in read if t.columns.keys() & {DOLLARS, PERCENT, SHARES, "part"}] or read
+    if not read:
         raise UnreadableFileError(
-            f"{grid.name} has no table of positions, with a column named Symbol or Ticker; "
-            "a list of trades cannot stand in for one."
+            f"{grid.name} is a list of trades, which does not say what is held now: export the "
+            "positions instead."
+            if listed
+            else f"{grid.name} has no table of positions, with a column named Symbol or Ticker."
         )
+    entries: list[Entry] = []
+    for table in tables:
+        own = list(_entries(grid, table)) if table in read else []
+        known = {each.symbol for each in entries}
+        is_retold = table.columns != read[0].columns and known >= {each.symbol for each in own}
+        if table in read and not is_retold:
+            entries += own
+        elif table.body:
+            grid.say(f"The table at line {table.start + 1} lists no further holdings.")
+    if not any(each.is_cash for each in entries) and DOLLARS in read[0].columns:
+        above = _Table(-1, "", {}, [], rows[: tables[0].start])
+        entries += [each for t in (above, *tables) if t not in read for each in _cash(t)][:1]
+    return entries
 
 
-def _with_amount(
-    grid: Grid, columns: dict[str, int], header: list[str], body: list[list[str]]
-) -> dict[str, int]:
-    """Under a name that means nothing to us, the only column of numbers is the amount."""
-    if not columns.keys() & set(_AMOUNTS):
-        unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
-        numeric = [n for n in unknown if any(is_number(row[n]) for row in body)]
-        if len(numeric) > 1:
-            raise UnreadableFileError(
-                f"{grid.name} has several columns of numbers, and none named Value, Weight or "
-                "Shares: rename the one to use."
-            )
-        columns = columns | dict(zip(["bare"], numeric, strict=False))
-    if (used := next((columns[each] for each in _AMOUNTS if each in columns), None)) is not None:
-        grid.say(f"Amounts are from the column {grid.quote(header[used])}.")
-    return columns
+def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Table]:
+    for (start, columns), end in zip(headers.items(), [*list(headers)[1:], len(rows)], strict=True):
+        header, body = rows[start], rows[start + 1 : end]
+        above = next((row for row in rows[max(start - 3, 0) : start][::-1] if any(row)), [])
+        title = "" if sum(map(bool, above)) > 2 else ": ".join(filter(None, above))[:200]
+        # A statement may open each row with the name of its section.
+        for n in (n for n, name in enumerate(header[:2]) if body and name and body[0][n] == name):
+            body = [row if row[n] == header[n] else [""] * len(row) for row in body]
+            title = header[n]
+        yield _Table(start, title, columns, header, body)
 
 
-def _check_currency(
-    grid: Grid, columns: dict[str, int], header: list[str], body: list[list[str]]
-) -> None:
-    if "currency" not in columns or DOLLARS not in columns:
-        return
-    currencies = {row[columns["currency"]].upper() for row in body}
-    is_mixed = sum(len(each) == 3 and each.isalpha() for each in currencies) > 1
-    if is_mixed and not re.search(r"usd|base|\$", header[columns[DOLLARS]], re.IGNORECASE):
-        raise UnreadableFileError(
-            f"{grid.name} has several currencies: convert the values to dollars, "
-            "and name their column Value (USD)."
-        )
+def _entries(grid: Grid, table: _Table) -> Iterator[Entry]:
+    check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
+    columns, title = settled(grid, table.columns, table.header, table.body), table.title
+    amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
+    stated = currency_in(amounts) or ("USD" if re.search(r"(?i)base|\(\$\)", amounts) else "")
+    if "currency" in columns and "local" not in columns:
+        codes = {currency_in(row[columns["currency"]]) for row in table.body} - {""}
+        # One currency throughout is the account's; several are those that the holdings trade in.
+        if len(codes) > 1 or not columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}:
+            columns["local"] = columns["currency"]
+    for line, row in enumerate(table.body, start=table.start + 2):
+        if entry := entry_of(line, row, columns, table.header, title):
+            is_stated = stated and (entry.unit == DOLLARS or not entry.currency)
+            yield replace(entry, currency=stated) if is_stated else entry
+        elif len(filled := [cell for cell in row if cell]) in (1, 2):
+            title = ": ".join(filled)[:200]
 
 
-def _entry(line: int, row: list[str], columns: dict[str, int]) -> Entry | None:
-    cells = {meaning: row[n] for meaning, n in columns.items() if not is_missing(row[n])}
-    symbol, name = cells.get("ticker", ""), cells.get("name", "")
-    if len(account := cells.get("account", "")) > 3 and any(map(str.isdigit, account)):
-        symbol, name = symbol.replace(account, HIDDEN), name.replace(account, HIDDEN)
-    if "ticker" not in columns:
-        symbol, name = name, ""
-    elif (written := row[columns["ticker"]]) in ("NA", "na", "NAN"):
-        symbol = written
-    listed = [meaning for meaning in _AMOUNTS if meaning in columns]
-    # A line that lacks its value can still be priced from its shares.
-    usable = listed[:1] + [SHARES] * (listed[:1] == [DOLLARS])
-    meaning = next((each for each in usable if each in cells), usable[0] if usable else "bare")
-    amount, has_ticker = cells.get(meaning, ""), is_ticker(clean_symbol(symbol))
-    labels = [symbol] if symbol else [cell for cell in row if cell]
-    is_total = any(TOTAL.search(each[:200]) for each in labels) or bool(
-        _ACCOUNT_LINE.search(clean_symbol(symbol)) and not name
-    )
-    is_note = len(cells) <= 1 and not (has_ticker and (symbol.isupper() or not listed))
-    if not is_number(amount) and (is_total or not (symbol or name)):
-        return None
-    if is_note and not amount and (listed or " " in symbol):
-        return None
-    kind = cells.get("class", "")
-    if has_ticker and (_DERIVATIVE.match(kind) or _OPTION_NAME.search(name[:200])):
-        # Some exports give an option the symbol of its stock.
-        symbol, has_ticker = f"{symbol} derivative", False
-    if is_total and not (symbol or name):
-        symbol = "Total"
-    is_short = cells.get("side", "").lower().rstrip(".") in ("short", "s", "sell")
-    return Entry(
-        line,
-        symbol,
-        name,
-        amount,
-        _UNITS.get(meaning),
-        price=cells.get("price", "") if meaning == SHARES and has_ticker else "",
-        is_short=is_short or bool(re.match(r"[-−(].*[1-9]|.*\d-$", cells.get(SHARES, ""))),
-        is_cash=kind.lower().startswith(("cash", "money market")),
-        is_total=is_total or not (symbol or name),
-    )
+def _cash(table: _Table) -> Iterator[Entry]:
+    """A statement gives the cash in its summary, and not among the positions."""
+    for line, row in enumerate(table.body, start=table.start + 2):
+        amounts = [row[table.columns[DOLLARS]]] if DOLLARS in table.columns else row
+        amounts = [cell for cell in amounts if is_number(cell)]
+        if len(amounts) == 1 and any(map(_CASH_BALANCE.fullmatch, row)) and not table.is_trades:
+            yield Entry(line, CASH, amount=amounts[0], unit=DOLLARS, is_cash=True)

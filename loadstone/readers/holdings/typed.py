@@ -5,17 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.grid import Grid, plain
+from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TOTAL
-from loadstone.readers.holdings.model import (
-    DOLLARS,
-    PERCENT,
-    SHARES,
-    Entry,
-    clean_symbol,
-    is_ticker,
-)
-from loadstone.readers.holdings.table import header_columns
+from loadstone.readers.holdings import model
+from loadstone.readers.holdings.columns import header_columns
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, is_ticker
 from loadstone.readers.numbers import CURRENCY, is_missing, is_number
 
 _WORDS = {"shares?|shs?|units?": SHARES, "dollars?": DOLLARS, "percent|pct": PERCENT}
@@ -30,6 +24,8 @@ _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) +(?=[A-Za-z$])")
 _FILLER = re.compile(r"\b(?:short|long)\b|^(?:of|in|and|x) | (?:and|x)$", re.IGNORECASE)
 _LIKE_A_HOLDING = re.compile(r"[A-Z]{2,5}\b|\S+ \S*\d\S*$|.*(\$\d|\d%)")
 _ACCOUNT = re.compile(r"\b(account|acct|ira|roth|brokerage|individual|joint|portfolio)\b", re.I)
+_REST = "(?:and )?(?:the )?(rest|remainder)"
+_REST_IN_CASH = re.compile(rf"(?i)\b({_REST}(?: in| is|:)? cash|cash:? (?:for )?{_REST})\b")
 _LONGEST_LINE, _MOST_WORDS = 20_000, 25_000
 
 Amount = tuple[str, str | None]
@@ -57,16 +53,18 @@ def typed_entries(grid: Grid) -> Iterator[Entry]:
         )
     lines = {number: _pieces(grid, number, row) for number, row in enumerate(rows, start=1)}
     with_amounts = [n for n, each in lines.items() if any(isinstance(p, tuple) for p in each)]
-    unit = None
+    unit, is_short = None, False
     for number, pieces in lines.items():
         words = [piece for piece in pieces if isinstance(piece, str)]
         if len(words) < len(pieces):
             for entry in _paired(grid, number, pieces):
-                yield replace(entry, unit=entry.unit or unit)
+                yield replace(entry, unit=entry.unit or unit, is_short=entry.is_short or is_short)
+        elif model.is_short_title(title := re.sub("(?i)long", "short", " ".join(words)[:200])):
+            is_short = title == " ".join(words)
         elif header := header_columns(" ".join(words).split()):
             unit = next((each for each in (DOLLARS, PERCENT, SHARES) if each in header), None)
         elif (symbols := _symbols(words, number < min(with_amounts[:1] or [0]))) is not None:
-            yield from (Entry(number, symbol) for symbol in symbols)
+            yield from (Entry(number, symbol, is_short=is_short) for symbol in symbols)
         elif _LIKE_A_HOLDING.match(" ".join(words)[:200]) and not _ACCOUNT.search(words[0]):
             raise UnreadableFileError(
                 f"{grid.name}, line {number}: {grid.quote(' '.join(words))} is not a ticker with "
@@ -82,7 +80,11 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
         raise UnreadableFileError(
             f"{grid.name}, line {number} is longer than the limit of {_LONGEST_LINE:,} characters."
         )
-    cells = [plain(cell).replace("\u200b", "") for cell in row]
+    cells = [_REST_IN_CASH.sub("", model.in_full(cell.replace("\u200b", ""))) for cell in row]
+    if rest := re.search(rf"(?i)(?:^|[,;%] *){_REST}\b", ",".join(cells)):
+        raise UnreadableFileError(
+            f"{grid.name}, line {number}: only cash can be the {rest[1]}, so give an amount."
+        )
     filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
     if not filled or filled[0].startswith(("#", "```", "sep=")):
         return []
@@ -118,8 +120,8 @@ def _symbols(words: list[str], may_be_title: bool) -> list[str] | None:
     """The tickers on a line with no number, or None for a line of prose."""
     symbols = []
     for label in words:
-        parts = [label] if is_ticker(clean_symbol(label)) else label.split()
-        are_tickers = all(is_ticker(clean_symbol(part)) for part in parts)
+        parts = [label] if is_ticker(model.clean_symbol(label)) else label.split()
+        are_tickers = all(is_ticker(model.clean_symbol(part)) for part in parts)
         is_one_case = label.isupper() or label.islower()
         if not (are_tickers and is_one_case) and (may_be_title or len(parts) > 1):
             return None
@@ -155,7 +157,7 @@ def _paired(grid: Grid, number: int, pieces: list[str | Amount]) -> Iterator[Ent
 
 def _identity(labels: list[str]) -> tuple[str, str]:
     """The symbol and the name among some labels."""
-    if len(labels) == 1 and not is_ticker(clean_symbol(labels[0])):
+    if len(labels) == 1 and not is_ticker(model.clean_symbol(labels[0])):
         first, _, rest = labels[0].partition(" ")
         is_option = re.search(r"\d|\b(call|put)s?\b", rest, re.IGNORECASE)
         if is_ticker(first) and not rest.isupper() and not is_option:

@@ -142,7 +142,7 @@ def test_a_doubt_is_asked_about_and_then_settled(text, option, choice, last):
         (table("Close", [100, "about 110", 99]), "line 3: 'about 110' is not a number"),
         (table("Close", [1, 2, 3], ["2024-01-31", "2024-02-30", "2024-03-28"]), "line 3: .* date"),
         (table("Close", [1, 2, 3], ["", "2024-02-29", "2024-03-28"]), "line 2: '' is not a date"),
-        (table("Close", [1, 2, 3], ["2024-01-05", "2024-01-12", "2024-01-19"]), "weekly dates"),
+        (table("Close", [1, 2, 3], ["2024-01-05", "2024-01-19", "2024-02-02"]), "irregular dates"),
         (table("Close", [1, 2, 3], ["2024-01-15", "2024-02-15", "2024-03-15"]), "ends of two"),
         (table("Close", [1, 2, 3], [MONTH_ENDS[0], *MONTH_ENDS]), "different numbers for 2024-01"),
         (table("Close", ["1,000.5", "1,100.5"], separator=","), "more cells than the header"),
@@ -173,12 +173,11 @@ def test_only_whole_months_of_daily_data_have_a_return():
     assert monthly(returns.sort_index()) == pytest.approx(expected)
 
 
-def test_a_gap_in_prices_is_not_bridged_and_a_split_is_pointed_out():
+def test_a_gap_in_prices_is_not_bridged():
     dates = ["2023-10-31", "2023-11-30", *MONTH_ENDS, "2024-04-30"]
     history = read_history(table("Adj Close", [400, 400, 100, 110, 0, 50], dates).encode())
     assert history.monthly_returns.iloc[:, 0].dropna().tolist() == pytest.approx([0, 0.1])
     assert "zero or less" in history.warnings[0]
-    assert "2024-01-31 is as large as a split" in history.warnings[1]
     with pytest.raises(MissingDataError, match="not daily"):
         history.returns_on(history.values.index)
 
@@ -283,7 +282,7 @@ def _edited_workbook(old, new):
     ("make", "cause"),
     [
         (lambda: b"x" * 20_000_001, "larger than the limit of 20 MB"),
-        (lambda: b"1\n" * 200_001, "200,001 rows"),
+        (lambda: b"1\n" * 200_002, "200,001 rows"),
         (lambda: b"1," * 1_001, "columns or more, and the limit is 1,000"),
         (lambda: b"," * 900 + b"\n1" * 9_000, "cells or more, and the limit is 2,000,000"),
         (lambda: _edited_workbook(b"<sheetData>", b" " * 61_000_000), "unpacks to more"),

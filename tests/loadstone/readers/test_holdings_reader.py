@@ -131,7 +131,7 @@ def test_a_doubt_names_its_line_and_the_option_that_settles_it(text, option, cho
     [
         ("", "is empty"),
         ("Symbol,Value\n", "lists no holdings"),
-        ("AAPL $2k\nMSFT $300", "line 1: 'AAPL \\$2k' is not a ticker with an amount"),
+        ("AAPL $2x\nMSFT $300", "line 1: 'AAPL \\$2x' is not a ticker with an amount"),
         ("AAPL,10,200", "add a header"),
         ("12345678,AAPL,10", "add a header"),
         ("Ticker,Value\nMSFT,$2,000", "line 2 has more cells than the header"),
@@ -142,7 +142,7 @@ def test_a_doubt_names_its_line_and_the_option_that_settles_it(text, option, cho
         ("Symbol,Action,Shares\nF,Buy,3", "a list of trades"),
         ("Symbol,Currency,Value\nF,USD,3\nSAP,EUR,4", "several currencies"),
         ("Symbol,Foo,Bar\nF,3,4", "several columns of numbers"),
-        ("F $1\n" * 20_001, "the limit is 20,000"),
+        ("F $1\n" * 20_002, "the limit is 20,000"),
         ('"' + "F," * 30_000 + '"', "limit of 25,000 words"),
         ("a,b,c,d\n" * 3_000, "limit of 10,000 cells"),
     ],

@@ -1,4 +1,4 @@
-"""Monthly returns from a user's file, which may start, stop or pause on any day."""
+"""Monthly returns from returns that may start, stop or pause on any day."""
 
 import numpy as np
 import pandas as pd

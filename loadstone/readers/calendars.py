@@ -1,0 +1,67 @@
+"""Layouts that give the year apart from the month, rewritten with one date to a row."""
+
+import re
+from dataclasses import replace
+from itertools import zip_longest
+
+import pyarrow as pa
+
+from loadstone.readers.dates import MONTHS, is_date
+from loadstone.readers.grid import Grid
+from loadstone.readers.headers import TOTAL, match_columns
+from loadstone.readers.numbers import is_number
+
+_PARTS = {"year": ("year|yr|yyyy",), "month": ("month|mon?|mth|mm",), "day": ("day|dd",)}
+
+
+def with_whole_dates(grid: Grid) -> Grid:
+    for start, header in enumerate(grid.top[:-1]):
+        n_months, n_years = (
+            len(set(map(_month, header)) - {""}),
+            len(set(map(_year, header)) - {""}),
+        )
+        if (n_months == 12 or n_years > 1) and (cells := _cells_by_month(grid, start)):
+            return _regridded(grid, grid.top[:start] + cells)
+        parts = match_columns(header[:12], _PARTS)
+        has_date = any(is_date(cell) and not is_number(cell) for cell in grid.top[start + 1])
+        if {"year", "month"} <= parts.keys() and not has_date:
+            rows = grid.rows(grid.height)
+            for row in rows[start:]:
+                row.insert(0, "-".join(filter(None, (row[n] for n in parts.values()))))
+                row[:] = [cell for n, cell in enumerate(row, -1) if n not in parts.values()]
+            rows[start][0] = "Date"
+            return _regridded(grid, rows)
+    return grid
+
+
+def _month(cell: str) -> str:
+    return cell[:3].lower() if cell[:3].lower() in MONTHS and is_date(f"{cell} 2000") else ""
+
+
+def _year(cell: str) -> str:
+    return cell[:4] if re.fullmatch(r"(19|20)\d\d(\*|\.0)?", cell) else ""
+
+
+def _cells_by_month(grid: Grid, start: int) -> list[list[str]]:
+    """Months across and years down, or the reverse. A label beside the year names its series."""
+    header, *body = grid.rows(grid.height)[start:]
+    across, down = (_month, _year) if any(map(_month, header)) else (_year, _month)
+    columns = [n for n, name in enumerate(header) if across(name)]
+    cells: list[list[str]] = []
+    period = ""
+    for row in body:
+        stub = row[: columns[0]] + row[columns[-1] + 1 :]
+        label = " ".join(n for n in row[: columns[0]] if n[:1].isalpha() and not down(n))
+        is_another = cells and label and cells[0][1] != grid.stem and not TOTAL.search(label)
+        if any(map(down, stub)) or (is_another and any(is_number(row[n]) for n in columns)):
+            period = next(filter(None, map(down, stub)), period)
+            days = ("-".join(sorted([period, across(header[n])])) for n in columns)
+            cells += (
+                [day, label or grid.stem, row[n]] for day, n in zip(days, columns, strict=True)
+            )
+    return cells and [["Date", "Ticker", "Figure"], *cells]
+
+
+def _regridded(grid: Grid, rows: list[list[str]]) -> Grid:
+    columns = [pa.array(cells, pa.string()) for cells in zip_longest(*rows, fillvalue="")]
+    return replace(grid, columns=columns, labels=[])

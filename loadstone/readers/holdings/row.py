@@ -1,0 +1,134 @@
+"""What one row of a table is. A ticker is a US stock only if nothing in its row says otherwise."""
+
+import re
+
+from loadstone.readers.dates import is_date
+from loadstone.readers.grid import HIDDEN
+from loadstone.readers.headers import TOTAL, key
+from loadstone.readers.holdings import model
+from loadstone.readers.holdings.columns import AMOUNTS, Columns
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, currency_in
+from loadstone.readers.numbers import is_missing, is_number, sizes
+
+_UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
+_ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct)\b|^{HIDDEN}$")
+_FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
+# For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
+_CLASSES = {
+    "derivative": r"((equity|index|stock|and|long|short)[ _])*"
+    r"(opt|option|fop|fut|future|war|warrant|right|swap|cfd|put|call|derivative)s?\b",
+    "cryptoasset": r".*crypto\w*|digital (asset|currenc)\w*|coins?$|tokens?$",
+    "preferred share": r"pre?f(erre)?ds?( stocks?)?",
+    "bond": r"(corporate|convertible) (bonds?|debt)|(notes?|prn|debentures?)\b",
+}
+_NAMES = {
+    "derivative": r"\b(swap|warrants?|wts?|rights)\b",
+    "preferred share": r"\b(pfd|preferred (stock|shares?|ser))\b",
+    "bond": r"\d%.* \d+/\d|\bdue \d",
+}
+_OPTION = r"(?i)\d (call|put|[cp])$|^(call|put) .*\d"
+_US_EXCHANGE = re.compile(
+    r"(?i)(?!.*(euronext|omx|nordic|stockholm|helsinki|copenhagen|europe|canada))"
+    r"(.*(nyse|new york|nasdaq|nsdq|arca|amex|bats|cboe|otc|pink|smart|united states|domestic)"
+    r"|(x(nys|nas|ngs|nms|ncm|ase)|arcx|iexg?|n(ms|gs|gm|cm|yq|ys|as|sq)|pcx|ase|u[snwpq]a?|[nqa])$)"
+)
+# Many American stocks are of companies that are registered in the others.
+_HOMES = re.compile(
+    r"(?i)(us|ie|bm|je|ky|nl|ch|lr|an|cw|sg|pa|lu|il|gg|mh|vg)(\w{9}\d)?$|usa$|u\.s|united states"
+    r"|ireland|bermuda|jersey|cayman|netherlands|switzerland|singapore"
+)
+_DAY = re.compile(r"(?i)\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}|[a-z]{3,9} \d\d?, \d{4}")
+ISIN = r"(?i)[a-z]{2}[a-z\d]{9}\d"
+
+
+def entry_of(
+    line: int, row: list[str], columns: Columns, header: list[str], title: str
+) -> Entry | None:
+    """None for a title, a note or a blank."""
+    cells = {meaning: row[n][:200] for meaning, n in columns.items() if not is_missing(row[n])}
+    symbol, name = cells.get("ticker", ""), cells.get("name", "")
+    if len(account := cells.get("account", "")) > 3 and any(map(str.isdigit, account)):
+        symbol, name = symbol.replace(account, HIDDEN), name.replace(account, HIDDEN)
+    if "ticker" not in columns:
+        symbol, name = (cells["isin"], name) if "isin" in cells else (name, "")
+    elif (written := row[columns["ticker"]]) in ("NA", "na", "NAN"):
+        symbol = written
+    listed = [meaning for meaning in AMOUNTS if meaning in columns]
+    # A line that lacks its value can still be priced from its shares.
+    usable = listed[:1] + [SHARES] * (listed[:1] == [DOLLARS])
+    meaning = next((each for each in usable if each in cells), usable[0] if usable else "bare")
+    amount, has_ticker = cells.get(meaning, ""), model.is_ticker(model.clean_symbol(symbol))
+    labels = [symbol] if symbol else [cell for cell in row if cell]
+    is_total = any(TOTAL.search(each[:200]) for each in labels) or bool(
+        _ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not name
+    )
+    is_held = has_ticker and (symbol.isupper() or not listed) and not re.match("LONG|SHORT", symbol)
+    if not is_number(amount) and (is_total or not (symbol or name)):
+        return None
+    if not amount and not is_held and (len(cells) <= 1 or " " in symbol) and (listed or not name):
+        return None
+    is_cash = cells.get("class", "").lower().startswith(("cash", "money market"))
+    priced_in = f"{header[columns.get('price', 0)]} {cells.get('currency')}"
+    if (
+        has_ticker
+        and not model.is_cash(symbol, name)
+        and (kind := _kind(cells, row, title, priced_in))
+    ):
+        symbol = f"{model.clean_symbol(symbol)} {kind}"
+        has_ticker = kind in ("foreign listing", "cryptoasset")
+    # In a list of lots that is priced today, a sale takes shares away.
+    is_deal = meaning == SHARES and key(header[columns.get("trade", 0)]) == "transactiontype"
+    sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
+    is_short = any(re.fullmatch(r"(?i)(s|sell|(sold |sell )?short( sale)?)\.?", n) for n in sides)
+    is_short |= cells.get("type", "").lower() == "short" or model.is_short_title(title)
+    price = cells.get("price", "") if meaning == SHARES and has_ticker else ""
+    return Entry(
+        line,
+        "Total" if is_total and not (symbol or name) else symbol,
+        name,
+        amount,
+        _UNITS.get(meaning),
+        price=price,
+        currency=currency_in(cells.get("local", "") * bool(price) or cells.get("currency", "")),
+        date=cells.get("date") or "".join(_DAY.findall(title)[-1:]),
+        is_as_of="date" not in cells or key(header[columns["date"]]) != "date",
+        weight=cells.get(PERCENT, ""),
+        detail=sum((is_date(n) and not is_number(n)) or n.lower() == "lot" for n in row if n),
+        lacks_shares=SHARES in columns and SHARES not in cells,
+        is_short=is_short or bool(re.match(r"[-−(].*[1-9]|.*\d-$", cells.get(SHARES, ""))),
+        is_cash=is_cash,
+        is_total=is_total or not (symbol or name),
+    )
+
+
+def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> str | None:
+    """What the row holds, if it is not the American stock or fund of that ticker."""
+    name, code = cells.get("name", ""), cells.get("isin", "").upper()
+    issue = re.fullmatch(r"(?:US)?\d{3}\w{3}(\w\w)\d\d?", code)
+    every = {cell.lower() for cell in row if cell != cells.get("ticker")}
+    has_strike = re.search("(?i)[1-9]|^[pc]$", cells.get("strike", ""))
+    if has_strike or every & {"put", "call"} or re.search(_OPTION, name):
+        return "derivative"
+    if (issue and not issue[1].isdigit()) or re.search("[1-9]", cells.get("coupon", "")):
+        return "bond"
+    title = re.sub(r"(?i) (positions|holdings)$", "", title)
+    for kind, words in _CLASSES.items() if not _FUND.search(name) else ():
+        is_classed = any(re.match(words, cells.get(n, ""), re.I) for n in ("class", "type"))
+        is_named = kind in _NAMES and re.search(_NAMES[kind], name, re.I)
+        if is_classed or is_named or re.fullmatch(words, title, re.I):
+            return kind
+    if {DOLLARS, SHARES, "price"} <= cells.keys():
+        value, shares, price = sizes([cells[DOLLARS], cells[SHARES], cells["price"]])
+        if abs(value - 100 * shares * price) < 0.01 * value and "local" not in cells:
+            return "derivative"
+    if re.search(r"\.[A-Z]+$", model.clean_symbol(cells.get("ticker", ""))):
+        return None
+    local = currency_in(cells.get("local", ""))
+    if currency_in(priced_in) == model.PENCE or local not in ("", "USD"):
+        is_foreign = True
+    elif "exchange" in cells and not is_number(cells["exchange"]):
+        is_foreign = not _US_EXCHANGE.match(cells["exchange"])
+    else:
+        home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
+        is_foreign = not (local or _HOMES.match(home))
+    return "foreign listing" if is_foreign else None

@@ -1,0 +1,143 @@
+"""A folder's price files as one table. An odd file or series is set aside by name."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from loadstone.errors import UnreadableFileError
+from loadstone.readers.grid import Grid
+from loadstone.readers.headers import key
+from loadstone.readers.index_tables import ticker_in
+from loadstone.readers.options import AmbiguousFileError
+from loadstone.readers.series import CLOSE, RETURN, read_series, wide_table
+from loadstone.readers.wording import first_few
+from loadstone.stats.sampling import sampling_of
+from loadstone.store.calendar import sessions
+
+# A folder has no options, so a doubt is settled in the file.
+_REMEDIES = {
+    "date_order": "write dates as YYYY-MM-DD",
+    "decimal_mark": "save it with commas between cells and a decimal point",
+    "sheet": "keep one table in each workbook",
+}
+_UNSTATED = (
+    "The prices in {} are not labelled Adj Close, and are taken to include splits and dividends: "
+    "if they lack dividends, each alpha is too low by the stock's yield."
+)
+_MOST_SIGN_CHANGES, _MOST_NAMED = 0.1, 20
+# A month's label falls on one of its first days, or its closing price on one of its last.
+_LAST_LABEL_DAY, _FIRST_CLOSING_DAY = 4, 25
+
+
+@dataclass
+class _PriceFile:
+    name: str
+    series: list[pd.Series] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    is_labelled: bool = True
+
+
+def with_remedy(error: UnreadableFileError) -> str:
+    if isinstance(error, AmbiguousFileError):
+        return f"{error.doubt}: {_REMEDIES[error.option]}."
+    return str(error)
+
+
+def read_prices(
+    paths: Sequence[Path], read: Callable[[Path], Grid], notes: list[str]
+) -> pd.DataFrame:
+    """Dates by tickers. What was set aside, and why, is added to ``notes``."""
+    with ThreadPoolExecutor(2) as pool:
+        files = list(pool.map(lambda path: _price_file(path, read), paths))
+    problems = [problem for file in files for problem in file.problems]
+    counts = Counter(own.name for file in files for own in file.series)
+    for ticker in (ticker for ticker, count in counts.items() if count > 1):
+        places = {file.name for file in files if any(own.name == ticker for own in file.series)}
+        problems.append(f"{ticker} has two sets of prices, in {' and '.join(sorted(places))}.")
+    series = [own for file in files for own in file.series if counts[own.name] == 1]
+    # The main table is never an odd file, and most of a folder cannot be odd.
+    lost = files[0].problems if key(paths[0].stem) == "prices" and not files[0].series else []
+    if lost or len(problems) > len(series):
+        raise UnreadableFileError((lost or problems)[0])
+    notes += [f"Set aside: {problem}" for problem in problems[:_MOST_NAMED]]
+    if len(problems) > _MOST_NAMED:
+        rest = [problem.split()[0].rstrip(":,") for problem in problems[_MOST_NAMED:]]
+        notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
+    if unstated := [file.name for file in files if not file.is_labelled]:
+        notes.append(_UNSTATED.format(first_few(unstated, most=3)))
+    if all(own.index.equals(series[0].index) for own in series):
+        values = np.array([own.to_numpy() for own in series]).T
+        return pd.DataFrame(values, series[0].index, [own.name for own in series], copy=False)
+    return wide_table(
+        np.concatenate([own.index.to_numpy("datetime64[D]") for own in series]),
+        np.repeat(np.arange(len(series)), [len(own) for own in series]),
+        np.concatenate([own.to_numpy() for own in series]),
+        [own.name for own in series],
+    )
+
+
+def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
+    file = _PriceFile(path.name)
+    try:
+        found = read_series(grid := read(path))
+    except UnreadableFileError as error:
+        file.problems.append(with_remedy(error))
+        return file
+    if found.table.empty:
+        file.problems.append(f"{grid.name} has no prices.")
+        return file
+    # An adjusted close equals the close for any stock that pays no dividend.
+    file.is_labelled = found.field not in (None, CLOSE) or "adj" in found.label.lower()
+    for name, own in found.table.items():
+        # Stooq names its files aapl.us.txt or aapl_us_d.csv.
+        ticker = ticker_in(re.sub(r"(?i)[._]us(_d)?$", "", name).replace("_", "-"))
+        try:
+            if found.field == RETURN or found.has_percent_signs or _are_returns(own.to_numpy()):
+                raise UnreadableFileError("holds returns, and a folder needs prices")
+            if ticker in ("", "PRICES"):
+                raise UnreadableFileError(
+                    "is not a ticker; each series needs one, as its column's name, in a Ticker "
+                    "column, or as the name of its file under prices/"
+                )
+            file.series.append(_on_closing_days(own).rename(ticker))
+        except UnreadableFileError as error:
+            file.problems.append(f"{grid.name}: {grid.quote(name)} {error}.")
+    return file
+
+
+def _are_returns(values: np.ndarray) -> bool:
+    """Returns change sign often; an adjusted close that is negative far back does so once."""
+    known = values[~np.isnan(values)]
+    is_small = bool((known < 0).any() and np.abs(known).max() < 1)
+    return is_small or int(np.diff(known < 0).sum()) > max(2, _MOST_SIGN_CHANGES * len(known))
+
+
+def _on_closing_days(own: pd.Series) -> pd.Series:
+    """A week's or a month's price, dated by the session that closed it, so that files can mix."""
+    days = own.index[own.notna().to_numpy()]
+    if (frequency := sampling_of(days[-60:])) == "daily":
+        return own
+    own = own.dropna()
+    if frequency == "weekly" and days.day_of_week.isin([6, 0]).mean() > 0.5:
+        days = days + pd.offsets.Week(0, weekday=4)
+    elif frequency == "monthly" and np.median(days.day) <= _LAST_LABEL_DAY:
+        # A last row from mid-month shows that the month was still running.
+        is_label = days.day <= _LAST_LABEL_DAY
+        is_kept = ~(is_label & days.to_period("M").duplicated(keep="last"))
+        own, days = own[is_kept], days.where(~is_label, days + pd.offsets.MonthEnd(0))[is_kept]
+    elif frequency == "monthly" and np.median(days.day) < _FIRST_CLOSING_DAY:
+        raise UnreadableFileError(
+            "is dated mid-month, but French's factors run from one month-end to the next: use "
+            "month-end or daily prices"
+        )
+    open_days = sessions(days[0] - pd.Timedelta(days=7), days[-1])
+    before = open_days.searchsorted(days, side="right") - 1
+    moved = days.to_numpy(copy=True)
+    moved[before >= 0] = open_days[before[before >= 0]]
+    return own.set_axis(pd.DatetimeIndex(moved, name="date"))

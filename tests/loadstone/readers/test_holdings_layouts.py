@@ -1,0 +1,207 @@
+"""Layouts of brokers and fund companies, with invented amounts: read rightly, or refused."""
+
+import csv
+import io
+import re
+
+import pandas as pd
+import pytest
+
+from loadstone.errors import UnreadableFileError
+from loadstone.readers.holdings import (
+    as_holdings,
+    holdings_from_rows,
+    parse_holdings,
+    read_holdings,
+)
+from tests.support.files import UPLOADS, workbook
+
+LAYOUTS = UPLOADS.with_name("layouts")
+BOTH = {"AAPL": 6000, "KO": 4000}
+EXPECTED = {
+    "13f_puts": {"NVDA derivative": 6e6, "PLTR derivative": 3e6, "KO": 1e6},
+    "all_in_cad": {"AAPL": 6000, "MSFT": 4000},
+    "ark_names": {"TSLA": 8000, "ROKU": 1000, "CASH": 1000},
+    "cost_value": {"NVDA": 20_000, "KO": 8000},
+    "crypto": {"STX cryptoasset": 4000, "DASH cryptoasset": 3000, "KO": 3000},
+    "degiro": "has ISINs and no tickers",
+    "etrade_lots": BOTH | {"CASH": 500},
+    "foreign_ticker": {
+        "MRK": 1000,
+        "MRK foreign listing": 3000,
+        "BA foreign listing": 4000,
+        "TSCO foreign listing": 2000,
+    },
+    "hargreaves": {"BA foreign listing": 3000, "TSCO foreign listing": 2000, "CASH": 250},
+    "ibkr_flex": {"AAPL": 6000, "STX": -1000, "ES derivative": 350_000},
+    "ibkr_statement": BOTH | {"CASH": 2000},
+    "ibkr_trades_added": BOTH,
+    "invesco": BOTH,
+    "jpmorgan": {"AAPL": 6000, "BND": 3500, "AAPL bond": 990, "CASH": 500},
+    "m1": BOTH,
+    "merrill_spaced": BOTH | {"CASH": 5000},
+    "pence": "several currencies",
+    "renamed": {"FB": 4000, "SQ": 3000, "KO": 3000},
+    "revolut_trades": "list of trades",
+    "robinhood_activity": "list of trades",
+    "schwab_transactions": "list of trades",
+    "spdr": {"AAPL": 60.5, "ACN": 39, "CASH": 0.5},
+    "tastytrade": {"KO": 4000, "AAPL derivative": -350},
+    "thinkorswim": {"KO": 4000, "100 16 OCT 26 365 CALL": -500, "100 21 JAN 28 330 CALL": 2000},
+    "tidal": {"MU": 6000, "••• TRS ••• NM": 3000, "CASH": 1000},
+    "trading212_history": "list of trades",
+    "trading212_pie": BOTH,
+    "two_dates": {"KO": 10_000},
+    "wealthsimple": "several currencies",
+    "yahoo_portfolio": {"AAPL": 3000, "KO": 4000},
+    "zerodha": "not American tickers",
+}
+SPELLINGS = {
+    "as it is": lambda cell: cell,
+    "capitals": str.upper,
+    "small letters": str.lower,
+    "ISO dates": lambda cell: re.sub(r"^ *(\d\d)/(\d\d)/(\d{4})$", r"\3-\1-\2", cell),
+    "European dates": lambda cell: re.sub(r"^ *(\d\d)/(\d\d)/(\d{4})$", r"\2.\1.\3", cell),
+}
+
+
+def check(read, expected):
+    if isinstance(expected, str):
+        with pytest.raises(UnreadableFileError, match=expected):
+            read()
+        return
+    holdings = read()
+    found = {each.ticker.upper(): each.value for each in holdings.positions}
+    assert found == {ticker.upper(): value for ticker, value in expected.items()}
+    assert holdings.warnings == ()
+    assert holdings_from_rows(holdings.to_rows()) == holdings
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_layout_gives_the_same_however_it_is_saved(name):
+    path = LAYOUTS / f"{name}.csv"
+    check(lambda: read_holdings(path), EXPECTED[name])
+    rows = list(csv.reader(io.StringIO(path.read_text("utf-8"))))
+    check(lambda: read_holdings(workbook(rows)), EXPECTED[name])
+    for separator, spell in zip(";\t|,;", SPELLINGS.values(), strict=True):
+        csv.writer(text := io.StringIO(), delimiter=separator).writerows(
+            map(spell, n) for n in rows
+        )
+        check(lambda: parse_holdings(text.getvalue()), EXPECTED[name])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Sides.
+        ("Ticker,Position,Value\nF,Long,5\nT,Short,3", {"F": 5, "T": -3}),
+        ("Ticker,Book,Value\nF,Long,5\nT,Short,3\nTotal,,2", {"F": 5, "T": -3}),
+        ("Ticker,L/S,Value\nF,L,5\nT,S,3", {"F": 5, "T": -3}),
+        ("Ticker,Term,Value\nF,Long,5\nT,Short,3", {"F": 5, "T": 3}),
+        (
+            "Long positions\nSymbol,Value\nF,5\n\nShort positions\nSymbol,Value\nT,3",
+            {"F": 5, "T": -3},
+        ),
+        ("Symbol,Value\nSHORTS\nT,3\nTotal short,3\nLONGS\nF,5", {"F": 5, "T": -3}),
+        ("Symbol,Value\nF,5\nSecurities sold short\nT,3\nCash,9", {"F": 5, "T": -3, "CASH": 9}),
+        ("Short-term holdings\nSymbol,Value\nT,3", {"T": 3}),
+        ("Long/Short Fund\nSymbol,Value\nT,3", {"T": 3}),
+        ("Longs:\nF $5\nShorts:\nT $3", {"F": 5, "T": -3}),
+        ("Symbol,Value,Symbol,Value\nF,5,T,3", "side by side"),
+        # What a row is.
+        (
+            "Symbol,ISIN,Value\nBA,GB0002634946,5\nACN,IE00B4BNMY34,3",
+            {"BA foreign listing": 5, "ACN": 3},
+        ),
+        (
+            "Symbol,Exchange,Value\nEL,NYSE Euronext Paris,5\nF,NYSE,3",
+            {"EL foreign listing": 5, "F": 3},
+        ),
+        ("Symbol,Currency,Value (USD)\nMRK,EUR,5\nF,USD,3", {"MRK foreign listing": 5, "F": 3}),
+        ("Symbol,Currency,Weight\nT,CAD,50\nF,USD,50", {"T foreign listing": 50, "F": 50}),
+        ("Symbol,Country,Value\nADM,United Kingdom,5\nF,US,3", {"ADM foreign listing": 5, "F": 3}),
+        ("Symbol,Exchange,Value\nSAP.DE,Xetra,5", {"SAP.DE": 5}),
+        (
+            "Symbol,Name,Value\nBAC,BANK AMER PFD SER L,5\nPFF,ISHARES PFD ETF,3",
+            {"BAC preferred share": 5, "PFF": 3},
+        ),
+        (
+            "Symbol,Name,Asset class,Value\nIBIT,Bitcoin Trust,Crypto,5\nSOL,Solana,Crypto,3",
+            {"IBIT": 5, "SOL cryptoasset": 3},
+        ),
+        ("Symbol,Qty,Price,Value\nF,10,2,20\nT,1,2,200", {"F": 20, "T derivative": 200}),
+        ("Stocks\nSymbol,Value\nF,5\n\nOptions\nSymbol,Value\nF,1", {"F": 5, "F derivative": 1}),
+        (
+            "Symbol,Name,Value\nF,Ford,5\nO,Realty Income,2\nMCK,Option Care,3",
+            {"F": 5, "O": 2, "MCK": 3},
+        ),
+        ("Name,CUSIP,Value\nAPPLE INC,037833100,5", "CUSIPs and no tickers"),
+        # Which column.
+        ("Symbol,Qty,Price,Value,Worth now\nF,10,3,7,30\nT,2,5,4,10", {"F": 30, "T": 10}),
+        ("Symbol,Qty,Price,Value,Cost\nF,10,3,70,30\nT,2,5,4,10", {"F": 70, "T": 4}),
+        ("Symbol,Qty,Price,Value\nF,10,3,70\nT,2,5,4", "quantity times price does not give"),
+        ("Symbol,Book Value,Market Value (Local),Market Value (USD)\nF,1,2,3", {"F": 3}),
+        # Repeats.
+        ("Symbol,Acquired,Value\nF,,10\nF,2025-03-03,6\nF,2026-03-03,4", {"F": 10}),
+        ("Symbol,Acquired,Value\nF,2024-03-03,10\nF,2025-03-03,6\nF,2026-03-03,4", {"F": 20}),
+        ("Symbol,Value\nF,10\n,6\n,4\nT,3\n,3", {"F": 10, "T": 3}),
+        ("Symbol,Value\nF,10\nF,6\nF,4\nT,3\nTotal,13", {"F": 10, "T": 3}),
+        (
+            "Symbol,Value\nTechnology,8\nHPQ,5\nIBM,3\nEnergy,2\nXOM,2\nTotal,10",
+            {"HPQ": 5, "IBM": 3, "XOM": 2},
+        ),
+        ("Symbol,Value\nF,7\nT,3\nF,7\nT,4\nTotal,10.5", "total on line 6 does not match"),
+        (
+            "Symbol,Value\nF,7\nT,3\n\nLots\nSymbol,Acquired,Qty,Value\nF,2025-03-03,1,7",
+            {"F": 7, "T": 3},
+        ),
+        (
+            "As of 2026-07-31\nSymbol,Value\nF,7\n\nAs of 2026-06-30\nSymbol,Value\nF,5\nT,3",
+            {"F": 7},
+        ),
+        (
+            "Date,Symbol,Value\n2026-06-30,F,5\n2026-06-30,T,3\n2026-07-31,F,6\n2026-07-31,T,2",
+            {"F": 6, "T": 2},
+        ),
+        ("Date,Symbol,Value\n2026-07-30,F,5\n2026-07-31,T,3", {"F": 5, "T": 3}),
+        ("Date,Symbol,Shares\n2026-06-30,F,5\n2026-07-31,F,-3", "on several dates"),
+        ("Account,Symbol,Weight\nIRA,F,60\nIRA,T,40\nJoint,F,100", "several accounts"),
+        # Trades, and lots that only look like them.
+        (
+            "Date,Symbol,Side,Qty,Price\n2026-06-30,F,Buy,5,9\n2026-07-31,T,Sell,3,9",
+            "list of trades",
+        ),
+        ("Symbol,Action,Market Value\nF,Sell,5\nT,Buy,3", {"F": 5, "T": 3}),
+        ("Symbol,Current Price,Quantity,Transaction Type\nF,10,5,BUY\nF,10,2,SELL", {"F": 30}),
+        ("Date,Symbol,Type,Qty,Market Price\n2026-06-30,F,Sell,5,9", "list of trades"),
+        ("Symbol,Name,Value\nF,Ford,5\n\nT,Telephone,n/a\nKO,Coke,3", {"F": 5, "T": None, "KO": 3}),
+        ("Symbol,Name,Value\nF,Ford,5\n\nFee,Charged on,Sum due\nWire,Monday,3", {"F": 5}),
+        # Typed.
+        (
+            "AAPL $100k\nF $1.2M\nT $2 million\ncash $1.5K",
+            {"AAPL": 1e5, "F": 1.2e6, "T": 2e6, "CASH": 1500},
+        ),
+        ("$500 M", {"M": 500}),
+        ("AAPL 60%\nrest cash", {"AAPL": 60}),
+        ("AAPL 60%, F 10%, the rest in cash", {"AAPL": 60, "F": 10}),
+        ("AAPL 60%\nrest SPY", "only cash can be the rest"),
+        ("AAPL $5\nSAP €4", "several currencies"),
+    ],
+)
+def test_each_kind_of_evidence(text, expected):
+    check(lambda: parse_holdings(text), expected)
+
+
+def test_a_currency_a_date_and_a_name_are_kept():
+    assert read_holdings(LAYOUTS / "all_in_cad.csv").currency == "CAD"
+    assert read_holdings(LAYOUTS / "hargreaves.csv").currency == "GBP"
+    assert "only the latest, 2026-07-31" in str(read_holdings(LAYOUTS / "two_dates.csv").understood)
+    assert read_holdings(LAYOUTS / "ark_names.csv").positions[1].name == "ROKU INC"
+
+
+def test_control_characters_are_dropped_on_every_way_in():
+    symbol = "\x1b]0;TITLE\x07\x9b2J\u202e"
+    table = pd.DataFrame({"Symbol": [symbol], "Name": [symbol], "Value": [5]})
+    for given in (table.to_csv(index=False), table.to_parquet(), table, {symbol: 5}):
+        (held,) = as_holdings(given).positions
+        assert (held.ticker + held.name).isprintable()

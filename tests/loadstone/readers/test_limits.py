@@ -1,0 +1,89 @@
+"""Input past a limit is refused before it is unpacked: each is read with 100 MB to spare."""
+
+import io
+import subprocess
+import sys
+import zipfile
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.support.files import workbook
+
+# Libraries and their threads come first; the cap is on what reading adds. Arrow's own allocator
+# reserves far more than it uses, which a cap would count.
+CAPPED = """
+import os, resource, sys
+os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
+from pathlib import Path
+import pandas as pd, psutil
+from loadstone.errors import UnreadableFileError
+from loadstone.readers.history import read_history
+from loadstone.readers.holdings import read_holdings
+
+for small in (b"Symbol,Value\\nF,1", pd.DataFrame({"Symbol": ["F"], "Value": 1}).to_parquet()):
+    read_holdings(small)
+cap = psutil.Process().memory_info().data + 100_000_000
+resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+for path in sorted(Path(sys.argv[1]).iterdir()):
+    for read in (read_history, read_holdings):
+        try:
+            read(path)
+        except UnreadableFileError as error:
+            print(path.name, error)
+"""
+
+
+def zipped(members):
+    with zipfile.ZipFile(
+        content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def parquet(column, **options):
+    pq.write_table(pa.table({"Symbol": column}), content := io.BytesIO(), **options)
+    return content.getvalue()
+
+
+def sheet(rows):
+    book = zipfile.ZipFile(io.BytesIO(workbook([["Date"]])))
+    members = {name: book.read(name) for name in book.namelist()}
+    return zipped(members | {"xl/worksheets/sheet1.xml": b"<sheetData>" + rows + b"</sheetData>"})
+
+
+def repeated(value, kind, **options):
+    return parquet(pa.chunked_array([pa.array([value] * 100, kind)] * 190), **options)
+
+
+OVERSIZE = {
+    "fixed_width": lambda: repeated(b"x" * 20_000, pa.binary(20_000)),
+    "repeated_text": lambda: repeated("x" * 20_000, pa.string()),
+    "differences": lambda: repeated(
+        "x" * 20_000, pa.string(), use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY"
+    ),
+    "wide_headers": lambda: zipped({"a.csv": ("\ufdfa" * 20_000 + ",") * 900}),
+    "commas": lambda: zipped({"a.csv": b"," * 59_000_000}),
+    "short_lines": lambda: zipped({"a.csv": b"\n" * 29_000_000}),
+    "wide_last": lambda: zipped({"a.csv": (b"x" * 3_000 + b",\n") * 9_000 + b"," * 1_001}),
+    "plain_commas": lambda: (b"," * 900 + b"\n") * 20_000,
+    "many_files": lambda: zipped(dict.fromkeys(map(str, range(20_000)), "")),
+    "sheet_rows": lambda: sheet(b"<row></row>" * 2_500_000),
+    "sheet_row": lambda: sheet(b"<row>" + b"<c></c>" * 4_000_000 + b"</row>"),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_each_oversize_file_is_refused_under_a_memory_cap(tmp_path):
+    for name, make in OVERSIZE.items():
+        (tmp_path / name).write_bytes(make())
+    run = subprocess.run([sys.executable, "-c", CAPPED, tmp_path], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    said = run.stdout.splitlines()
+    assert [line.split()[0] for line in said] == sorted(2 * list(OVERSIZE))
+    assert [
+        line for line in said if "limit" not in line and "unusual compression" not in line
+    ] == []

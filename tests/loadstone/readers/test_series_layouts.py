@@ -1,0 +1,165 @@
+"""One fund's months, as vendors lay them out and in each form that returns come in."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from loadstone.errors import UnreadableFileError
+from loadstone.readers.history import read_history
+from loadstone.readers.options import AmbiguousFileError, ReadOptions
+
+MONTHS = pd.period_range("2023-01", periods=36, freq="M")
+RETURNS = pd.Series(np.random.default_rng(4).normal(0.012, 0.04, 36).round(4), MONTHS)
+ENDS = pd.date_range("2022-12-31", periods=37, freq="ME")
+LEVEL = np.r_[100, 100 * (1 + RETURNS).cumprod()]
+BARE = LEVEL * 0.997 ** np.arange(37)
+PADDED = np.r_[np.nan, RETURNS]
+YEARS = pd.DataFrame(
+    100 * RETURNS.to_numpy().reshape(3, 12), [2023, 2024, 2025], MONTHS[:12].strftime("%b")
+)
+OHL = {"Open": BARE, "High": BARE, "Low": BARE}
+
+
+def dated(columns, date="Date", spelling="%Y-%m-%d", days=ENDS):
+    return pd.DataFrame({date: days.strftime(spelling), **columns}).to_csv(index=False)
+
+
+def read(text, **options):
+    return read_history(text.encode(), options=ReadOptions(**options))
+
+
+LAYOUTS = {
+    "Alpha Vantage": dated(
+        {**OHL, "close": BARE, "adjusted close": LEVEL, "dividend amount": 0}, "timestamp"
+    ),
+    "Tiingo": dated(
+        {"close": BARE, **OHL, "adjClose": LEVEL, "adjOpen": LEVEL, "splitFactor": 1},
+        spelling="%Y-%m-%dT00:00:00.000Z",
+    ),
+    "Quandl": dated(
+        {**OHL, "Close": BARE, "Ex-Dividend": 0, "Adj. Open": BARE, "Adj. Close": LEVEL}
+    ),
+    "Stooq in bulk": dated(
+        {"<TICKER>": "ZZZZ.US", "<PER>": "M", "<TIME>": "000000", "<CLOSE>": LEVEL},
+        "<DATE>",
+        "%Y%m%d",
+    ),
+    "Bloomberg": "Security,ZZZZ US Equity,\nStart Date,12/31/2022,\nCurrency,USD,\n,,\n"
+    + dated({"PX_LAST": BARE, "TOT_RETURN_INDEX_GROSS_DVDS": LEVEL}, spelling="%m/%d/%Y"),
+    "statistics above": "Price,,,Volume\nHigh,190,03-Dec-2025,Max\nLow,99,03-Jan-2023,Min\n\n"
+    + dated({"Close": LEVEL, "Net": 0.1, "Volume": 9}, "Exchange Date", "%d-%b-%Y"),
+    "CRSP": dated(
+        {
+            "PERMNO": 99999,
+            "TICKER": ["OLD"] * 9 + ["NEW"] * 28,
+            "PRC": -BARE,
+            "RET": ["C", *RETURNS],
+            "RETX": 0.01,
+        },
+        "date",
+        "%Y%m%d",
+    ),
+    "CRSP's codes": dated({"RET": np.r_[-66, RETURNS]}, "date", "%Y%m%d"),
+    "CRSP 2": dated(
+        {"PERMNO": 99999, "MthPrc": BARE, "MthRet": PADDED, "MthRetx": 0.01, "vwretd": 0.01},
+        "MthCalDt",
+    ),
+    "event rows": dated({"Adj Close": LEVEL}, spelling="%Y-%m-01")
+    + "2024-02-07,\n2024-05-08,0.24 Dividend",
+    "years by months": "Net returns (%)\n" + YEARS.assign(YTD=25).to_csv(index_label="Year"),
+    "months by years": YEARS.T.map("{:.2f}%".format).to_csv(index_label="Month") + "Total,1%,2%,3%",
+    "year and month": pd.DataFrame(
+        {"Year": MONTHS.year, "Month": MONTHS.month, "Return": RETURNS.to_numpy(), "Volume": 9}
+    ).to_csv(index=False),
+    "year and month's name": pd.DataFrame(
+        {"Month": MONTHS.strftime("%B"), "Year": MONTHS.year, "Return": RETURNS.to_numpy()}
+    ).to_csv(index=False),
+    "log": dated({"Log Return": np.log1p(PADDED)}),
+    "log by title": "Continuously compounded returns\n" + dated({"Fund": np.log1p(PADDED)}),
+    "cumulative": dated(
+        {"Cumulative Return": [f"{n:.8f}%" for n in LEVEL[1:] - 100]}, days=ENDS[1:]
+    ),
+    "cumulative from zero": dated({"cum_ret": LEVEL / 100 - 1}),
+    "growth of one": dated({"Cumulative Return": LEVEL / 100}),
+    "a cumulative figure above": "Cumulative return since inception: 54%\n"
+    + dated({"Fund": PADDED}),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize("spell", [str, str.upper, lambda text: text.replace(",", ";")])
+def test_each_layout_gives_the_funds_returns(name, spell):
+    history = read(spell(LAYOUTS[name]))
+    history.check_single()
+    found = history.monthly_returns.iloc[:, 0].dropna()
+    assert list(found.index) == list(MONTHS)
+    np.testing.assert_allclose(found, RETURNS, atol=1e-8)
+    assert not history.excess
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (dated({"Excess Return": PADDED}), {}),
+        (dated({"Fund-RF": PADDED}), {}),
+        (
+            "This file contains monthly self-financing excess returns.\n\n"
+            + dated({"USA": PADDED}),
+            {},
+        ),
+        (dated({"Return": PADDED}), {"kind": "excess-returns"}),
+    ],
+)
+def test_excess_returns_are_known_by_header_title_or_option(text, options):
+    assert read(text, **options).excess
+    assert not read(text, kind="returns").excess
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "choice"),
+    [
+        (dated({"Partners LP": PADDED, "Total Return": PADDED / 2}), "column", "Partners LP"),
+        (dated({"Partners LP": PADDED / 2, "Total Return": PADDED}), "column", "Total Return"),
+        (dated({"Return": [f"{n:.8f}%" for n in LEVEL - 100]}), "kind", "cumulative-returns"),
+        (dated({"YTD Return": PADDED}), "kind", "returns"),
+    ],
+)
+def test_a_doubt_about_the_series_is_asked(text, option, choice):
+    with pytest.raises(AmbiguousFileError) as raised:
+        read(text).check_single()
+    assert (raised.value.option, choice in raised.value.choices) == (option, True)
+    found = read(text, **{option: choice}).monthly_returns.dropna()
+    np.testing.assert_allclose(found.iloc[:, 0], RETURNS, atol=1e-8)
+
+
+def test_a_grid_with_a_benchmark_under_each_year_holds_two_series():
+    both = pd.concat({"Fund": YEARS, "Index": YEARS / 2}).swaplevel().sort_index()
+    found = read(both.to_csv(), column="fund").monthly_returns
+    np.testing.assert_allclose(found.iloc[:, 0], RETURNS)
+    with pytest.raises(AmbiguousFileError, match="2 series"):
+        read(both.to_csv()).check_single()
+
+
+def test_prices_can_be_said_to_be_really_of_the_first():
+    text = dated({"NAV": LEVEL}, days=ENDS + pd.Timedelta(days=1))
+    found = read(text, first_of_month="as-dated").monthly_returns.iloc[:, 0].dropna()
+    assert found.to_dict() == pytest.approx(RETURNS.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("columns", "is_adjusted"),
+    [
+        ({"Close": BARE, "Adj Close": LEVEL}, True),
+        ({"Close": BARE, "Adj Close": BARE}, False),
+        ({"Price Return": PADDED}, False),
+    ],
+)
+def test_an_adjusted_close_that_equals_the_close_shows_no_dividends(columns, is_adjusted):
+    assert read(dated(columns)).is_adjusted == is_adjusted
+
+
+def test_quarters_and_twin_columns_are_refused_for_what_they_are():
+    with pytest.raises(UnreadableFileError, match="quarterly dates"):
+        read(dated({"Close": LEVEL[::3]}, days=ENDS[::3]))
+    with pytest.raises(UnreadableFileError, match="2 columns named"):
+        read(dated({"Close": LEVEL, "Twin": BARE}).replace("Twin", "Close"))
