@@ -1,0 +1,97 @@
+"""Which company a symbol means: its old symbols, and names that say it is another."""
+
+import re
+import unicodedata
+
+# Old symbol: the one that followed it, and the company's name at the time. Some old symbols now
+# belong to other securities, and some companies changed their names alone.
+_RENAMED = {
+    "ABC": ("COR", "AmerisourceBergen"),
+    "ADS": ("BFH", "Alliance Data Systems"),
+    "ANTM": ("ELV", "Anthem"),
+    "BHGE": ("BKR", "Baker Hughes"),
+    "BK": ("BNY", "Bank of New York Mellon"),
+    "BLL": ("BALL", "Ball"),
+    "CBG": ("CBRE", "CBRE Group"),
+    "CDAY": ("DAY", "Ceridian"),
+    "COG": ("CTRA", "Cabot Oil and Gas"),
+    "COH": ("TPR", "Coach"),
+    "CTL": ("LUMN", "CenturyLink"),
+    "DISCA": ("WBD", "Discovery"),
+    "DLPH": ("APTV", "Delphi Automotive"),
+    "FB": ("META", "Facebook"),
+    "FBHS": ("FBIN", "Fortune Brands"),
+    "FI": ("FISV", "Fiserv"),
+    "FLT": ("CPAY", "FleetCor"),
+    "GPS": ("GAP", "Gap"),
+    "HANS": ("MNST", "Hansen Natural"),
+    "HCN": ("WELL", "Health Care REIT"),
+    "HCP": ("DOC", "HCP"),
+    "HRS": ("LHX", "Harris"),
+    "JEC": ("J", "Jacobs Engineering"),
+    "KFT": ("MDLZ", "Kraft Foods"),
+    "KORS": ("CPRI", "Michael Kors"),
+    "LUK": ("JEF", "Leucadia"),
+    "MHFI": ("SPGI", "McGraw Hill"),
+    "MMC": ("MRSH", "Marsh McLennan"),
+    "NLOK": ("GEN", "NortonLifeLock"),
+    "PCLN": ("BKNG", "Priceline"),
+    "PEAK": ("DOC", "Healthpeak"),
+    "PKI": ("RVTY", "PerkinElmer"),
+    "RE": ("EG", "Everest Re"),
+    "SATS": ("ECHO", "EchoStar"),
+    "SQ": ("XYZ", "Square"),
+    "SYMC": ("GEN", "Symantec"),
+    "TMK": ("GL", "Torchmark"),
+    "UTX": ("RTX", "United Technologies, Raytheon"),
+    "VIAC": ("PARA", "ViacomCBS"),
+    "WLP": ("ELV", "WellPoint"),
+    "WLTW": ("WTW", "Willis Towers Watson"),
+}
+_ALSO_CALLED = {
+    "BXP": "Boston Properties",
+    "LH": "Laboratory",
+    "GOOG": "Google",
+    "GOOGL": "Google",
+    "SLB": "Schlumberger",
+    "WAB": "Westinghouse Air Brake",
+}
+_FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "limited", "nv", "sa"}
+# No member of the index has one of these.
+_FOREIGN_FORMS = {"kgaa", "ag", "se", "ab", "asa", "oyj", "spa"}
+_FILLER = _FORMS | {"the", "and", "of", "group", "holdings", "class", "cl", "com", "new"}
+
+
+def successor(symbol: str) -> str | None:
+    return _RENAMED[symbol][0] if symbol in _RENAMED else None
+
+
+def is_another_company(written: str, ticker: str, known: str) -> bool:
+    """Whether a company's legal name has nothing in common with the one that a ticker has."""
+    words = _words(written)
+    if set(words[1:]) & _FOREIGN_FORMS - set(_words(known)):
+        return True
+    if not set(words) & _FORMS:
+        return False
+    earlier = [name for new, name in _RENAMED.values() if new == ticker]
+    names = [known, ticker, _ALSO_CALLED.get(ticker, ""), *earlier]
+    own = [word for word in words if word not in _FILLER]
+    return not any(_are_alike(own, [w for w in _words(n) if w not in _FILLER]) for n in names)
+
+
+def _words(name: str) -> list[str]:
+    bare = re.sub(r"[.'’&]", "", unicodedata.normalize("NFKD", name).lower())
+    return re.findall(r"[a-z0-9]+", bare)
+
+
+def _are_alike(one: list[str], other: list[str]) -> bool:
+    """By a shared word, the same first four letters, or one name being the other's initials."""
+    if any(len(word) > 1 for word in set(one) & set(other)):
+        return True
+    is_short = _abbreviates(one, other) or _abbreviates(other, one)
+    return is_short or "".join(one)[:4] == "".join(other)[:4]
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    initials = "".join(word[0] for word in long[:2])
+    return len(initials) == 2 and any(len(n) <= 4 and n.startswith(initials) for n in short[:1])
