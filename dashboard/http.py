@@ -11,11 +11,13 @@ from flask import Response, abort, request
 from flask.json.provider import DefaultJSONProvider
 
 from dashboard.pages import page_at
-from loadstone.readers.options import UPLOAD
+from loadstone.readers.options import HOLDINGS, UPLOAD
 from loadstone.store.cache import ByteCache
 
 # Room for a fund's file and its indices', both at their largest and in base64.
 MAX_REQUEST_BYTES = 3 * UPLOAD.size
+# A page sends the holdings as read and as edited.
+_MOST_JSON_OBJECTS = 3 * HOLDINGS.rows
 _SMALLEST_COMPRESSED = 500
 _SCRIPTS = ("/_dash-component-suites/", "/assets/")
 _YEAR_SECONDS = 365 * 86_400
@@ -24,6 +26,11 @@ _YEAR_SECONDS = 365 * 86_400
 class _CarefulJSON(DefaultJSONProvider):
     def loads(self, s: str | bytes, **options: Any) -> Any:
         """What could not be written back, such as half a character or deep nesting, is refused."""
+        # Each object takes far more memory than its two brackets.
+        marks = [mark if isinstance(s, str) else mark.encode() for mark in "{[,"]
+        objects, lists, commas = (s.count(mark) for mark in marks)  # type: ignore[arg-type]
+        if objects + lists > _MOST_JSON_OBJECTS or commas > HOLDINGS.cells:
+            abort(413, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
         try:
             orjson.dumps(value := super().loads(s, **options))
         except (RecursionError, TypeError) as error:

@@ -179,3 +179,13 @@ def test_changing_an_answer_changes_no_later_one(data_folder):
     for each in results:
         spoil(each)
     assert everything()[0] == before
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, each in QUESTIONS.items() if "frequency" in each.options.model_fields]
+)
+def test_a_question_that_takes_a_frequency_takes_weekly(market, name):
+    answer = QUESTIONS[name].ask(market.dataset, ASKED.get(name, {}) | {"frequency": "weekly"})
+    assert answer.about["frequency"] == "weekly"
+    assert "nan" not in answer.headline
+    assert render(answer, "xlsx")

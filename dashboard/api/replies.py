@@ -8,6 +8,7 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from dashboard.api.openapi import COMMON, PREFIX, description, parameters
+from dashboard.http import MAX_REQUEST_BYTES
 from dashboard.library import Library
 from dashboard.view_cache import revision
 from loadstone.data.dataset import Dataset
@@ -16,6 +17,7 @@ from loadstone.display.export import FORMATS, render
 from loadstone.errors import InvalidInputError, LoadstoneError, UnknownTickerError
 from loadstone.options import Rule, choice
 from loadstone.questions import QUESTIONS, Question
+from loadstone.readers.options import HOLDINGS, UPLOAD
 
 _ENDING = re.compile(r"(.*?)(?:\.(json|csv|xlsx|parquet|html))?", re.DOTALL)
 
@@ -85,6 +87,11 @@ def _body(rule: Rule) -> bytes | list | dict:
     """Forms are never parsed, as that would spool a large one to disk."""
     if request.mimetype == "multipart/form-data":
         abort(415, "Send the file itself as the body, as curl --data-binary does.")
+    limits = UPLOAD if rule.schema else HOLDINGS
+    if (size := request.content_length or 0) <= MAX_REQUEST_BYTES:
+        limits.check_size("The body", size)
+    # For a body that is larger still, or does not state its length.
+    request.max_content_length = limits.size + 1
     if not request.is_json:
         return request.get_data()
     given = request.get_json(silent=True)

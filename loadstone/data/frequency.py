@@ -6,7 +6,7 @@ from math import ceil
 
 import pandas as pd
 
-from loadstone.data import returns
+from loadstone.data import returns, weeks
 from loadstone.stats.sampling import PERIODS_PER_YEAR
 
 
@@ -19,6 +19,8 @@ class Frequency:
     """From prices and what the price checks found."""
     factors: Callable[[pd.DataFrame, pd.DataFrame | None], pd.DataFrame]
     """From French's monthly table and his daily one."""
+    periods_of: Callable[[pd.DatetimeIndex], pd.Index]
+    """The period that each day falls in, as the tables of returns and factors label it."""
     min_obs: Callable[[int], int]
     """The fewest returns worth fitting, in a window of so many months."""
     least_months: int
@@ -39,6 +41,7 @@ MONTHLY = Frequency(
     "month",
     returns.monthly_returns,
     factors=lambda monthly, daily: monthly,
+    periods_of=lambda days: days.to_period("M"),
     min_obs=lambda months: 24,
     least_months=24,
     errors="ols",
@@ -51,6 +54,7 @@ DAILY = Frequency(
     "day",
     returns.daily_returns,
     factors=returns.daily_factors,
+    periods_of=lambda days: days,
     # Two fifths of the window, as 24 months are of 60.
     min_obs=lambda months: max(40, ceil(21 * min(24, 0.4 * months))),
     least_months=3,
@@ -59,7 +63,20 @@ DAILY = Frequency(
     rolling_periods=252,
     half_life=84,
 )
-FREQUENCIES = {each.name: each for each in (MONTHLY, DAILY)}
+WEEKLY = Frequency(
+    "weekly",
+    "week",
+    returns.weekly_returns,
+    factors=returns.weekly_factors,
+    periods_of=weeks.fridays_of,
+    min_obs=lambda months: max(26, ceil(52 / 12 * min(24, 0.4 * months))),
+    least_months=12,
+    errors="hc3",
+    is_near_normal=False,
+    rolling_periods=104,
+    half_life=35,
+)
+FREQUENCIES = {each.name: each for each in (MONTHLY, WEEKLY, DAILY)}
 
 
 def months_of(periods: pd.Index) -> pd.PeriodIndex:

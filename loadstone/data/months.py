@@ -16,12 +16,16 @@ def as_given(returns: pd.DataFrame) -> pd.DataFrame:
     return monthly.iloc[:-1] if is_close[0] and not is_close[-1] else monthly
 
 
+def without_holidays(returns: pd.DataFrame) -> pd.DataFrame:
+    """An empty row is a gap only on a trading day."""
+    if not (is_blank := returns.isna().all(axis=1)).any():
+        return returns
+    return returns[~is_blank | returns.index.isin(sessions(returns.index[0], returns.index[-1]))]
+
+
 def compounded(returns: pd.DataFrame) -> pd.DataFrame:
     """Daily returns, compounded over each month that has all of its days."""
-    is_blank = returns.isna().all(axis=1)
-    if is_blank.any():
-        is_holiday = ~returns.index.isin(sessions(returns.index[0], returns.index[-1]))
-        returns = returns[~(is_blank & is_holiday)]
+    returns = without_holidays(returns)
     days = _by_month(returns.index.to_series())
     firsts, lasts = pd.DatetimeIndex(days.min()), pd.DatetimeIndex(days.max())
     starts = firsts.to_numpy("datetime64[M]").astype("datetime64[D]")

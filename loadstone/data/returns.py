@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data import weeks
 from loadstone.errors import MissingDataError
 from loadstone.store.calendar import month_end_prices, price_frequency
 from loadstone.store.market_data import FALSE_MOVE, STALE_TRADING
@@ -21,6 +22,18 @@ def monthly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     for event in events[events["kind"] == FALSE_MOVE].itertuples():
         if event.ticker in returns:
             returns.loc[returns.index == event.date.to_period("M"), event.ticker] = np.nan
+    return returns
+
+
+def weekly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    if price_frequency(prices) == "monthly":
+        raise MissingDataError("This needs daily or weekly prices, and this data's are monthly.")
+    returns = simple_returns(weeks.closes(prices))
+    false = events[(events["kind"] == FALSE_MOVE) & events["ticker"].isin(returns)]
+    for ticker, friday in zip(
+        false["ticker"], weeks.fridays_of(pd.DatetimeIndex(false["date"])), strict=True
+    ):
+        returns.loc[returns.index == friday, ticker] = np.nan
     return returns
 
 
@@ -46,7 +59,7 @@ def daily_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataF
     """Daily factors whose ``rf`` compounds to the monthly rate; French rounds the daily one."""
     if daily is None:
         raise MissingDataError(
-            "Daily fits need French's daily factors, which this data lacks: "
+            "Daily and weekly fits need French's daily factors, which this data lacks: "
             "choose monthly returns, or use a source that has them."
         )
     days = daily.index[daily["mkt"].notna()]
@@ -54,3 +67,10 @@ def daily_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataF
     n_days = months.value_counts().reindex(months).to_numpy()
     rate = (1 + monthly["rf"].reindex(months).to_numpy()) ** (1 / n_days) - 1
     return daily.loc[days].assign(rf=rate).dropna(subset="rf")
+
+
+def weekly_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataFrame:
+    """Compounded from the daily ones; the market and bills each compound before they are netted."""
+    days = daily_factors(monthly, daily)
+    table = weeks.compounded(days.assign(mkt=days["mkt"] + days["rf"]))
+    return table.assign(mkt=table["mkt"] - table["rf"]).dropna(subset="mkt")

@@ -136,7 +136,7 @@ class Answer:
         return text.table_block(self.measures[name].label, table, self.measures, rows)
 
     def _blocks(self, main_rows: int | None) -> list[Block]:
-        return text.figure_blocks(self.brief_figures()) + [
+        return text.figure_blocks(self.brief_figures(), self.measures) + [
             self._block(name, table, main_rows if name == self.main_table else text.LONG_TABLE)
             for name, table in self.brief_tables().items()
             if len(table)

@@ -79,12 +79,12 @@ def table_block(
     )
 
 
-def figure_blocks(figures: Mapping[str, Any]) -> list[Block]:
+def figure_blocks(figures: Mapping[str, Any], measures: Mapping[str, Measure]) -> list[Block]:
     groups: dict[str, list[list[str]]] = {"": []}
     for name, value in figures.items():
         label = measure(name).label
         if not isinstance(value, pd.Series):
-            groups[""].append([label, show(name, value)])
+            groups[""].append([label, measures[name].format(value)])
         elif measure(name).is_split:
             groups[label] = [[part_label(key), show(name, each)] for key, each in value.items()]
         else:

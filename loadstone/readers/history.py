@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.offsets import MonthEnd
 
-from loadstone.errors import MissingDataError, UnreadableFileError
+from loadstone.data import months
+from loadstone.errors import UnreadableFileError
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
-from loadstone.readers.series import ADJUSTED, RETURN, DatedSeries, read_series
+from loadstone.readers.series import ADJUSTED, CLOSE, RETURN, DatedSeries, read_series
 from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
-from loadstone.data import months
 from loadstone.store.calendar import month_end_prices
 
 # A year's volatility, were the numbers decimals: funds stay under the first, and a reading over
@@ -40,8 +40,8 @@ class History:
     warnings: tuple[str, ...]
     excess: frozenset[str]
     """The series from which the risk-free rate has been subtracted already."""
-    is_adjusted: bool
-    """Whether the file says that its figures hold splits and dividends."""
+    is_adjusted: bool | None
+    """Whether its figures hold splits and dividends; None if the file does not say."""
 
     @property
     def frequency(self) -> str:
@@ -92,12 +92,10 @@ def read_history(
     elif (is_void := (values <= 0).any(axis=1)).any():
         values = values.where(values > 0)
         warnings = [f"Prices of zero or less were left out, the first on {is_void.idxmax():%F}."]
+    is_adjusted = kind == "returns" or series.field == ADJUSTED or None
     is_bare = re.search(r"(?i)price.?return|retx| \^", f"{series.label} {values.columns[0]}")
-    if not (is_adjusted := (kind == "returns" or series.field == ADJUSTED) and not is_bare):
-        warnings.append(
-            "The file does not show that its prices are adjusted: if dividends are missing, "
-            "returns and alpha are too low by the dividend yield."
-        )
+    if is_bare or (series.field == CLOSE and "adj" in series.label.lower()):
+        is_adjusted = False
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
     excess = frozenset(name for name in values if "excess" in forms[name] and kind == "returns")
     history = History(grid.name, values, kind, options, (), tuple(warnings), excess, is_adjusted)

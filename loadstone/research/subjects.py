@@ -1,5 +1,6 @@
 """A series to study, whether the data follows it or the user brought it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -8,12 +9,13 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.frequency import Frequency
+from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency
 from loadstone.data.settings import MAX_MONTHS, Settings
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Options, Rule, month, text
 from loadstone.readers.history import History, read_history
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
+from loadstone.research.own_series import FactorTables, OwnSeries, checked
 
 Returns: TypeAlias = str | Path | bytes | pd.Series | pd.DataFrame | History
 """Text is always a name, so that no request can make a server open a file: a file is a `Path`."""
@@ -38,12 +40,25 @@ class Subject:
     name: str
     """The ticker, or the series' name in its file."""
     monthly: pd.Series
-    source: History | Dataset
+    source: OwnSeries | Dataset
 
     def returns(self, frequency: Frequency, periods: pd.Index) -> pd.Series:
-        if isinstance(self.source, History):
-            return self.source.returns_on(periods)[self.name]
+        if isinstance(self.source, OwnSeries):
+            return self.source.returns(frequency, periods)
         return self.source.returns(frequency)[self.name].reindex(periods)
+
+    @property
+    def own(self) -> OwnSeries | None:
+        return self.source if isinstance(self.source, OwnSeries) else None
+
+    def findings(self, months: pd.PeriodIndex) -> str:
+        """What the checks against the market found in these months of a user's file."""
+        return self.own.findings(months) if self.own else ""
+
+    @property
+    def is_weekly(self) -> bool:
+        """Then only weekly returns line up with anything: its months are blurred."""
+        return self.own is not None and self.own.file.frequency == WEEKLY.name
 
 
 def read_indices(source: Returns, reading: ReadOptions) -> History:
@@ -51,7 +66,7 @@ def read_indices(source: Returns, reading: ReadOptions) -> History:
     stated: dict[str, Any] = {}
     while not isinstance(source, History):
         try:
-            source = read_history(source, None, ReadOptions(**stated))
+            source = read_history(source, None, ReadOptions(**stated, jumps=reading.jumps))
         except AmbiguousFileError as doubt:
             if doubt.option in stated or not (settled := getattr(reading, doubt.option)):
                 raise
@@ -59,14 +74,27 @@ def read_indices(source: Returns, reading: ReadOptions) -> History:
     return source
 
 
-def subject_of(dataset: Dataset | None, given: Returns, options: Options | None = None) -> Subject:
-    """``options`` may settle what a file leaves in doubt."""
+def subjects_in(file: History, factors: FactorTables | None) -> list[Subject]:
+    series = {name: checked(file, name, factors) for name in file.values}
+    return [Subject(name, own.returns(MONTHLY), own) for name, own in series.items()]
+
+
+def factor_tables(dataset: Dataset | None) -> FactorTables | None:
+    return None if dataset is None else (dataset.data.factors_monthly, dataset.data.factors_daily)
+
+
+def subject_of(
+    dataset: Dataset | None,
+    given: Returns,
+    options: Options | None = None,
+    factors: FactorTables | None = None,
+) -> Subject:
+    """``options`` may settle what a file leaves in doubt; ``factors`` replace the dataset's."""
     if not isinstance(given, str | History):
         given = read_history(given, None, ReadOptions.among(options or {}))
     if isinstance(given, History):
         given.check_single()
-        name = given.values.columns[0]
-        return Subject(name, given.monthly_returns[name], given)
+        return subjects_in(given, factors or factor_tables(dataset))[0]
     if dataset is None:
         raise MissingDataError(
             f"Looking up {given[:20]} needs market data: run `loadstone refresh`, or give a file."
@@ -77,6 +105,12 @@ def subject_of(dataset: Dataset | None, given: Returns, options: Options | None 
             f"This data has no prices for {ticker}: `loadstone add {ticker}` fetches them."
         )
     return Subject(ticker, dataset.monthly_returns[ticker], dataset)
+
+
+def suited(settings: Settings, subjects: Iterable[Subject]) -> Settings:
+    """A weekly file gets a weekly fit in place of the usual monthly one."""
+    is_weekly = settings.sampling is MONTHLY and any(each.is_weekly for each in subjects)
+    return settings.but(frequency=WEEKLY.name) if is_weekly else settings
 
 
 def from_start(

@@ -1,6 +1,7 @@
 import gzip
 import io
 import re
+import tracemalloc
 
 import pandas as pd
 import pytest
@@ -95,3 +96,21 @@ def test_health_tells_alive_from_ready(client, data_folder, tmp_path):
         )
     assert create_app(Store(tmp_path)).server.test_client().get("/api/v1/table").status_code == 503
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("route", "rows", "status"),
+    [
+        ("api/v1/portfolio", 19_000_000, 400),
+        ("api/v1/portfolio", 1_500_000, 413),
+        ("_dash-update-component", 1_500_000, 413),
+    ],
+)
+def test_json_past_a_limit_is_refused_before_it_is_parsed(client, route, rows, status):
+    body = b"[" + b"{}," * rows + b"{}]"
+    tracemalloc.start()
+    reply = client.post(f"/{route}", input_stream=io.BytesIO(body), content_type="application/json")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (reply.status_code, "limit" in reply.text) == (status, True)
+    assert peak < 30_000_000

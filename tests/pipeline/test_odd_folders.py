@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from loadstone.data.returns import monthly_returns
 from loadstone.errors import UnreadableFileError
-from loadstone.research.returns import monthly_returns
 from pipeline.checks import check
 from pipeline.checks.corrections import TRUE_MOVE, Correction
 from pipeline.sources.folder import read_market_folder

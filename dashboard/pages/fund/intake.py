@@ -50,9 +50,7 @@ def chooser(view: View) -> Content:
     body = card(
         "Choose a fund",
         toolbar(pick_one(view, "ticker", "One that is followed", tickers, "", wide=True)),
-        drop_zone(
-            "fund-file", "Or drop a file of its prices or returns, daily or monthly", options.UPLOAD
-        ),
+        drop_zone("fund-file", "Or drop a file of its prices or returns", options.UPLOAD),
         toolbar(*(stated if view.own else []), forget),
         html.Details([html.Summary("Use your own indices for its style"), indices]),
         small("The server keeps no file. `loadstone add TICKER` follows another fund."),

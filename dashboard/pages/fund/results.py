@@ -34,7 +34,7 @@ def tiles(view: View, answer: Fund) -> Content:
 def regression(view: View, answer: Fund) -> list[Content]:
     labels = {"fund": answer.name, "replica": "Its factor benchmark", "market": "The market"}
     y = growth_axis(answer.growth, "Growth of $1")
-    others = answer.said("indices", "style_months", "warnings", "gaps", "understood")
+    others = answer.said("indices", "style_months", "checks", "warnings", "gaps", "understood")
     return [
         card(
             "Did it add value?",

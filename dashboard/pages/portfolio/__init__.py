@@ -63,7 +63,7 @@ def _results(view: View) -> tuple[list[Content], list[Content]]:
         exposures.tiles(view, own, risk.tiles(own, unedited)),
         toolbar(*(jump(view, anchor, label) for anchor, label in _SECTIONS.items())),
         *(message(warning) for warning in view.own.get("warnings", ())),
-        *map(message, own.said("gross", "remainder")),
+        *map(message, own.said("gross", "remainder", "renamed", "currency")),
         exposures.unmodelled(own),
     ]
     below = [

@@ -23,8 +23,12 @@ def reset_link(view: View) -> Content:
 def tiles(view: View, own: Portfolio, risk: Sequence[Content]) -> Content:
     low, high = (show("beta", each) for each in own.terms.loc["beta", ["low", "high"]])
     has_dollars = own.total > 0 or own.total < 0
-    cash = show("cash", own.cash) if has_dollars else show("cash_weight", own.cash_weight)
-    value = show("total", own.total) if has_dollars else "Weights only"
+    cash = (
+        own.measures["cash"].format(own.cash)
+        if has_dollars
+        else show("cash_weight", own.cash_weight)
+    )
+    value = own.measures["total"].format(own.total) if has_dollars else "Weights only"
     betas = layout.listed(
         f"{low} to {high}",
         layout.capm_beside(view, "beta", own.beta_capm),
@@ -45,7 +49,7 @@ def unmodelled(own: Portfolio) -> Content:
     if own.unmodelled.empty:
         return None
     rows = own.unmodelled.assign(reason=own.unmodelled["reason"].str.replace("`", ""))
-    listed = table(rows)
+    listed = table(rows, measures=own.measures)
     if len(rows) > _MOST_LISTED:
         listed = html.Details([html.Summary(f"All {len(rows):,} of them"), listed])
     return card("Not modelled", listed, reading="The results below leave these out.", span=12)
@@ -86,7 +90,7 @@ def loadings(view: View, own: Portfolio) -> list[Content]:
         ),
         card(
             "Which holdings drive each loading",
-            grid(view, "drivers", drivers, view.stock_links),
+            grid(view, "drivers", drivers, view.stock_links, measures=own.measures),
             reading="A holding adds its weight times its loading, and those sum to the total.",
             span=12,
         ),

@@ -17,6 +17,8 @@ from loadstone.palette import GREY
 _PARTS = FACTOR_LABELS | {"risk_free": "Risk-free", "rest": "The rest", "unpublished": "Unsplit"}
 
 _PORTFOLIO = {
+    "currency": Measure("Currency", TEXT, "Of every amount."),
+    "may_lack_dividends": Measure("May lack dividends", TEXT),
     "total": Measure("Total value", DOLLARS, "Everything held, modelled or not, and cash."),
     "cash": Measure("Cash", DOLLARS, "With money-market funds and pending activity."),
     "cash_weight": Measure("Cash weight", PERCENT),

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.factors import FACTOR_LABELS, FACTORS, MODELS
-from loadstone.data.frequency import MONTHLY, months_of
+from loadstone.data.frequency import months_of
 from loadstone.data.provenance import About, provenance
 from loadstone.data.settings import (
     Fit,
@@ -25,7 +25,15 @@ from loadstone.options import several
 from loadstone.readers.options import SeriesReading
 from loadstone.research.estimates import intervals, performance
 from loadstone.research.factors import wording
-from loadstone.research.subjects import NAME_OR_FILE, Returns, Start, from_start, subject_of
+from loadstone.research.subjects import (
+    NAME_OR_FILE,
+    Returns,
+    Start,
+    Subject,
+    from_start,
+    subject_of,
+    suited,
+)
 from loadstone.stats import orthogonal
 from loadstone.stats.linking import growth
 from loadstone.stats.regression import Regression, regress
@@ -87,8 +95,9 @@ class Overlap(Answer, words=wording.overlap, main_table="series_overlap"):
 
 def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualized:
     """What is left of a stock, fund or factor once others are taken out, with its own premium."""
-    settings, per_year = options.settings, options.settings.sampling.per_year
-    table, about = _returns(dataset, [options.series, *_listed(options.on)], options)
+    names = [options.series, *_listed(options.on)]
+    table, settings, about, remarks = _returns(dataset, names, options)
+    per_year = settings.sampling.per_year
     name, others = table.columns[0], table.iloc[:, 1:]
     fit = _fit(table[name], others, settings)
     explained = others.to_numpy() @ fit.coefficients.iloc[0, 1:].to_numpy()
@@ -97,6 +106,7 @@ def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualiz
     plain = {} if is_over_cash else {"return_annual": Measure("Return a year", SIGNED_PERCENT)}
     return Residualized(
         about=about | {"errors": settings.error_kind},
+        remarks=remarks,
         own_measures=named(others.columns) | plain,
         name=name,
         n_obs=len(table),
@@ -111,9 +121,10 @@ def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualiz
 
 def overlap(dataset: Dataset | None, options: OverlapOptions) -> Overlap:
     """Correlations, variance inflation, and uncorrelated versions of factors or other series."""
-    settings, explain = options.settings, options.explain
-    chosen = _listed(options.series or settings.factor_model.loadings)
-    table, about = _returns(dataset, [*chosen, *([] if explain is None else [explain])], options)
+    explain = options.explain
+    chosen = _listed(options.series or options.settings.factor_model.loadings)
+    names = [*chosen, *([] if explain is None else [explain])]
+    table, settings, about, remarks = _returns(dataset, names, options)
     own = table.iloc[:, : len(chosen)]
     versions = {"original": own} | {name: own @ each(own) for name, each in _TRANSFORMS.items()}
     per_year = settings.sampling.per_year
@@ -137,6 +148,7 @@ def overlap(dataset: Dataset | None, options: OverlapOptions) -> Overlap:
         )
         loadings["r2_share"], r2 = orthogonal.r2_shares(target, own), fits["original"].r2.iloc[0]
     return Overlap(
+        remarks=remarks,
         about=about,
         own_measures=named(own.columns),
         explained=None if explain is None else table.columns[-1],
@@ -169,10 +181,12 @@ def _listed(given: Any) -> list[Returns]:
 
 def _returns(
     dataset: Dataset | None, names: list[Returns], options: ResidualOptions | OverlapOptions
-) -> tuple[pd.DataFrame, About]:
-    """A column for each, on the window's periods that they all have, and the answer's `about`."""
-    settings = options.settings
-    table = pd.concat([_series(dataset, each, options) for each in names], axis=1, sort=True)
+) -> tuple[pd.DataFrame, Settings, About, dict[str, str]]:
+    """A column for each, on the window's periods that they all have, and how they were taken."""
+    series = [_factor(dataset, each) or subject_of(dataset, each, options) for each in names]
+    subjects = [each for each in series if isinstance(each, Subject)]
+    settings = suited(options.settings, subjects)
+    table = pd.concat([_series(dataset, each, settings) for each in series], axis=1, sort=True)
     if table.columns.has_duplicates:
         raise InvalidInputError(f"{table.columns[table.columns.duplicated()][0]} is named twice.")
     shortest, table = table.count().idxmin(), table.dropna()
@@ -186,30 +200,33 @@ def _returns(
             f"These share {len(table)} of the {needed} returns needed in the window; "
             f"{shortest} has the shortest history."
         )
-    return table.rename_axis(table.index.name or "date"), provenance(dataset) | {
+    about = provenance(dataset) | {
         "start": str(months_of(table.index)[0]),
         "end": str(months_of(table.index)[-1]),
         "frequency": settings.frequency,
         "returns": "as given" if dataset is None else "over the risk-free rate",
     }
+    found = (
+        each.findings(pd.period_range(about["start"], about["end"], freq="M")) for each in subjects
+    )
+    remarks = {"checks": " ".join(filter(None, found))}
+    return table.rename_axis(table.index.name or "date"), settings, about, remarks
 
 
-def _series(
-    dataset: Dataset | None, name: Returns, options: ResidualOptions | OverlapOptions
-) -> pd.Series:
-    settings = options.settings
-    if dataset is None:
-        if settings.sampling is not MONTHLY:
-            raise MissingDataError(
-                "Without market data there is no calendar: choose monthly returns."
-            )
-        subject = subject_of(None, name, options)
-        return subject.monthly.rename(subject.name)
-    table = dataset.factors(settings.sampling)
+def _factor(dataset: Dataset | None, name: Returns) -> str | None:
     # CMA is also a bank: in capitals, a ticker that the data holds comes first.
-    is_word = isinstance(name, str) and name not in dataset.data.securities.index
-    if factor := is_word and _FACTOR_NAMES.get(str(name).strip().lower()):
-        model = next(m for m in (settings.factor_model, *MODELS.values()) if factor in m.loadings)
-        return model.returns(table)[factor].rename(FACTOR_LABELS[factor])
-    subject, risk_free = subject_of(dataset, name, options), table["rf"].dropna()
-    return (subject.returns(settings.sampling, risk_free.index) - risk_free).rename(subject.name)
+    if dataset is None or not isinstance(name, str) or name in dataset.data.securities.index:
+        return None
+    return _FACTOR_NAMES.get(name.strip().lower())
+
+
+def _series(dataset: Dataset | None, given: Subject | str, settings: Settings) -> pd.Series:
+    if isinstance(given, Subject) and given.own and dataset is None:
+        return given.own.returns(settings.sampling).rename(given.name)
+    assert dataset is not None
+    table = dataset.factors(settings.sampling)
+    if isinstance(given, str):
+        model = next(m for m in (settings.factor_model, *MODELS.values()) if given in m.loadings)
+        return model.returns(table)[given].rename(FACTOR_LABELS[given])
+    risk_free = table["rf"].dropna()
+    return (given.returns(settings.sampling, risk_free.index) - risk_free).rename(given.name)

@@ -18,7 +18,6 @@ from loadstone.display.measures.measure import PERCENT
 from loadstone.errors import MissingDataError
 from loadstone.options import Rule
 from loadstone.readers.french import read_french
-from loadstone.readers.history import History
 from loadstone.readers.options import SeriesReading
 from loadstone.research.estimates import estimate_columns, intervals
 from loadstone.research.fund import wording
@@ -28,11 +27,15 @@ from loadstone.research.subjects import (
     Returns,
     Start,
     Subject,
+    factor_tables,
     from_start,
     subject_of,
+    suited,
 )
 from loadstone.stats.linking import growth, link
 from loadstone.stats.orthogonal import r2_shares
+
+_CONSTANT = 1e-9
 
 
 class FundOptions(StyleOptions, SeriesReading, Start, Fit):
@@ -57,6 +60,12 @@ class Fund(Answer, Style, words=wording.fund):
     terms: pd.DataFrame
     growth: pd.DataFrame = on_request()
     """What 1 grew to by each month's end: `fund`, `replica` and `market`."""
+    may_lack_dividends: bool
+    """Whether nothing in the fund's file shows that it includes dividends."""
+    is_bare_price: bool = on_request()
+    """Whether the file even shows that it does not."""
+    n_set_aside: int = on_request()
+    """How many of the window's returns the checks against the market found false."""
     gaps: pd.Index = on_request()
     """The periods of the window that have no return."""
 
@@ -67,19 +76,23 @@ class Fund(Answer, Style, words=wording.fund):
 
 def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     """A fund's loadings, alpha and style, from its prices or returns."""
-    settings = options.settings
     french = None if options.factors is None else read_french(options.factors)
-    if french is not None:
-        table = settings.sampling.factors(french.monthly, french.daily)
-    elif dataset is not None:
-        table = dataset.factors(settings.sampling)
-    else:
+    if not (factors := (french.monthly, french.daily) if french else factor_tables(dataset)):
         raise MissingDataError(
             "There are no factors: run `loadstone refresh`, or give a folder of French's files."
         )
-    subject = subject_of(dataset, options.ticker, options)
+    subject = subject_of(dataset, options.ticker, options, factors)
+    settings = suited(options.settings, [subject])
+    sampling, own = settings.sampling, subject.own
+    table = dataset.factors(sampling) if dataset and not french else sampling.factors(*factors)
     window = _window(subject, table, settings, options.start)
     returns = subject.returns(settings.sampling, table.index).reindex(window.factors.index)
+    # Less a rate that moves, a constant would pass for a return that varies.
+    if returns.count() > 2 and returns.std() < _CONSTANT:
+        raise MissingDataError(
+            f"{subject.name} cannot be modelled: its returns never vary from {window.start} to "
+            f"{window.end}."
+        )
     excess = window.excess(returns.to_frame(subject.name))
     fit = window.fit(excess)
     if len(fit.reasons):
@@ -93,8 +106,8 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     loadings = fit.coefficients.iloc[0].drop("alpha").rename(None)
     parts = (window.factors * loadings).assign(risk_free=window.risk_free)
     replica, market = parts.sum(axis=1), window.factors["beta"] + window.risk_free
-    style, said = analyse_style(dataset, subject.monthly.loc[: window.end], window.months, options)
-    file = subject.source if isinstance(subject.source, History) else None
+    style, said = analyse_style(dataset, subject, window.months, options, factors)
+    file = own.file if own else None
     understood = (*(file.understood if file else ()), *(french.understood if french else ()))
     about = provenance(dataset, window)
     if french:
@@ -109,7 +122,14 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
         about=about,
         own_measures=named(style.style_drift.columns, PERCENT),
         remarks=said
-        | {"warnings": " ".join(file.warnings if file else ()), "understood": " ".join(understood)},
+        | {
+            "checks": subject.findings(window.months),
+            "warnings": " ".join(file.warnings if file else ()),
+            "understood": " ".join(understood),
+        },
+        may_lack_dividends=file is not None and not file.is_adjusted,
+        is_bare_price=file is not None and file.is_adjusted is False,
+        n_set_aside=int(own.breaks_in(window.months)["is_false"].sum()) if own else 0,
         name=subject.name,
         estimates=estimates,
         replication=pd.concat([pd.Series({"risk_free": 1 - loadings["beta"]}), loadings]),

@@ -17,11 +17,20 @@ from loadstone.display.answer import on_request
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options, between
 from loadstone.readers.options import ReadOptions
-from loadstone.research.subjects import NAME_OR_FILE, Returns, read_indices, subject_of
+from loadstone.research.own_series import FactorTables
+from loadstone.research.subjects import (
+    NAME_OR_FILE,
+    Returns,
+    Subject,
+    read_indices,
+    subject_of,
+    subjects_in,
+)
 from loadstone.stats.style import rolling_style_weights, style_weights
 
 MAX_STYLES = 60
 _THIRDS, _DRIFT = 3, 0.15
+_NO_MONTHS = "There is no style analysis, since that is monthly and weeks do not add up to months."
 
 
 @dataclass(frozen=True)
@@ -106,20 +115,26 @@ def style_presets(dataset: Dataset | None) -> dict[str, list[str]]:
 
 
 def analyse_style(
-    dataset: Dataset | None, history: pd.Series, months: pd.PeriodIndex, options: StyleOptions
+    dataset: Dataset | None,
+    fund: Subject,
+    months: pd.PeriodIndex,
+    options: StyleOptions,
+    factors: FactorTables,
 ) -> tuple[Style, dict[str, str]]:
     """On those of ``months`` that the fund and every index have, with remarks on what was used.
 
-    Drift takes the whole ``history``: five years hold too few windows to tell it from noise.
+    Drift takes the whole history: five years hold too few windows to tell it from noise.
     """
-    indices, names, remark = _indices(dataset, options)
+    indices, names, remark = _indices(dataset, options, factors, months)
     presets, said = (
         {name: PRESETS[name].label for name in style_presets(dataset)},
         {"indices": remark},
     )
     if indices.empty:
         return Style(presets=presets), said
-    history = history.dropna()
+    if fund.is_weekly:
+        return Style(presets=presets), {"indices": _NO_MONTHS}
+    history = fund.monthly.loc[: months[-1]].dropna()
     in_window = indices.reindex(history.index.intersection(months))
     shared = in_window.dropna()
     shortest = in_window.count().idxmin() if len(shared) < len(in_window) else None
@@ -163,15 +178,21 @@ def _largest_shift(drift: pd.DataFrame) -> dict[str, Any]:
 
 
 def _indices(
-    dataset: Dataset | None, options: StyleOptions
+    dataset: Dataset | None, options: StyleOptions, factors: FactorTables, months: pd.PeriodIndex
 ) -> tuple[pd.DataFrame, dict[str, str], str]:
     """Monthly returns by index, what to call each, and a remark."""
     styles, available, remark = options.styles, style_presets(dataset), ""
     if not isinstance(styles, str | list | tuple | None):
         file = read_indices(styles, ReadOptions.among(options))
         _check_count(file.values.columns)
-        remark = f"Style indices: {' '.join((*file.understood, *file.warnings))}"
-        return file.monthly_returns, {name: name for name in file.values}, remark
+        indices = subjects_in(file, factors)
+        if any(each.is_weekly for each in indices):
+            return pd.DataFrame(), {}, _NO_MONTHS
+        found = list(filter(None, (each.findings(months) for each in indices)))
+        found += ["They may lack dividends."] * (not file.is_adjusted)
+        remark = f"Style indices: {' '.join((*file.understood, *file.warnings, *found))}"
+        returns = {each.name: each.monthly for each in indices}
+        return pd.DataFrame(returns), {name: name for name in returns}, remark
     chosen = styles or next(iter(available), "broad")
     known = {ticker: name for each in PRESETS.values() for ticker, name in each.funds.items()}
     if isinstance(chosen, str) and (preset := chosen.strip().lower()) in PRESETS:

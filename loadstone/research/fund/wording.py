@@ -14,19 +14,27 @@ if TYPE_CHECKING:
     from loadstone.research.fund.analysis import Fund
 
 _SHOWN_WEIGHT = 0.005
+_DIVIDENDS = " Dividends {} missing, in which case this alpha is too low by their yield."
 
 
 def fund(own: Fund) -> Wording:
     estimates, about, gaps = own.estimates, own.about, own.gaps
+    dividends = (
+        _DIVIDENDS.format("look" if own.is_bare_price else "may be") * own.may_lack_dividends
+    )
+    set_aside = (
+        f" {own.n_set_aside} of its returns looked false beside the market's, and "
+        f"{'was' if own.n_set_aside == 1 else 'were'} left out."
+    ) * bool(own.n_set_aside)
     return Wording(
         f"From {about['start']} to {about['end']}, {own.name} had "
         f"{beta_phrase(own.terms, estimates['beta_capm'], about)}, and an alpha of "
         f"{show('alpha_annual', estimates['alpha_annual'])} a year"
-        f"{' that could be luck' * (not estimates['alpha_p'] < SIGNIFICANCE)}."
-        f"{tilt_sentence(own.terms, 'It moved with')}",
+        f"{' that could be luck' * (not estimates['alpha_p'] < SIGNIFICANCE)}.{dividends}"
+        f"{tilt_sentence(own.terms, 'It moved with')}{set_aside}",
         {
             "replication": _replicating(own.replication),
-            "luck": _luck(own.terms),
+            "luck": _luck(own.terms) + dividends,
             "style": _style(own) if len(own.styles) else "",
             "drift": _drift(own) if len(own.styles) else "",
             "gaps": f"{len(gaps):,} of the window's {len(gaps) + estimates['n_obs']:,} periods "

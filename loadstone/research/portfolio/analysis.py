@@ -12,6 +12,7 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import Fit, Settings
 from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.measures import amounts_in
 from loadstone.errors import MissingDataError
 from loadstone.options import Rule, month, text
 from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
@@ -48,6 +49,7 @@ class PortfolioOptions(HoldingsReading, RiskOptions, HedgeOptions, Fit):
 class Portfolio(Answer, PortfolioRisk, Hedge, words=wording.portfolio, main_table="every_line"):
     """Results cover the modelled holdings plus cash. With weights alone, dollars are NaN."""
 
+    currency: str
     total: float
     cash: float
     cash_weight: float
@@ -132,6 +134,8 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         **vars(risk),
         about=provenance(dataset, window),
         remarks={**positions.remarks, **risk_remarks, "understood": " ".join(given.understood)},
+        own_measures=amounts_in(positions.currency),
+        currency=positions.currency,
         total=positions.total,
         cash=positions.cash,
         cash_weight=positions.cash_weight,

@@ -57,11 +57,12 @@ def size_hedge(dataset: Dataset, positions: Positions, options: HedgeOptions) ->
         return none
     beta = float(betas @ weights[betas.index])
     value = (options.target_beta - beta) * positions.base
+    price = last_prices(dataset, market.columns, recent.index[-1]).iloc[0]
     return replace(
         none,
         hedge_beta=beta,
         hedge_weight=options.target_beta - beta,
         hedge_value=value,
-        hedge_shares=value / last_prices(dataset, market.columns, recent.index[-1]).iloc[0],
+        hedge_shares=value / price if positions.currency == "USD" else np.nan,
         unhedged=tuple(weights.index.difference(betas.index)),
     )

@@ -1,17 +1,20 @@
 """From holdings as written to weights, with a reason for each holding that has none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import Settings
+from loadstone.data.symbols import is_another_company, is_called, successor
 from loadstone.data.window import last_day, window_of
 from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
-from loadstone.readers.holdings import SHARES, Holdings
+from loadstone.readers.holdings import SHARES, Holding, Holdings
 from loadstone.readers.holdings.model import is_ticker
+from loadstone.readers.wording import first_few
+from loadstone.store.market_data import FORMER, MEMBER
 
 # Under this share of the gross value, the net value would give weights that mean nothing.
 _LEAST_NET = 0.1
@@ -30,6 +33,7 @@ class Positions:
     cash: float
     cash_weight: float
     total: float
+    currency: str
     base: float
     """The dollars that weights are shares of: modelled holdings plus cash, or their gross value."""
     modelled_share: float
@@ -73,6 +77,7 @@ def resolve(dataset: Dataset, given: Holdings, settings: Settings) -> Positions:
         cash=cash * to_dollars,
         cash_weight=cash / base,
         total=total * to_dollars,
+        currency=given.currency,
         base=base * to_dollars,
         modelled_share=base / (base + left_out["value"].abs().sum()),
         remarks={"warnings": " ".join(given.warnings), **remarks},
@@ -91,6 +96,8 @@ def _amounts(
     """Everything but cash in one unit, dollars or percent; then the cash, and remarks."""
     held = [each for each in given.positions if not each.is_cash]
     cash = sum(each.value or 0.0 for each in given.positions if each.is_cash)
+    renamed = _renamed(dataset, held)
+    held = [replace(each, ticker=renamed.get(each, each.ticker)) for each in held]
     table = pd.DataFrame(
         {
             "name": pd.array([each.name for each in held], "str"),
@@ -101,7 +108,10 @@ def _amounts(
         },
         pd.Index([each.ticker or each.name for each in held], "str", name="ticker"),
     )
-    remarks = {}
+    changes = dict.fromkeys(f"{each.ticker} is now {new}" for each, new in renamed.items())
+    remarks = (
+        {"renamed": f"Old symbols were read as today's: {first_few(changes)}."} if changes else {}
+    )
     if table["is_shares"].any():
         table["value"] *= np.where(table["is_shares"], last_prices(dataset, table.index, day), 1)
         remarks["shares"] = f"Shares are valued at the close of {day:%Y-%m-%d}."
@@ -115,6 +125,18 @@ def _amounts(
     return table, float(cash), remarks
 
 
+def _renamed(dataset: Dataset, held: list[Holding]) -> dict[Holding, str]:
+    """An old symbol that the data has prices for, or that names another company, stays."""
+    found = {}
+    for each in held:
+        new = successor(each.ticker)
+        if new and new in dataset.priced and each.ticker not in dataset.priced:
+            known = dataset.data.securities.at[new, "name"]
+            if not each.name or is_called(each.name, new, known):
+                found[each] = new
+    return found
+
+
 def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Series:
     """Why each line cannot be modelled; missing where it can."""
     window, returns = window_of(dataset, settings), dataset.returns(settings.sampling)
@@ -122,14 +144,23 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
     unfitted = window.fit(window.excess(returns, priced)).reasons.to_dict() if len(priced) else {}
     is_priced = set(priced)
 
-    def reason(ticker: str, has_ticker: bool, value: float, has_amount: bool) -> str | None:
+    securities = dataset.data.securities
+    companies = securities.loc[securities["role"].isin([MEMBER, FORMER]), "name"].to_dict()
+
+    def reason(
+        ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
+    ) -> str | None:
         if ticker not in is_priced:
             if has_ticker:
                 return f"this data has no prices for it: `loadstone add {ticker}` fetches them"
+            if ticker.endswith(" foreign listing"):
+                return "listed abroad: give Yahoo's symbol, such as SAP.DE, to model it"
             return "not the ticker of a stock or a fund"
+        if is_another_company(name, ticker, known := companies.get(ticker, ticker)):
+            return f"{ticker} is {known} here: if you hold that, give it without this name"
         if np.isnan(value):
             return "no recent price to value its shares" if has_amount else "no amount was given"
         return unfitted.get(ticker)
 
-    lines = table[["has_ticker", "value", "has_amount"]].itertuples()
+    lines = table[["name", "has_ticker", "value", "has_amount"]].itertuples()
     return pd.Series([reason(*line) for line in lines], table.index, dtype="str")

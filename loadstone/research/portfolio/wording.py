@@ -51,6 +51,8 @@ def portfolio(own: Portfolio) -> Wording:
         {
             "benchmark": _against(own.benchmark, own.active_terms),
             "hedge": _hedge(own),
+            "currency": f"Amounts are in {own.currency}. Returns and risks are in US dollars, and "
+            "leave out the exchange rate." * (own.currency != "USD"),
             "hindsight": _HINDSIGHT,
             "unpublished": _unpublished(own),
             "gaps": _gaps(own),
@@ -89,7 +91,7 @@ def _hedge(own: Portfolio) -> str:
     instrument = own.hedge_with
     if np.isnan(own.hedge_beta):
         return f"{NEEDS_PRICES.format(instrument)}, which this data lacks."
-    size = f"{show('hedge_value', abs(own.hedge_value))} of"
+    size = f"{own.measures['hedge_value'].format(abs(own.hedge_value))} of"
     if np.isnan(own.hedge_value):
         size = f"{abs(own.hedge_weight):.1%} of its value in"
     return (

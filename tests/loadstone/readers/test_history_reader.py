@@ -42,7 +42,7 @@ def table(header, values, dates=MONTH_ENDS, separator=";"):
 def test_each_download_gives_ten_percent_up_then_down(name, warns_of_dividends):
     history = read_history(UPLOADS / f"{name}.csv")
     assert monthly(UPLOADS / f"{name}.csv") == UP_AND_DOWN
-    assert any("dividends" in warning for warning in history.warnings) == warns_of_dividends
+    assert bool(history.is_adjusted) != warns_of_dividends
     assert "2024-01-31 to 2024-03-28" in history.understood[-1]
 
 
@@ -178,8 +178,6 @@ def test_a_gap_in_prices_is_not_bridged():
     history = read_history(table("Adj Close", [400, 400, 100, 110, 0, 50], dates).encode())
     assert history.monthly_returns.iloc[:, 0].dropna().tolist() == pytest.approx([0, 0.1])
     assert "zero or less" in history.warnings[0]
-    with pytest.raises(MissingDataError, match="not daily"):
-        history.returns_on(history.values.index)
 
 
 def test_frenchs_files_are_known_by_their_columns_whatever_their_names(simulation, tmp_path):

@@ -51,6 +51,8 @@ _RENAMED = {
 _ALSO_CALLED = {
     "BXP": "Boston Properties",
     "LH": "Laboratory",
+    "XYZ": "Block",
+    "META": "Meta Platforms",
     "GOOG": "Google",
     "GOOGL": "Google",
     "SLB": "Schlumberger",
@@ -66,17 +68,24 @@ def successor(symbol: str) -> str | None:
     return _RENAMED[symbol][0] if symbol in _RENAMED else None
 
 
-def is_another_company(written: str, ticker: str, known: str) -> bool:
-    """Whether a company's legal name has nothing in common with the one that a ticker has."""
-    words = _words(written)
-    if set(words[1:]) & _FOREIGN_FORMS - set(_words(known)):
-        return True
-    if not set(words) & _FORMS:
-        return False
+def is_called(written: str, ticker: str, known: str) -> bool:
+    """Whether a name has something in common with one that the ticker's company has had."""
     earlier = [name for new, name in _RENAMED.values() if new == ticker]
-    names = [known, ticker, _ALSO_CALLED.get(ticker, ""), *earlier]
-    own = [word for word in words if word not in _FILLER]
-    return not any(_are_alike(own, [w for w in _words(n) if w not in _FILLER]) for n in names)
+    own, *others = (
+        [word for word in _words(name) if word not in _FILLER]
+        for name in (written, known, ticker, _ALSO_CALLED.get(ticker, ticker), *earlier)
+    )
+    return any(_are_alike(own, other) for other in others)
+
+
+def is_another_company(written: str, ticker: str, known: str) -> bool:
+    """Only a legal name counts against a ticker, and only where the data has a name for it."""
+    words = set(_words(written)[1:])
+    if known == ticker or not words & (_FORMS | _FOREIGN_FORMS):
+        return False
+    return bool(words & _FOREIGN_FORMS - set(_words(known))) or not is_called(
+        written, ticker, known
+    )
 
 
 def _words(name: str) -> list[str]:

@@ -1,0 +1,158 @@
+"""A series from a user's file, made comparable with the market and checked against it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data import weeks
+from loadstone.data.frequency import (
+    DAILY,
+    FREQUENCIES,
+    MONTHLY,
+    WEEKLY,
+    Frequency,
+    last_days_of,
+    months_of,
+)
+from loadstone.errors import MissingDataError, UnreadableFileError
+from loadstone.readers.history import History
+from loadstone.readers.options import AmbiguousFileError
+from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, find_breaks, periods_late
+from loadstone.store.calendar import SPARE_DAYS, weekdays_left
+
+FactorTables = tuple[pd.DataFrame, pd.DataFrame | None]
+"""French's monthly factors and his daily ones."""
+
+
+@dataclass(frozen=True, eq=False)
+class OwnSeries:
+    file: History
+    """Of this series alone, with its dates and its risk-free rate put right."""
+    repairs: tuple[str, ...]
+    breaks: pd.DataFrame
+    """By the last day of each period in doubt: the `finding`, and whether it `is_false`."""
+
+    def returns(self, frequency: Frequency, periods: pd.Index | None = None) -> pd.Series:
+        """By default on the periods that the file covers. A weekly file's months end on Fridays."""
+        returns = _returns(self.file, frequency, periods)
+        false = frequency.periods_of(self.breaks.index[self.breaks["is_false"]])
+        returns = returns.mask(returns.index.isin(false))
+        return returns if periods is None else returns.reindex(periods)
+
+    def breaks_in(self, months: pd.PeriodIndex) -> pd.DataFrame:
+        return self.breaks[months_of(self.breaks.index).isin(months)]
+
+    def findings(self, months: pd.PeriodIndex) -> str:
+        """What was done to the months in use. A doubt that only the user can settle is raised."""
+        said = list(self.repairs)
+        for finding, is_false in self.breaks_in(months).itertuples(index=False):
+            if not (is_false or self.file.is_adjusted):
+                raise AmbiguousFileError(finding, "jumps")
+            outcome = "set aside" if is_false else "kept, since the file is taken to be adjusted"
+            said.append(f"{finding}. It was {outcome}.")
+        return " ".join(said)
+
+
+def _returns(file: History, frequency: Frequency, days: pd.Index | None = None) -> pd.Series:
+    values, is_prices = file.values, file.kind == "prices"
+    if frequency is MONTHLY and file.frequency == WEEKLY.name:
+        growth = 1 + _returns(file, WEEKLY)
+        return growth.groupby(months_of(growth.index)).prod(min_count=1) - 1
+    if frequency is MONTHLY:
+        return file.monthly_returns.iloc[:, 0]
+    if file.frequency not in (frequency.name, DAILY.name):
+        raise MissingDataError(
+            f"{file.name} is not {frequency.name}: choose {file.frequency} returns."
+        )
+    if frequency is DAILY:
+        # Between trading days, so that a missing price empties both of its days.
+        values = values if days is None else values.reindex(days)
+    elif is_prices or file.frequency == WEEKLY.name:
+        values = weeks.closes(values)
+    else:
+        values = weeks.compounded(values)
+    return values.iloc[:, 0].pct_change() if is_prices else values.iloc[:, 0]
+
+
+def checked(file: History, name: str, factors: FactorTables | None) -> OwnSeries:
+    """Without factors at the file's frequency, the market counts as flat."""
+    if (values := file.values[[name]]).count().iloc[0] < 2:
+        raise MissingDataError(f"{file.name} has no history for {name}.")
+    file = replace(file, values=values.loc[values.first_valid_index() : values.last_valid_index()])
+    if (frequency := FREQUENCIES.get(file.frequency)) is None:
+        raise UnreadableFileError(
+            f"{name} has {file.frequency} dates, unlike the rest of its file."
+        )
+    repairs = []
+    if frequency is WEEKLY:
+        file = replace(file, values=_dated_by_friday(file))
+        repairs.append(f"{name} is weekly, so it is fitted from Friday to Friday.")
+    table = pd.DataFrame({"mkt": [], "rf": []})
+    with suppress(MissingDataError):
+        table = frequency.factors(*factors) if factors else table
+    returns, market = _returns(file, frequency), table["mkt"] + table["rf"]
+    late = periods_late(returns.to_numpy(), market.reindex(returns.index).to_numpy())
+    if late and not file.options.first_of_month:
+        file = replace(file, values=_moved(file.values, frequency, -late))
+        repairs.append(
+            f"The returns of {name} follow the market's one {frequency.period} "
+            f"{'late' if late > 0 else 'early'}, so its dates were moved by that much."
+        )
+    if name in file.excess and factors:
+        file = replace(file, values=file.values.add(_rates(file, table["rf"]), axis=0))
+    returns = _returns(file, frequency).dropna()
+    return OwnSeries(file, tuple(repairs), _breaks(file, returns, market, frequency))
+
+
+def _dated_by_friday(file: History) -> pd.DataFrame:
+    """Weekly bars are labelled with a Sunday or a Monday, and hold the following Friday's close."""
+    values = file.values.dropna()
+    fridays = weeks.fridays_of(values.index)
+    early = (fridays - values.index).days
+    if (early >= 4).mean() > 0.5:
+        # A last row from later in the week shows how far that week had run.
+        is_last = ~fridays.duplicated(keep="last")
+        return values.set_axis(fridays.where((early >= 3) & ~fridays.duplicated(), values.index))[
+            is_last
+        ]
+    if (early <= 0).mean() < 0.5:
+        raise UnreadableFileError(
+            f"{file.name} has weeks that end before Friday, and so do not line up with the "
+            "factors' weeks: use Fridays' prices, or daily ones."
+        )
+    return values
+
+
+def _moved(values: pd.DataFrame, frequency: Frequency, periods: int) -> pd.DataFrame:
+    if frequency is DAILY:
+        return values.shift(periods)
+    if frequency is WEEKLY:
+        return values.set_axis(values.index + pd.Timedelta(weeks=periods))
+    left = weekdays_left(values.index)
+    # A month that was still running does not become a whole one.
+    values = values.iloc[:-1] if left[-1] > SPARE_DAYS >= left[0] else values
+    return values.set_axis(last_days_of(values.index.to_period("M") + periods))
+
+
+def _rates(file: History, rates: pd.Series) -> np.ndarray:
+    """The risk-free rate of each row, which is unknown past French's last."""
+    if rates.empty:
+        raise MissingDataError(f"Excess returns as in {file.name} need French's daily files.")
+    return rates.reindex(FREQUENCIES[file.frequency].periods_of(file.values.index)).to_numpy()
+
+
+def _breaks(
+    file: History, returns: pd.Series, market: pd.Series, frequency: Frequency
+) -> pd.DataFrame:
+    beside, stated = market.reindex(returns.index).to_numpy(), file.options.jumps
+    found = [] if stated == "real" else find_breaks(returns.to_numpy(), beside, frequency.name)
+    periods = returns.index[[each.position for each in found]]
+    findings = [
+        f"The move of {each.size:+.0%} in {returns.name} at {str(period)[:10]} "
+        + DESCRIPTIONS[each.kind]
+        for each, period in zip(found, periods, strict=True)
+    ]
+    is_false = np.array([each.kind != POSSIBLE_SPLIT or bool(stated) for each in found], dtype=bool)
+    return pd.DataFrame({"finding": findings, "is_false": is_false}, last_days_of(periods))
