@@ -25,6 +25,7 @@ FAILURES = ("cannot be shown", "went wrong", "cannot be analysed")
     [
         "",
         "model=capm&months=24",
+        "frequency=weekly&months=12",
         "model=ff6&frequency=daily&months=6&errors=newey-west",
         "end=2024-06&universe=current&months=240&errors=hc3",
     ],

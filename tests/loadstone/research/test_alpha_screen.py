@@ -14,7 +14,13 @@ from pipeline.refresh import publish
 from tests.support.pages import draw, grid_rows, nodes, words
 
 MODELS, ERRORS = ("capm", "carhart", "ff5"), ("ols", "hc3", "newey-west")
-WINDOWS = ({}, {"months": 36}, {"months": 96}, {"months": 12, "frequency": "daily"})
+WINDOWS = (
+    {},
+    {"months": 36},
+    {"months": 96},
+    {"months": 12, "frequency": "daily"},
+    {"months": 24, "frequency": "weekly"},
+)
 
 
 @pytest.fixture(scope="module")

@@ -30,7 +30,12 @@ def mix(dataset):
 
 @pytest.mark.parametrize(
     "settings",
-    [DEFAULT, Settings(model="ff5", months=30, end="2024-03"), Settings(frequency="daily")],
+    [
+        DEFAULT,
+        Settings(model="ff5", months=30, end="2024-03"),
+        Settings(frequency="daily"),
+        Settings(frequency="weekly"),
+    ],
 )
 def test_a_ticker_and_its_file_both_give_the_tables_row(dataset, settings):
     row = loadings(dataset, settings).stocks.loc["AX1"]
