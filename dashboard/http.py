@@ -30,7 +30,7 @@ class _CarefulJSON(DefaultJSONProvider):
         marks = [mark if isinstance(s, str) else mark.encode() for mark in "{[,"]
         objects, lists, commas = (s.count(mark) for mark in marks)  # type: ignore[arg-type]
         if objects + lists > _MOST_JSON_OBJECTS or commas > HOLDINGS.cells:
-            abort(413, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
+            abort(400, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
         try:
             orjson.dumps(value := super().loads(s, **options))
         except (RecursionError, TypeError) as error:
