@@ -21,8 +21,8 @@ from loadstone.store.calendar import month_end_prices
 # the second can only be percent.
 _CREDIBLE, _INCREDIBLE = 0.8, 2.0
 _FORMS = {
-    "excess": r"(?i)excess(?![- ](over|to|vs))|over (the )?(risk.free|t.?bill|cash)|[-_ ]rf\b",
-    "log": r"(?i)(\b|_)(log|ln)[-_ (]?(total |excess )?ret|logarithmic|continuously compounded",
+    "excess": r"(?i)excess(?! (over|to|vs))|\bexret|[-_ ]rf\b|(over|minus) (the )?(risk.f|t.?bill)",
+    "log": r"(?i)(\b|_)(log|ln)[-_ (]?(total |excess )?(ret|1 ?\+)|logarithmic|continuously comp",
     "cumulative": r"(?i)(\b|_)cum(ulative|\.|_| |ret)|since inception",
 }
 _TRAILING = r"(?i)ytd|year.to.date|trailing|rolling|annuali[sz]ed"
@@ -92,10 +92,9 @@ def read_history(
     elif (is_void := (values <= 0).any(axis=1)).any():
         values = values.where(values > 0)
         warnings = [f"Prices of zero or less were left out, the first on {is_void.idxmax():%F}."]
-    is_adjusted = kind == "returns" or series.field == ADJUSTED or None
     is_bare = re.search(r"(?i)price.?return|retx| \^", f"{series.label} {values.columns[0]}")
-    if is_bare or (series.field == CLOSE and "adj" in series.label.lower()):
-        is_adjusted = False
+    lacks = is_bare or (series.field == CLOSE and "adj" in series.label.lower())
+    is_adjusted = False if lacks else kind == "returns" or series.field == ADJUSTED or None
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
     excess = frozenset(name for name in values if "excess" in forms[name] and kind == "returns")
     history = History(grid.name, values, kind, options, (), tuple(warnings), excess, is_adjusted)
@@ -115,10 +114,8 @@ def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
     if re.search(_TRAILING, header):
         raise AmbiguousFileError(f"{grid.name}: {grid.quote(header)} spans several periods", "kind")
     title = series.title if re.search("(?i)return|performance", series.title) else ""
-    found = (
-        {n for n, words in _FORMS.items() if re.search(words, text)} for text in (header, title)
-    )
-    return next(filter(None, found), set())
+    text = header if any(re.search(words, header) for words in _FORMS.values()) else title
+    return {form for form, words in _FORMS.items() if re.search(words, text)}
 
 
 def _dated_by_month_end(grid: Grid, values: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -145,11 +142,19 @@ def _simple_returns(
             # The first figure is one period's return only if it is the size of one.
             own = steps.mask((own.index == first) & own.abs().between(1e-12, 4 * steps.std()), own)
         elif not grid.options.kind and len(own) > 23 and own.std() > 0.04 and own.autocorr() > 0.8:
-            raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", "kind")
+            doubt = ("column", list(values)) if len(forms) > 1 else ("kind",)
+            raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", *doubt)
+        elif 0.6 < values[name].min() < 1 < values[name].max() < 1.5 and not grid.options.unit:
+            raise UnreadableFileError(f"{grid.name}: {name} may be 1 plus returns: subtract it.")
         returns[name] = own
         if forms[name]:
             grid.say(f"They are {' '.join(sorted(forms[name]))} returns.")
-    _check_returns(grid, returns)
+    for problem, is_wrong in {"loses over": returns < -1, "gains 100 times": returns > 100}.items():
+        if is_wrong.any(axis=None):
+            raise UnreadableFileError(
+                f"{grid.name}: the return on {is_wrong.any(axis=1).idxmax():%F} {problem} "
+                "all that was invested, so check whether these are returns, and in what unit."
+            )
     return returns
 
 
@@ -170,8 +175,7 @@ def _one_row_a_date(grid: Grid, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _example(grid: Grid, known: pd.DataFrame) -> str:
-    row = known.iloc[-1].dropna()
-    return f"{grid.name}: {row.iloc[0]:g} on {row.name:%Y-%m-%d}"
+    return f"{grid.name}: {known.iloc[-1].max():g} on {known.index[-1]:%F}"
 
 
 def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str]) -> str:
@@ -219,12 +223,3 @@ def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> int:
         raise AmbiguousFileError(f"{_example(grid, known)} could be percent or decimal", "unit")
     grid.say("Returns are in percent." if unit == "percent" else "Returns are decimals.")
     return 100 if unit == "percent" else 1
-
-
-def _check_returns(grid: Grid, returns: pd.DataFrame) -> None:
-    for problem, is_wrong in {"loses over": returns < -1, "gains 100 times": returns > 100}.items():
-        if is_wrong.any(axis=None):
-            raise UnreadableFileError(
-                f"{grid.name}: the return on {is_wrong.any(axis=1).idxmax():%Y-%m-%d} {problem} "
-                "all that was invested, so check whether these are returns, and in what unit."
-            )

@@ -32,7 +32,7 @@ _FIELDS: Meanings = {
     RETURN: ("(daily|weekly|monthly)?(total|net)?returns?(%|pct|percent)?",),
 }
 # Vendors' own total returns, which are better than the bare prices beside them.
-_TOTAL_RETURN = {RETURN: ("(mth|dly)?ret|trt1m|daytodaytotreturn.*",)}
+_TOTAL_RETURN = {RETURN: ("(mth|dly)?ret|trt1m|daytodaytotreturn.*|totalreturn%?",)}
 # These could be tickers or the names of indices, so they count only with nothing else to read.
 _LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
 _OTHER_FIELDS = re.compile("open|high|low|vol(ume)?|dividends?|(stock)?splits|change%?|currency")
@@ -67,15 +67,16 @@ def read_series(grid: Grid) -> DatedSeries:
         table = _widen(dated, ticker_column, columns[0])
     if label:
         grid.say(f"Read the column {grid.quote(label)}.")
-    if match_columns([label], _TOTAL_RETURN):
+    if key(label).endswith("ret"):
         table = table.mask(table.isin(_CRSP_GAPS))
     # Only among days is an empty row a gap: elsewhere it marks a dividend or a split.
     if sampling_of((known := table.dropna(how="all")).index) != "daily":
         table = known
     signs = any(matches(grid.text(n, dated.rows[-200:]), "%").any() for n in columns[:20])
-    above = (row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1])
+    above = [row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1]]
+    below = grid.text(0, np.arange(dated.rows.max() + 1, grid.height)[:3]).to_pylist()
     # A line with a figure on it is a statistic, and says nothing about the table.
-    lines = (" ".join(row)[:500] for row in above if not any(map(is_number, row)))
+    lines = (" ".join(row)[:500] for row in [*above, below] if not any(map(is_number, row)))
     title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
     return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title)
 
@@ -161,15 +162,12 @@ def _by_ticker(
         fields[column] for field, column in found.items() if field != RETURN or not chosen
     ):
         for column, ticker in enumerate(tickers):
-            is_open = ticker not in chosen or _is_empty(dated, chosen[ticker])
-            if fields[column] == label and is_open:
+            if fields[column] == label and (
+                ticker not in chosen or dated.frame([chosen[ticker]], [ticker])[ticker].isna().all()
+            ):
                 chosen[ticker] = column
     label = Counter(fields[column] for column in chosen.values()).most_common(1)[0][0]
     return label, list(chosen.values()), [name[:100] for name in chosen]
-
-
-def _is_empty(dated: DatedTable, column: int) -> bool:
-    return bool(np.isnan(read_numbers(dated.grid, [column], dated.rows)).all())
 
 
 def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> pd.DataFrame:

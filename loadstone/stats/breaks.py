@@ -85,8 +85,7 @@ def _as_split(own: Floats, market: Floats, at: int, scale: _Scale) -> str | None
     move, after, size = rest[place], rest[place + 1 :][: scale.aftermath], abs(rest[place])
     noise, later = _typical(rest), rest[place:][: scale.around // 2]
     miss = 0 if size > _ANY_RATIO else np.abs(size - _RATIOS).min() / noise
-    # With nothing after it yet, a fall could be a collapse.
-    swings = np.sqrt(np.mean(after**2)) / noise if len(after) else 1 if move > 0 else 3
+    swings = np.sqrt(np.mean(after**2)) / noise if len(after) else 1
     if size < _SMALLEST or size < 6 * noise or swings > 4:
         return None
     wider = max(noise, _typical(later)) if len(later) >= _FEWEST else noise
@@ -95,9 +94,13 @@ def _as_split(own: Floats, market: Floats, at: int, scale: _Scale) -> str | None
     if scale.month > 1:
         is_double = size > 20 * wider and abs(size - np.log(2)) / noise + swings < 3
         is_sure |= is_double or size > _TRIPLING
+    if move < 0 and not len(after):
+        # With nothing after it, a fall could be a collapse.
+        is_sure = is_vast and size < _ANY_RATIO
     if is_sure and miss <= 3 and swings < 3:
         return SPLIT
-    return POSSIBLE_SPLIT if is_vast or (miss <= 3 and size > 0.3) else None
+    stands_out = size > 0.3 or size > scale.beyond_any_crash / 2 * noise
+    return POSSIBLE_SPLIT if is_vast or (miss <= 3 and stands_out) else None
 
 
 def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:

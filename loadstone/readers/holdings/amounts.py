@@ -43,7 +43,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
         if PERCENT in units:
             values = _in_percent(grid, entries, values)
         prices = _numbers(grid, entries, [each.price for each in entries])
-        values = np.where(prices > 0, values * prices, values)
+        values = values * np.where(prices > 0, prices, [each.scale for each in entries])
         units = [DOLLARS if price > 0 else unit for price, unit in zip(prices, units, strict=True)]
         currency = _currency(grid, entries, units)
         units = [currency if unit == DOLLARS else unit for unit in units]
@@ -106,7 +106,8 @@ def _currency(grid: Grid, entries: Sequence[Entry], units: list[str]) -> str:
 
 def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
     """A sign or a word settles a number's unit; a bare number follows the others."""
-    units = [_own_unit(each) for each in entries]
+    units = [DOLLARS if re.search(CURRENCY, each.amount) else each.unit for each in entries]
+    units = [PERCENT if "%" in n.amount else unit for n, unit in zip(entries, units, strict=True)]
     is_given = ~np.isnan(values)
     held = [n for n, each in enumerate(entries) if is_given[n] and not each.is_cash]
     seen = {units[n] for n in held if units[n]}
@@ -128,12 +129,6 @@ def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
             "give every line as a weight, or none."
         )
     return settled
-
-
-def _own_unit(entry: Entry) -> str | None:
-    if "%" in entry.amount:
-        return PERCENT
-    return DOLLARS if re.search(CURRENCY, entry.amount) else entry.unit
 
 
 def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:

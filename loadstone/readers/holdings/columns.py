@@ -9,7 +9,7 @@ import pandas as pd
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TICKER, key, match_columns
-from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, currency_in
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, currency_in, says_short
 from loadstone.readers.numbers import is_number, sizes
 
 Columns = dict[str, int]
@@ -19,8 +19,9 @@ AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt)"
 _MEANINGS = {
     "trade": (
-        "trans(action)?(type|code|description)?|action|activity(type)?|buysell|(order|trade)type",
+        "trans(action)?(type|code|description)?|action|activity(type)?|buysell|bs|(order|trade)type",
         "(settle(ment)?|trade|transaction|activity|run)date|(net)?proceeds|commissions?|commfee",
+        "filled(qty)?|datesold",
     ),
     "account": ("(account|acct)(number|no|num|id)?",),
     "ticker": (*TICKER, "holdingticker", "(financial)?instrument|code|slice"),
@@ -31,7 +32,11 @@ _MEANINGS = {
         "(current|total|position|holding|ending|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
         "(current|ending)?balance|exposure|notional|(market)?value(in)?(eur|gbp|cad|chf|aud)",
     ),
-    PERCENT: (f"(%|pct)?{_WEIGHT}(%|pct|percent)?", "%|pct|percent(age)?"),
+    PERCENT: (
+        f"(current|actual){_WEIGHT}%?",
+        f"(%|pct)?{_WEIGHT}(%|pct|percent)?",
+        "%|pct|percent(age)?",
+    ),
     SHARES: ("(owned)?quantity|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
     "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|(net)?assets|holdings|nav)",),
     "bare": ("amount|amt|positions?|size",),
@@ -43,13 +48,14 @@ _MEANINGS = {
     ),
     "class": ("(asset|security|sec|product|investment|instrument)(type|class|category)",),
     "side": ("side|longshort|ls|(position)?direction|position(type|side)",),
+    "short": ("(is)?short(qty|quantity|shares|flag)?",),
     "type": ("type|kind|category|(titleof)?class",),
     "currency": ("(base|(market)?value)(currency|ccy)", "currency|ccy|currencyprimary"),
     "local": ("(local|market|trading|listing|(market)?price)(currency|ccy)",),
     "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue",),
     "country": ("country|location",),
     "strike": ("strike(price)?|putcall|callput|optiontype",),
-    "coupon": ("coupon(rate)?%?",),
+    "coupon": ("coupon(rate)?%?|maturity(date)?",),
     "date": ("(asof|report|holdings?|position|snapshot|valuation)date|asof|period", "date|month"),
 }
 _NOT_TODAYS = re.compile(r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested)")
@@ -74,11 +80,10 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
     if "ticker" in named and list(map(key, header)).count(key(header[named["ticker"]])) > 1:
         raise UnreadableFileError(f"{grid.name} has tables side by side: put one below the other.")
     for n, name in enumerate(header):
-        words = [row[n].lower() for row in body if row[n]]
-        sides = ("long", "short", *["l", "s"] * (n == named.get("bare")))
-        are_sides = 2 * sum(word in sides for word in words) > len(words)
-        if are_sides and not _HOLDING_PERIOD.search(name):
-            columns = {meaning: at for meaning, at in columns.items() if at != n} | {"side": n}
+        words = [row[n][:40].lower().replace("long", "short") for row in body[:200] if row[n]]
+        n_sides = sum(says_short(w) or (w in "ls" and n == named.get("bare")) for w in words)
+        if 2 * n_sides > len(words) and not _HOLDING_PERIOD.search(name):
+            columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
     unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
     numeric = [n for n in unknown if any(is_number(row[n]) for row in body[:200])]
     if not columns.keys() & set(AMOUNTS):
@@ -92,10 +97,12 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         columns[DOLLARS] = _value_column(grid, columns, numeric, header, body[:200])
     if used := next((each for each in AMOUNTS if each in columns), None):
         grid.say(f"Amounts are from the column {grid.quote(header[columns[used]])}.")
-    if used in (PERCENT, "part") and "account" in columns:
+    owner = columns.get("account", columns.get("name"))
+    if used in (PERCENT, "part") and owner is not None and "date" not in columns:
         weights = pd.Series(sizes([row[columns[used]] for row in body]))
-        sums = weights.groupby([row[columns["account"]] for row in body]).sum()
-        if max(sums.between(95, 105).sum(), sums.between(0.95, 1.05).sum() * (sums.max() < 2)) > 1:
+        sums = weights.groupby([row[owner] for row in body]).sum()
+        n_whole = (sums * (100 if sums.max() < 2 else 1)).between(95, 105).sum()
+        if n_whole > 1 and len(sums) < weights.count():
             raise UnreadableFileError(f"{grid.name} has weights of several accounts: add values.")
     return columns
 

@@ -27,8 +27,10 @@ _CASH_LABEL = re.compile(
 )
 _CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
 _SHORTENED = re.compile(
-    rf"(?i)(?<![\w.,])({CURRENCY} ?|(?=[\d.]+k\b))(\d{{1,9}}\.?\d{{,9}})(k|mm?|bn?| [mb]illion)\b"
+    rf"(?i)({CURRENCY} ?)(\d{{1,9}}(?:,\d{{3}}){{,3}}(?:\.\d{{1,9}})?)(k|mm?|bn?| [mb]illion)\b"
 )
+_NOUNS = r"((securit|equit|stock|position|holding|book|sale|side|sold|sell)\w*[ -]*){,3}"
+_SHORT = re.compile(rf"(?i){_NOUNS}shorts?[ -]*{_NOUNS}([:(].*)?|.*\(short\)")
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class Entry:
     """What the column or the words beside the number say it is."""
     price: str = ""
     currency: str = ""
+    scale: int = 1
     date: str = ""
     is_as_of: bool = False
     """Whether the date is called that of the whole portfolio."""
@@ -102,7 +105,7 @@ def clean_symbol(symbol: str) -> str:
 
 def currency_in(text: str) -> str:
     """The code of the currency that a cell or a header names. A bare $ could be several."""
-    if re.search(r"GBp|(?i:\bpence\b|\(p\))", text):
+    if re.search(r"GBp|(?i:\bpence\b|\(p\)|\dp$)", text):
         return PENCE
     codes = (word for word in re.findall("[A-Z]+", text.upper()) if word in CURRENCY_CODES)
     return next(codes, "") or next((c for sign, c in _CURRENCY_SIGNS.items() if sign in text), "")
@@ -113,17 +116,14 @@ def in_full(text: str) -> str:
 
     def expand(found: re.Match[str]) -> str:
         power = 3 * ("kmb".index(found[3].strip().lower()[0]) + 1)
-        return f"{found[1]}{Decimal(found[2]).scaleb(power):f}"
+        return f"{found[1]}{Decimal(found[2].replace(',', '')).scaleb(power):f}"
 
     return _SHORTENED.sub(expand, plain(text))
 
 
-def is_short_title(title: str) -> bool:
+def says_short(text: str) -> bool:
     """Unlike Short-term holdings, or the name of a long/short fund."""
-    pattern = (
-        r"(?i)(\w+ )?(shorts|(sold )?short( (position|holding|stock|equit|book|sale|side)\w*)?)"
-    )
-    return bool(re.fullmatch(pattern + r"( *[:(].*)?", title)) and "long" not in title.lower()
+    return bool(_SHORT.fullmatch(text))
 
 
 def tidy(text: str) -> str:

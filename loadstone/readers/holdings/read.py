@@ -31,9 +31,8 @@ def read_holdings(source: Source, options: ReadOptions = UNSTATED) -> Holdings:
 
 def parse_holdings(text: str, options: ReadOptions = UNSTATED) -> Holdings:
     """From typed lines, or cells pasted from a spreadsheet."""
-    return _read(
-        read_grid(text.encode(errors="replace"), _LIST, options, HOLDINGS, is_private=True)
-    )
+    content = text.encode(errors="replace")
+    return _read(read_grid(content, _LIST, options, HOLDINGS, is_private=True))
 
 
 def _read(grid: Grid) -> Holdings:

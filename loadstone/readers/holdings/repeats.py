@@ -23,7 +23,7 @@ _FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|int
 
 def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
     """Dates that differ only between holdings are those of prices or purchases, and all count."""
-    dated = [each for each in entries if each.symbol and is_date(each.date) and not each.is_total]
+    dated = [each for each in entries if each.symbol and each.date and not each.is_total]
     if len({each.date for each in dated}) < 2:
         return entries
     lines = pd.DataFrame(dated).assign(weight=sizes([each.weight for each in dated]))
@@ -34,10 +34,11 @@ def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
         grid.say("The lines have different dates, and all were counted.")
         return entries
     is_panel = len(n_dates) > 1 and (n_dates == len(weights)).mean() >= 0.5
-    if not (are_whole or (is_panel and dated[0].unit != SHARES) or dated[0].is_as_of):
+    is_series = are_whole or (is_panel and dated[0].unit != SHARES) or dated[0].is_as_of
+    if not (is_series and all(map(is_date, weights.index))):
         raise UnreadableFileError(
             f"{grid.name} lists {grid.quote(n_dates.idxmax())} on several dates: name that column "
-            "Acquired if the lines are lots to add up, or As Of to read only the latest date."
+            "Acquired if the lines are lots to add up, and otherwise keep only one date."
         )
     written = lines.set_index("line")["date"].reindex(range(1, grid.height + 1), fill_value="")
     alone = replace(grid, columns=[pa.array(written.tolist())], labels=[])

@@ -11,7 +11,8 @@ from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, cu
 from loadstone.readers.numbers import is_missing, is_number, sizes
 
 _UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
-_ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct)\b|^{HIDDEN}$")
+_SORTS = ("class", "type", "name")
+_ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct|all accounts|net (liq\w*|asset))\b|^{HIDDEN}$")
 _FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
 # For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
 _CLASSES = {
@@ -23,13 +24,14 @@ _CLASSES = {
 }
 _NAMES = {
     "derivative": r"\b(swap|warrants?|wts?|rights)\b",
+    "cryptoasset": r"\(crypto",
     "preferred share": r"\b(pfd|preferred (stock|shares?|ser))\b",
     "bond": r"\d%.* \d+/\d|\bdue \d",
 }
-_OPTION = r"(?i)\d (call|put|[cp])$|^(call|put) .*\d"
+_OPTION = r"(?i)\d (call|put|[cp])$|^(call|put) .*\d|\b(call|put) option"
 _US_EXCHANGE = re.compile(
     r"(?i)(?!.*(euronext|omx|nordic|stockholm|helsinki|copenhagen|europe|canada))"
-    r"(.*(nyse|new york|nasdaq|nsdq|arca|amex|bats|cboe|otc|pink|smart|united states|domestic)"
+    r"(.*(nyse|new york|nasdaq|nsdq|arca|amex|bats|cboe|otc|pink|smart|united states|domestic|fund)"
     r"|(x(nys|nas|ngs|nms|ncm|ase)|arcx|iexg?|n(ms|gs|gm|cm|yq|ys|as|sq)|pcx|ase|u[snwpq]a?|[nqa])$)"
 )
 # Many American stocks are of companies that are registered in the others.
@@ -68,7 +70,7 @@ def entry_of(
     if not amount and not is_held and (len(cells) <= 1 or " " in symbol) and (listed or not name):
         return None
     is_cash = cells.get("class", "").lower().startswith(("cash", "money market"))
-    priced_in = f"{header[columns.get('price', 0)]} {cells.get('currency')}"
+    priced_in = f"{header[columns.get('price', 0)]} {cells.get('currency')} {cells.get('price')}"
     if (
         has_ticker
         and not model.is_cash(symbol, name)
@@ -79,8 +81,9 @@ def entry_of(
     # In a list of lots that is priced today, a sale takes shares away.
     is_deal = meaning == SHARES and key(header[columns.get("trade", 0)]) == "transactiontype"
     sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
-    is_short = any(re.fullmatch(r"(?i)(s|sell|(sold |sell )?short( sale)?)\.?", n) for n in sides)
-    is_short |= cells.get("type", "").lower() == "short" or model.is_short_title(title)
+    is_short = any(re.fullmatch(r"(?i)(s|sell)\.?", each) for each in sides)
+    is_short |= any(map(model.says_short, (*sides, *(cells.get(n, "") for n in _SORTS), title)))
+    is_short |= bool(re.match(r"(?i)y|true|x|.*[1-9]", cells.get("short", "")))
     price = cells.get("price", "") if meaning == SHARES and has_ticker else ""
     return Entry(
         line,
@@ -111,7 +114,7 @@ def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> 
         return "derivative"
     if (issue and not issue[1].isdigit()) or re.search("[1-9]", cells.get("coupon", "")):
         return "bond"
-    title = re.sub(r"(?i) (positions|holdings)$", "", title)
+    title = "crypto" if "crypto" in every else re.sub(r"(?i) (positions|holdings)$", "", title)
     for kind, words in _CLASSES.items() if not _FUND.search(name) else ():
         is_classed = any(re.match(words, cells.get(n, ""), re.I) for n in ("class", "type"))
         is_named = kind in _NAMES and re.search(_NAMES[kind], name, re.I)

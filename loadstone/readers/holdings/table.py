@@ -113,6 +113,8 @@ def _entries(grid: Grid, table: _Table) -> Iterator[Entry]:
     check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
     columns, title = settled(grid, table.columns, table.header, table.body), table.title
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
+    scale = 1000 if re.search(r"(?i)000|thousands", amounts) else 1
+    amounts += " ".join(["", *re.findall(r"(?i)(?:currency:?|(?:value|amount)s? in) (\w+)", title)])
     stated = currency_in(amounts) or ("USD" if re.search(r"(?i)base|\(\$\)", amounts) else "")
     if "currency" in columns and "local" not in columns:
         codes = {currency_in(row[columns["currency"]]) for row in table.body} - {""}
@@ -122,6 +124,7 @@ def _entries(grid: Grid, table: _Table) -> Iterator[Entry]:
     for line, row in enumerate(table.body, start=table.start + 2):
         if entry := entry_of(line, row, columns, table.header, title):
             is_stated = stated and (entry.unit == DOLLARS or not entry.currency)
+            entry = replace(entry, scale=scale) if entry.unit == DOLLARS else entry
             yield replace(entry, currency=stated) if is_stated else entry
         elif len(filled := [cell for cell in row if cell]) in (1, 2):
             title = ": ".join(filled)[:200]

@@ -59,7 +59,7 @@ def typed_entries(grid: Grid) -> Iterator[Entry]:
         if len(words) < len(pieces):
             for entry in _paired(grid, number, pieces):
                 yield replace(entry, unit=entry.unit or unit, is_short=entry.is_short or is_short)
-        elif model.is_short_title(title := re.sub("(?i)long", "short", " ".join(words)[:200])):
+        elif model.says_short(title := re.sub("(?i)long", "short", " ".join(words)[:200])):
             is_short = title == " ".join(words)
         elif header := header_columns(" ".join(words).split()):
             unit = next((each for each in (DOLLARS, PERCENT, SHARES) if each in header), None)
@@ -88,7 +88,7 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
     filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
     if not filled or filled[0].startswith(("#", "```", "sep=")):
         return []
-    line = _BULLET.sub("", ",".join(cells).strip(", "))
+    line = _BULLET.sub("", model.in_full(",".join(cells)).strip(", "))
     if _ACCOUNT.search(filled[0]) and len(filled) <= 2 and not re.search(r"[$%]|\d[.,]\d", line):
         # The number on such a line is the account's, or a year.
         return [" ".join(filled)] * (len(line.split()) > 1 or len(filled) > 1)

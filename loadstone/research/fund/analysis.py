@@ -148,6 +148,9 @@ def _window(subject: Subject, table: pd.DataFrame, settings: Settings, start: st
             f"{subject.name} has too little history: {len(known)} of the {least} monthly "
             "returns needed."
         )
+    # A first or last month that was set aside stays in the window, so that it is reported.
+    if subject.own:
+        known = known.union(months_of(subject.own.breaks_in(subject.monthly.index).index).unique())
     months, stretched = from_start(pd.period_range(known[0], known[-1]), settings, start)
     window = shared_window(months, table, stretched)
     # How many returns are enough depends on the window's real length.

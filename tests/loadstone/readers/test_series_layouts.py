@@ -101,6 +101,7 @@ def test_each_layout_gives_the_funds_returns(name, spell):
     ("text", "options"),
     [
         (dated({"Excess Return": PADDED}), {}),
+        (dated({"Return": PADDED}) + "\nReturns are in excess of bills.", {}),
         (dated({"Fund-RF": PADDED}), {}),
         (
             "This file contains monthly self-financing excess returns.\n\n"
@@ -121,6 +122,7 @@ def test_excess_returns_are_known_by_header_title_or_option(text, options):
         (dated({"Partners LP": PADDED, "Total Return": PADDED / 2}), "column", "Partners LP"),
         (dated({"Partners LP": PADDED / 2, "Total Return": PADDED}), "column", "Total Return"),
         (dated({"Return": [f"{n:.8f}%" for n in LEVEL - 100]}), "kind", "cumulative-returns"),
+        (dated({"Close": BARE, "Total Return": PADDED}), "column", "Total Return"),
         (dated({"YTD Return": PADDED}), "kind", "returns"),
     ],
 )
@@ -158,8 +160,10 @@ def test_an_adjusted_close_that_equals_the_close_shows_no_dividends(columns, is_
     assert read(dated(columns)).is_adjusted == is_adjusted
 
 
-def test_quarters_and_twin_columns_are_refused_for_what_they_are():
+def test_quarters_growth_factors_and_twin_columns_are_refused_for_what_they_are():
     with pytest.raises(UnreadableFileError, match="quarterly dates"):
         read(dated({"Close": LEVEL[::3]}, days=ENDS[::3]))
+    with pytest.raises(UnreadableFileError, match="1 plus returns"):
+        read(dated({"Return": 1 + PADDED}))
     with pytest.raises(UnreadableFileError, match="2 columns named"):
         read(dated({"Close": LEVEL, "Twin": BARE}).replace("Twin", "Close"))

@@ -62,6 +62,11 @@ def test_a_split_is_set_aside_unless_the_user_calls_it_real(market, prices, freq
     assert market.fund(split, frequency=frequency, jumps="real").gaps.equals(whole.gaps)
 
 
+def test_a_split_in_the_last_month_is_reported(market, prices):
+    found = market.fund(every("monthly", prices * np.where(prices.index >= "2025-12-12", 0.5, 1)))
+    assert (found.n_set_aside, found.gaps.astype(str).tolist()) == (1, ["2025-12"])
+
+
 def test_a_doubtful_jump_is_asked_about_only_in_the_window_and_in_bare_prices(market, prices):
     fallen = every("monthly", prices * np.where(prices.index >= "2021-06-12", 0.58, 1))
     with pytest.raises(AmbiguousFileError, match=r"2021-06 could be a split.*real or splits"):
