@@ -148,7 +148,10 @@ def read_grid(
     except LoadstoneError:
         raise
     except _DAMAGE as error:
-        raise UnreadableFileError(f"{grid.name} is damaged or cut short: get it again.") from error
+        problem = "is damaged or cut short: save or download it again"
+        if "Not yet implemented" in str(error):
+            problem = "has an unusual compression: save it as CSV"
+        raise UnreadableFileError(f"{grid.name} {problem}.") from error
     if not grid.columns or not any(map(any, grid.top)):
         raise UnreadableFileError(f"{grid.name} is empty.")
     return grid
@@ -201,11 +204,6 @@ def _from_parquet(grid: Grid, content: bytes) -> Grid:
     leaves = [facts.schema.column(n) for n in range(facts.num_columns)]
     fixed = n_rows * sum(leaf.length for leaf in leaves)
     grid.limits.check_unpacked(grid.name, max(fixed, sum(n.total_byte_size for n in groups)))
-    parts = [group.column(n) for group in groups for n in range(facts.num_columns)]
-    # Texts stored by their differences may each be as long as all of them together.
-    deltas = (n for n in parts if "DELTA_BYTE_ARRAY" in n.encodings)
-    if sum(n.num_values * n.total_uncompressed_size for n in deltas) > grid.limits.unpacked:
-        raise UnreadableFileError(f"{grid.name} has an unusual compression: save it as CSV.")
     if any(leaf.max_repetition_level for leaf in leaves):
         raise UnreadableFileError(f"{grid.name} has lists in its cells, and so is no plain table.")
     # Repeated text is stored once, and would be unpacked for every row.

@@ -32,7 +32,7 @@ class OwnSeries:
     """Of this series alone, with its dates and its risk-free rate put right."""
     repairs: tuple[str, ...]
     breaks: pd.DataFrame
-    """By the last day of each period in doubt: the `finding`, and whether it `is_false`."""
+    """By the last day of each period in doubt: the `finding`, its `kind`, and `is_false`."""
 
     def returns(self, frequency: Frequency, periods: pd.Index | None = None) -> pd.Series:
         """By default on the periods that the file covers. A weekly file's months end on Fridays."""
@@ -47,11 +47,10 @@ class OwnSeries:
     def findings(self, months: pd.PeriodIndex) -> str:
         """What was done to the months in use. A doubt that only the user can settle is raised."""
         said = list(self.repairs)
-        for finding, is_false in self.breaks_in(months).itertuples(index=False):
-            if not (is_false or self.file.is_adjusted):
+        for finding, kind, is_false in self.breaks_in(months).itertuples(index=False):
+            if kind == POSSIBLE_SPLIT and not (is_false or self.file.is_adjusted):
                 raise AmbiguousFileError(finding, "jumps")
-            outcome = "set aside" if is_false else "kept, since the file is taken to be adjusted"
-            said.append(f"{finding}. It was {outcome}.")
+            said.append(f"{finding}. It was {'set aside' if is_false else 'kept'}.")
         return " ".join(said)
 
 
@@ -147,12 +146,15 @@ def _breaks(
     file: History, returns: pd.Series, market: pd.Series, frequency: Frequency
 ) -> pd.DataFrame:
     beside, stated = market.reindex(returns.index).to_numpy(), file.options.jumps
-    found = [] if stated == "real" else find_breaks(returns.to_numpy(), beside, frequency.name)
+    # Returns are seldom unadjusted, so only the market can speak against them.
+    is_judged = stated != "real" and (file.kind == "prices" or not np.isnan(beside).all())
+    found = find_breaks(returns.to_numpy(), beside, frequency.name) if is_judged else []
     periods = returns.index[[each.position for each in found]]
     findings = [
         f"The move of {each.size:+.0%} in {returns.name} at {str(period)[:10]} "
         + DESCRIPTIONS[each.kind]
         for each, period in zip(found, periods, strict=True)
     ]
-    is_false = np.array([each.kind != POSSIBLE_SPLIT or bool(stated) for each in found], dtype=bool)
-    return pd.DataFrame({"finding": findings, "is_false": is_false}, last_days_of(periods))
+    is_false = [each.is_false or (each.kind == POSSIBLE_SPLIT and bool(stated)) for each in found]
+    columns = {"finding": findings, "kind": [each.kind for each in found], "is_false": is_false}
+    return pd.DataFrame(columns, last_days_of(periods)).astype({"is_false": bool})

@@ -8,7 +8,9 @@ import numpy as np
 from loadstone.stats.least_squares import Floats
 
 SPLIT, POSSIBLE_SPLIT, LATE_DISTRIBUTION = "split", "possible split", "late distribution"
+UNEXPLAINED = "unexplained"
 DESCRIPTIONS = {
+    UNEXPLAINED: "is far beyond what the market explains",
     SPLIT: "looks like a split that was never applied",
     POSSIBLE_SPLIT: "could be a split that was never applied",
     LATE_DISTRIBUTION: "looks like half of a distribution that was booked late",
@@ -49,6 +51,10 @@ class Break:
     kind: str
     size: float
     """The period's return."""
+
+    @property
+    def is_false(self) -> bool:
+        return self.kind in (SPLIT, LATE_DISTRIBUTION)
 
 
 def find_breaks(returns: Floats, market: Floats, frequency: str) -> list[Break]:
@@ -100,7 +106,7 @@ def _as_split(own: Floats, market: Floats, at: int, scale: _Scale) -> str | None
     if is_sure and miss <= 3 and swings < 3:
         return SPLIT
     stands_out = size > 0.3 or size > scale.beyond_any_crash / 2 * noise
-    return POSSIBLE_SPLIT if is_vast or (miss <= 3 and stands_out) else None
+    return POSSIBLE_SPLIT if miss <= 3 and stands_out else UNEXPLAINED if is_vast else None
 
 
 def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:

@@ -70,9 +70,9 @@ def without_breaks(
         day, cause = own.index[each.position + 1], f"It {DESCRIPTIONS[each.kind]}."
         if day in settled:
             continue
-        if each.kind != POSSIBLE_SPLIT:
+        if each.is_false:
             false.append(Correction(str(own.name), day, FALSE_MOVE, None, cause))
-        elif abs(np.log1p(each.size)) > _MARKED:
+        elif each.kind == POSSIBLE_SPLIT and abs(np.log1p(each.size)) > _MARKED:
             detail = f"The price moved {each.size:+.0%}. {cause}"
             marked.append(Event(str(own.name), day, None, LARGE_MOVE, "kept and marked", detail))
     own, events = correct(own, false)

@@ -54,7 +54,7 @@ def test_a_csv_address_works_as_a_source(client):
 )
 def test_a_bad_request_gets_its_status_and_a_sentence(client, address, status, message):
     reply = client.get(f"/api/v1/{address}")
-    assert (reply.status_code, message in reply.json["error"]) == (400, True), reply.json
+    assert (reply.status_code, message in reply.json["error"]) == (status, True), reply.json
 
 
 def test_holdings_come_in_the_body_and_text_is_never_a_path(client, tmp_path):

@@ -68,12 +68,20 @@ def test_a_split_in_the_last_month_is_reported(market, prices):
 
 
 def test_a_doubtful_jump_is_asked_about_only_in_the_window_and_in_bare_prices(market, prices):
-    fallen = every("monthly", prices * np.where(prices.index >= "2021-06-12", 0.58, 1))
+    noise = np.exp(np.random.default_rng(2).normal(0, 0.004, len(prices)).cumsum() * 4)
+    fallen = every("monthly", prices * noise * np.where(prices.index >= "2021-06-12", 0.5, 1))
     with pytest.raises(AmbiguousFileError, match=r"2021-06 could be a split.*real or splits"):
         market.fund(fallen.rename("Close"))
     assert not market.fund(fallen.rename("Close"), months=36).readings["checks"]
     assert market.fund(fallen.rename("Close"), jumps="splits").n_set_aside == 1
     assert "It was kept" in market.fund(fallen).readings["checks"]
+
+
+def test_a_crash_that_is_no_splits_size_stays(market, prices):
+    fallen = prices.rename("Close") * np.where(prices.index >= "2024-06-12", 0.58, 1)
+    found = market.fund(fallen)
+    assert found.gaps.empty
+    assert "far beyond what the market explains. It was kept" in found.readings["checks"]
 
 
 def test_a_late_distribution_is_set_aside_for_funds_indices_and_residuals(market, prices):
