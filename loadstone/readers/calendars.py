@@ -16,6 +16,8 @@ _PARTS = {"year": ("year|yr|yyyy",), "month": ("month|mon?|mth|mm",), "day": ("d
 
 def with_whole_dates(grid: Grid) -> Grid:
     for start, header in enumerate(grid.top[:-1]):
+        if any(is_number(cell) and not _year(cell) for cell in header[::-1]):
+            continue
         n_months, n_years = (
             len(set(map(_month, header)) - {""}),
             len(set(map(_year, header)) - {""}),

@@ -15,7 +15,7 @@ from loadstone.readers.dated import DatedTable, dated_table
 from loadstone.readers.dates import Days
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
-from loadstone.readers.numbers import is_number, matches, read_numbers
+from loadstone.readers.numbers import is_number, matches, read_numbers, sizes
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import sampling_of
 
@@ -124,7 +124,7 @@ def _choose_columns(
         if field == CLOSE and "stocksplits" in map(key, row):
             field = ADJUSTED
         elif field == ADJUSTED and CLOSE in found and "adj" in key(label):
-            own, bare = read_numbers(grid, [column, found[CLOSE]], dated.rows).T
+            own, bare = (sizes(dated.sample(n)) for n in (column, found[CLOSE]))
             is_year = dated.days[-1] - dated.days[0] > np.timedelta64(365, "D")
             field = CLOSE if is_year and np.allclose(own, bare, equal_nan=True) else field
         return field, label, [column], [own_name]

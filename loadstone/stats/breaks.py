@@ -19,7 +19,7 @@ DESCRIPTIONS = {
 _RATIOS = np.log([5 / 4, 4 / 3, 3 / 2, 2, 5 / 2, 3, 4])
 _SMALLEST, _TRIPLING, _ANY_RATIO = np.log([1.18, 2.8, 4.4])
 _SMALLEST_DISTRIBUTION, _FEWEST = 0.04, 12
-_LEAST_NOISE = 0.001
+_LEAST_NOISE, _LEAST_AGREEMENT = 0.001, 0.75
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,9 @@ def _as_split(own: Floats, market: Floats, at: int, scale: _Scale) -> str | None
 
 def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:
     """In a series that follows the market closely, a leap that is undone within a month."""
+    # Most series are stocks, which this rules out at little cost.
+    if np.mean(own * market > 0) < _LEAST_AGREEMENT * np.mean(own * market != 0):
+        return []
     rest = _beyond_market(own, market)
     if (noise := _typical(rest)) > 0.6 * _typical(own):
         return []

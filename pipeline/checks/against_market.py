@@ -42,7 +42,11 @@ class MarketPath:
 
 def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, list[Event]]:
     """Where many series are clearly a period off, so are those that merely lean the same way."""
-    recent = {ticker: own.dropna().iloc[-_RECENT:] for ticker, own in prices.items()}
+    is_known = prices.notna().to_numpy().T
+    recent = {
+        ticker: own.take(np.flatnonzero(known)[-_RECENT:])
+        for (ticker, own), known in zip(prices.items(), is_known, strict=True)
+    }
     pairs = {ticker: market.beside(own)[:2] for ticker, own in recent.items()}
     found = {ticker: periods_late(*pair) for ticker, pair in pairs.items()}
     if 4 * abs(lean := sum(found.values())) >= len(found):
@@ -75,5 +79,5 @@ def without_breaks(
         elif each.kind == POSSIBLE_SPLIT and abs(np.log1p(each.size)) > _MARKED:
             detail = f"The price moved {each.size:+.0%}. {cause}"
             marked.append(Event(str(own.name), day, None, LARGE_MOVE, "kept and marked", detail))
-    own, events = correct(own, false)
+    own, events = correct(own, false) if false else (own, [])
     return own, events + marked

@@ -22,10 +22,8 @@ def fund(own: Fund) -> Wording:
     dividends = (
         _DIVIDENDS.format("look" if own.is_bare_price else "may be") * own.may_lack_dividends
     )
-    set_aside = (
-        f" {own.n_set_aside} of its returns looked false beside the market's, and "
-        f"{'was' if own.n_set_aside == 1 else 'were'} left out."
-    ) * bool(own.n_set_aside)
+    set_aside = f" A check against the market set aside {own.n_set_aside} of its returns."
+    set_aside *= bool(own.n_set_aside)
     return Wording(
         f"From {about['start']} to {about['end']}, {own.name} had "
         f"{beta_phrase(own.terms, estimates['beta_capm'], about)}, and an alpha of "

@@ -57,7 +57,7 @@ def test_a_split_is_set_aside_unless_the_user_calls_it_real(market, prices, freq
     assert found.estimates["alpha_annual"] == pytest.approx(
         whole.estimates["alpha_annual"], abs=0.004
     )
-    assert "1 of its returns looked false" in found.headline
+    assert "set aside 1 of its returns" in found.headline
     assert "split" in found.readings["checks"]
     assert market.fund(split, frequency=frequency, jumps="real").gaps.equals(whole.gaps)
 
