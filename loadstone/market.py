@@ -124,7 +124,8 @@ class Market:
     def returns(self, frequency: str = "monthly") -> pd.DataFrame:
         """Simple returns with dividends, as decimals, by period of the ``frequency`` and ticker.
 
-        NaN means that a ticker had no true price at one end of the period. Nothing is filled in.
+        NaN means that a ticker had no true price at one end of the period. Where the data has
+        an index fund's holdings, a member's monthly return then comes from those.
         """
         return self.dataset.returns(Settings(frequency=frequency).sampling).copy()
 

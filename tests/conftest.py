@@ -5,8 +5,10 @@ import pytest
 
 from benchmarks.server import free_port
 from loadstone.data.dataset import Dataset
+from loadstone.store.market_data import FORMER
 from loadstone.store.snapshot import Snapshot
 from pipeline.sources.simulated import simulate
+from tests.support.index_fund import edited, unpriced, with_holdings
 from tests.support.stores import published_once, refreshed_once
 
 # Set in CI, where a test that cannot run must not pass for one that did.
@@ -48,6 +50,19 @@ def dataset(simulation):
 def data_folder(simulation, tmp_path_factory):
     """The small simulation, published with its risk models."""
     return published_once(tmp_path_factory, "small-simulation", simulation.data)
+
+
+@pytest.fixture(scope="session")
+def fund_data(simulation):
+    """With an index fund, which alone knows FX1 and most leavers. CX1 was in Energy once."""
+    data = edited(with_holdings(simulation.data), "CX1", until="2024-12", sector="Energy")
+    left = data.securities.index[data.securities["role"] == FORMER]
+    return unpriced(data, *left[2:], "FX1")
+
+
+@pytest.fixture(scope="session")
+def fund_folder(fund_data, tmp_path_factory):
+    return published_once(tmp_path_factory, "with-index-fund", fund_data)
 
 
 @pytest.fixture(scope="session")

@@ -113,7 +113,9 @@ def toolbar(*controls: Content) -> html.Div:
 
 def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
     def labels() -> dict[str, str]:
-        known = view.dataset.data.securities.loc[view.dataset.priced].sort_index()
+        known = view.dataset.data.securities.loc[
+            view.dataset.priced.union(view.dataset.monthly_only)
+        ].sort_index()
         if funds_first:
             known = known.sort_values(
                 "role", key=lambda role: role.isin([MEMBER, FORMER]), kind="stable"

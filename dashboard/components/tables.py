@@ -16,13 +16,13 @@ from loadstone.display.text import flat, is_numeric, table_block
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 48
 _DECIMALS = 6
 _TEXT_WIDTHS = {
-    "ticker": 92,
+    "ticker": 104,
     "joined": 110,
     "date": 110,
     "end": 110,
     "discovery": 110,
     "level": 120,
-    "flag": 120,
+    "flag": 190,
     "kind": 130,
 }
 _LISTENERS = {

@@ -2,12 +2,25 @@
 
 import pandas as pd
 
-from dashboard.components.layout import card, cards, downloads, message, opening, small, tile, tiles
+from dashboard.components.layout import (
+    card,
+    cards,
+    downloads,
+    formula,
+    message,
+    opening,
+    small,
+    tile,
+    tiles,
+)
 from dashboard.components.tables import grid, table
 from dashboard.view import Content, Page, View
 from loadstone.data.dataset import Dataset
+from loadstone.display.figures.base import axis, dates, rule
+from loadstone.display.figures.series import line, over_time
 from loadstone.display.measures import show
 from loadstone.market import Market
+from loadstone.palette import BLUE
 from loadstone.research import Status
 from loadstone.store.activity import read_activity
 
@@ -21,7 +34,7 @@ def render(view: View) -> Content:
     sources = answer.sources.assign(fetched=fetched)
     return [
         opening("Data", answer.headline, *downloads(view, Market.status)[:1]),
-        *(message(note) for note in answer.notes),
+        *(message(note) for note in answer.notes if note != answer.readings.get("self_check")),
         tiles(
             tile("Prices through", answer.prices_through, f"Source: {answer.about['source']}"),
             tile("Factors through", answer.factors_through, vintage),
@@ -47,6 +60,7 @@ def render(view: View) -> Content:
                 "or two late, so most nights change no loading.",
             ),
             _changes(view, answer),
+            _self_check(view, answer),
             card("Members left out", _rows(view, "excluded", answer.excluded, "None.")),
             card(
                 "Prices that stop early",
@@ -76,6 +90,24 @@ def _last_refresh(answer: Status) -> list[Content]:
     state = str(answer.last_attempt_state)
     when = "" if state == "running" else f"On {heard[:10]} at {heard[11:16]} UTC"
     return [tile("Last refresh", state.capitalize(), when)]
+
+
+def _self_check(view: View, answer: Status) -> Content:
+    if answer.check is None:
+        return None
+    title, gaps = f"Self-check: the members against {answer.check.benchmark}", answer.self_check
+    gaps = gaps["return_gap"].resample("M").mean() if len(gaps) else gaps["return_gap"]
+    traces = [line(dates(gaps.index), gaps, "Members less benchmark", BLUE) | {"showlegend": False}]
+    return card(
+        title,
+        over_time(title, traces, axis("return_gap"), [rule("y", 0)], height=220)
+        if len(gaps)
+        else None,
+        small(answer.readings["holdings"]),
+        reading=answer.readings["self_check"],
+        actions=[formula(view, "the-self-check")],
+        span=12,
+    )
 
 
 def _changes(view: View, answer: Status) -> Content:

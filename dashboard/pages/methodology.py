@@ -13,7 +13,7 @@ from loadstone.data.settings import Settings
 from loadstone.market import Market
 from loadstone.research import Loadings
 
-_PAGES = ("methods.md", "methods-portfolio.md", "methods-risk.md")
+_PAGES = ("methods.md", "methods-index-fund.md", "methods-portfolio.md", "methods-risk.md")
 _SOURCES = {
     "live": "Prices come from Yahoo Finance, factors from Kenneth French's data library, and "
     "members from Wikipedia's list.",
@@ -57,6 +57,8 @@ def _data(view: View, answer: Loadings) -> Content:
     manifest, prices = view.dataset.manifest, view.dataset.data.prices
     origin = _SOURCES.get(manifest.source, f"The data comes from {manifest.source}.")
     vintage = f" (French's {manifest.french_vintage} release)" if manifest.french_vintage else ""
+    if view.dataset.index_fund is not None:
+        origin += " An index fund's holdings add the members that those prices lack."
     ticker, own = answer.stocks.index[0], answer.stocks.iloc[0]
     inputs = view.download(Market.stock, "csv", ticker=ticker, table="inputs")
     dates: Content = [

@@ -12,6 +12,7 @@ from dashboard.components.layout import (
     formula,
     jump,
     listed,
+    message,
     opening,
     small,
     tile,
@@ -60,6 +61,7 @@ def render(view: View) -> Content:
             jump(view, "stocks", "Screen the stocks"),
             formula(view, "loadings"),
         ),
+        *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
         cards(*histograms, _fit_card(view, whole), sectors, _stocks_card(view, whole)),
     ]

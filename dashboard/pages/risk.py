@@ -1,6 +1,7 @@
 """Risk: what the factors did, what the models miss, and how their forecasts scored."""
 
 import pandas as pd
+from dash import html
 
 from dashboard.components.controls import pick_one, ticker_labels, toolbar
 from dashboard.components.layout import (
@@ -24,6 +25,7 @@ from loadstone.display.figures.base import axis, colour_of, rule
 from loadstone.display.figures.scree import scree_plot
 from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named, show
+from loadstone.errors import MissingDataError
 from loadstone.market import Market
 from loadstone.research import RiskOverview
 
@@ -55,6 +57,7 @@ def render(view: View) -> Content:
             macro,
             heading("How good the models are"),
             explained(lambda: _scoreboard(view), "Scoreboard", span=12),
+            _by_year(view),
             _scree(answer),
             card(
                 "What the models miss",
@@ -111,10 +114,39 @@ def _scoreboard(view: View) -> Content:
     return card(
         "Scoreboard",
         table(answer.scoreboard.reset_index(drop=True), name="Model"),
-        *map(small, answer.said("scale", "selection", "unscored")),
+        *map(small, answer.said("scale", "partial")),
         notes(answer.said("method")),
         reading=answer.headline,
         actions=downloads(view, Market.backtest_risk),
+        span=12,
+    )
+
+
+def _by_year(view: View) -> Content:
+    try:
+        answer = view.ask(Market.backtest_risk)
+    except MissingDataError:
+        return None
+    title, years = "The blend against plain skfolio, year by year", answer.years
+    ratios = years[["active_loss_ratio", "total_loss_ratio"]].set_axis(
+        pd.to_datetime(years.index + "-07")
+    )
+    traces = lines(ratios, {name: MEASURES[name].label for name in ratios})
+    figures = html.Details([html.Summary("Each year's figures"), table(years)])
+    return card(
+        title,
+        over_time(
+            title,
+            traces,
+            axis("active_loss_ratio", "Under 1, the blend was better"),
+            [rule("y", 1)],
+            height=240,
+        )
+        if len(years) > 1
+        else None,
+        table(answer.stages),
+        figures,
+        reading=answer.readings["selection"],
         span=12,
     )
 

@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from loadstone.data.frequency import DAILY, MONTHLY, Frequency
 from loadstone.errors import UnknownTickerError
 from loadstone.store.calendar import price_frequency
+from loadstone.store.index_fund import IndexFund
 from loadstone.store.market_data import MEMBER, MarketData, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
@@ -38,7 +39,13 @@ class Dataset:
 
     @cached_property
     def data(self) -> MarketData:
-        return self.snapshot.data
+        """The source's tables, with the members and findings that an index fund adds."""
+        data = self.snapshot.data
+        return data if self.index_fund is None else self.index_fund.completing(data)
+
+    @cached_property
+    def index_fund(self) -> IndexFund | None:
+        return IndexFund.among(self.snapshot.tables)
 
     @cached_property
     def members(self) -> pd.Index:
@@ -49,6 +56,11 @@ class Dataset:
     def priced(self) -> pd.Index:
         """The tickers that have any price."""
         return self.data.prices.columns[self.data.prices.notna().any()]
+
+    @cached_property
+    def monthly_only(self) -> pd.Index:
+        """The tickers that have no prices, but have returns from the index fund's holdings."""
+        return self.fund_returns(MONTHLY).columns.difference(self.priced)
 
     @property
     def monthly_returns(self) -> pd.DataFrame:
@@ -75,13 +87,25 @@ class Dataset:
 
     def returns(self, frequency: Frequency) -> pd.DataFrame:
         """Simple returns as decimals, by period and ticker; NaN where a stock has none."""
-        data = self.data
-        return self._tables(frequency, lambda: frequency.returns(data.prices, data.events))
+        return self._tables(frequency, lambda: self._returns(frequency))
+
+    def _returns(self, frequency: Frequency) -> pd.DataFrame:
+        priced, fund = frequency.returns(self.data.prices, self.data.events), self.index_fund
+        return fund.filling(priced) if fund and frequency is MONTHLY else priced
+
+    def fund_returns(self, frequency: Frequency) -> pd.DataFrame:
+        """Those of `returns` that come from the index fund's holdings, which are all monthly."""
+        fund = self.index_fund
+        return fund.returns if fund and frequency is MONTHLY else pd.DataFrame()
 
     def factors(self, frequency: Frequency) -> pd.DataFrame:
         """French's factors and ``rf`` as decimals, by period, under their `Factor.column` names."""
         tables = self.data.factors_monthly, self.data.factors_daily
         return self._tables(("factors", frequency), lambda: frequency.factors(*tables))
+
+    def last_closes(self, months: pd.PeriodIndex) -> pd.DatetimeIndex:
+        days = self.data.prices.index
+        return days[days.searchsorted(months.to_timestamp(how="end")) - 1]
 
     def ticker(self, symbol: str) -> str:
         """The symbol as this data spells it."""

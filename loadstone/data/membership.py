@@ -48,19 +48,34 @@ def universe_kind(dataset: Dataset, settings: Settings) -> str:
     return settings.universe or usual_universe(dataset, settings.end)
 
 
-def universe(dataset: Dataset, settings: Settings) -> pd.DataFrame:
-    """The `members` that the settings choose."""
+def universe_month(dataset: Dataset, settings: Settings) -> pd.Period | None:
+    """The month whose members and `labels` the settings choose, or None for today's."""
     is_then = universe_kind(dataset, settings) == "then"
-    return members(dataset, pd.Period(settings.end or dataset.latest_month) if is_then else None)
+    return pd.Period(settings.end or dataset.latest_month) if is_then else None
+
+
+def universe(dataset: Dataset, settings: Settings) -> pd.DataFrame:
+    return members(dataset, universe_month(dataset, settings))
+
+
+@remembered
+def labels(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
+    """Each security's `name`, `sector` and `industry`: today's, or the fund's at a month's end."""
+    return _as_at(dataset, month, dataset.data.securities[["name", "sector", "industry"]])
+
+
+def _as_at(dataset: Dataset, month: pd.Period | None, stocks: pd.DataFrame) -> pd.DataFrame:
+    if month is None or (fund := dataset.index_fund) is None:
+        return stocks
+    known = fund.months[(fund.months["month"] <= month) & fund.months["cap"].notna()]
+    then = known.drop_duplicates("ticker", keep="last").set_index("ticker").reindex(stocks.index)
+    return stocks.assign(**{name: then[name].fillna(stocks[name]) for name in ("name", "sector")})
 
 
 @remembered
 def members(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
     """Those at a month's end, or today's: `name`, `sector`, `industry`, and when each `joined`."""
-    stocks, spells = (
-        dataset.data.securities[["name", "sector", "industry"]],
-        dataset.data.membership,
-    )
+    stocks, spells = labels(dataset, None), dataset.data.membership
     if spells is None:
         return stocks.loc[dataset.members].assign(joined=pd.NaT)
     spells = _described_spells(dataset)
@@ -68,7 +83,9 @@ def members(dataset: Dataset, month: pd.Period | None) -> pd.DataFrame:
         held = spells[spells["end"].isna() & ~spells.index.duplicated(keep="last")]
         return stocks.loc[dataset.members].assign(joined=held["joined"])
     held = spells[_covering(spells, pd.DatetimeIndex([month.end_time.normalize()]))[:, 0]]
-    return held.loc[~held.index.duplicated(keep="last"), [*stocks, "joined"]]
+    return _as_at(
+        dataset, month, held.loc[~held.index.duplicated(keep="last"), [*stocks, "joined"]]
+    )
 
 
 @remembered
@@ -89,8 +106,23 @@ def _described_spells(dataset: Dataset) -> pd.DataFrame:
 
 
 @remembered
-def sectors_ever(dataset: Dataset) -> pd.Series:
-    """The sector of every present and former member."""
+def monthly_sectors(dataset: Dataset) -> pd.DataFrame:
+    """At each month's end, by ticker. The latest stands in until an index fund has given one."""
+    latest, months = _latest_sectors(dataset), dataset.monthly_returns.index
+    sectors = np.tile(latest.to_numpy(object), (len(months), 1))
+    if (fund := dataset.index_fund) is not None:
+        known = fund.months.dropna(subset="sector")
+        known = known[known["sector"] != known.groupby("ticker")["sector"].shift()]
+        rows, columns = (
+            months.get_indexer(known["month"]),
+            latest.index.get_indexer(known["ticker"]),
+        )
+        for row, column, sector in zip(rows, columns, known["sector"], strict=True):
+            sectors[row:, column] = sector
+    return pd.DataFrame(sectors, months, latest.index, dtype=object)
+
+
+def _latest_sectors(dataset: Dataset) -> pd.Series:
     sectors, spells = dataset.data.securities["sector"], dataset.data.membership
     if spells is None:
         return sectors

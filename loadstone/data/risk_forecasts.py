@@ -88,7 +88,7 @@ class Forecasts:
         return self.days[months.get_loc(month)]
 
     def standing(self, day: pd.Timestamp) -> pd.DataFrame:
-        """By ticker: its `weight` in the index, and whether it `is_member` and `is_priced` yet."""
+        """By ticker: its `sector`, index `weight`, and whether it `is_member` and `is_priced`."""
         return self._block("standing", self.days.get_loc(day)).set_axis(self.tickers)
 
     def index_weights(self, day: pd.Timestamp) -> pd.Series:

@@ -24,6 +24,8 @@ RISK_MODELS = {
     CARHART: "Carhart",
     MACRO: "Macro",
 }
+CHOSEN_ON = (pd.Period("2021-06"), pd.Period("2026-06"))
+"""The first and last of the forecasts on which the blend's recipe was chosen."""
 LEDOIT_WOLF = "ledoit-wolf"
 SCORED_MODELS = {**RISK_MODELS, LEDOIT_WOLF: "Ledoit-Wolf"}
 STYLE_WORDS = dict(

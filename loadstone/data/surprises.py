@@ -30,6 +30,8 @@ def macro_returns(dataset: Dataset) -> pd.DataFrame:
     if not (surprises(dataset).is_averaged and dataset.has_daily_prices):
         return returns
     averaged = macro.monthly_changes(dataset.data.prices, is_averaged=True).reindex(returns.index)
+    # Those without daily prices have no averages, and so no returns here.
+    averaged = averaged.reindex(columns=returns.columns)
     return averaged.where(returns.notna() & returns.shift().notna())
 
 

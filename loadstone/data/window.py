@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.frequency import months_of
-from loadstone.data.settings import Settings
+from loadstone.data.frequency import MONTHLY, months_of
+from loadstone.data.settings import MIN_MONTHS, Settings
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.stats.regression import Regression, regress
+from loadstone.store.market_data import FORMER
+
+NO_PRICES = "no prices"
+MONTHLY_ONLY = "it has only monthly returns, from an index fund's holdings"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +93,34 @@ def window_of(dataset: Dataset, settings: Settings) -> Window:
     # The first month has a closing price and no return.
     months = dataset.monthly_returns.index[1:]
     return shared_window(months, dataset.factors(settings.sampling), settings)
+
+
+def why_unfitted(dataset: Dataset, window: Window, fit: Regression) -> pd.Series:
+    """The fit's reasons, unless a ticker has no prices and so nothing to fit at this frequency."""
+    reasons, returns = fit.reasons, dataset.fund_returns(MONTHLY).reindex(window.months)
+    from_fund = reasons.index.isin(returns.columns[returns.notna().any()])
+    is_unpriced = dataset.priced.get_indexer(reasons.index) < 0
+    if window.settings.sampling is not MONTHLY:
+        reasons = reasons.mask(is_unpriced & from_fund, MONTHLY_ONLY)
+    return reasons.mask(is_unpriced & ~from_fund, NO_PRICES)
+
+
+def end_of_history(
+    dataset: Dataset, ticker: str, settings: Settings, with_failure: bool = False
+) -> str | None:
+    """A former member's last month, if no end was chosen and too little of it is recent to fit.
+
+    The month in which it failed is left out unless asked for, since it would decide every loading.
+    """
+    if settings.end or dataset.data.securities.at[ticker, "role"] != FORMER:
+        return None
+    returns = dataset.monthly_returns.reindex(columns=[ticker])[ticker].dropna()
+    last, span = dataset.latest_month, max(settings.months, MIN_MONTHS)
+    months = returns.index if with_failure else returns.index[returns > -1]
+    has_ended = len(months) and months[-1] < last
+    return (
+        str(months[-1]) if has_ended and (returns.index > last - span).sum() < MIN_MONTHS else None
+    )
 
 
 def last_day(dataset: Dataset, settings: Settings) -> pd.Timestamp:

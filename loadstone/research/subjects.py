@@ -11,6 +11,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency
 from loadstone.data.settings import MAX_MONTHS, Settings
+from loadstone.data.window import MONTHLY_ONLY
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Options, Rule, month, text
 from loadstone.readers.history import History, read_history
@@ -45,7 +46,9 @@ class Subject:
     def returns(self, frequency: Frequency, periods: pd.Index) -> pd.Series:
         if isinstance(self.source, OwnSeries):
             return self.source.returns(frequency, periods)
-        return self.source.returns(frequency)[self.name].reindex(periods)
+        if self.name not in (returns := self.source.returns(frequency)):
+            raise MissingDataError(f"{self.name} has no {frequency.name} returns: {MONTHLY_ONLY}.")
+        return returns[self.name].reindex(periods)
 
     @property
     def own(self) -> OwnSeries | None:

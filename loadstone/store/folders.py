@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 
 from loadstone.errors import NewerFormatError, SnapshotError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 UNFINISHED_PREFIX = ".unfinished-"
 _DRAFT = re.compile(rf"{re.escape(UNFINISHED_PREFIX)}[0-9a-f]{{32}}")
@@ -78,7 +78,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             )
         if manifest.pop(_OWN_CHECKSUM, None) not in (None, _checksum_of(manifest)):
             raise ValueError(f"{MANIFEST} has changed")
-        del manifest["format_version"]
     return manifest
 
 

@@ -9,6 +9,9 @@ import pandas as pd
 MEMBER, FORMER, FUND, FOLLOWED = "member", "former", "fund", "followed"
 UNCLASSIFIED = "Unclassified"
 
+HOLDINGS_COLUMNS = (
+    "date", "ticker", "name", "sector", "asset_class", "isin", "cusip", "shares", "price",
+)  # fmt: skip
 EVENT_COLUMNS = ("ticker", "date", "end", "kind", "action", "detail")
 
 # The kinds of event that change which returns are used. Any other kind is only reported.
@@ -18,8 +21,14 @@ LARGE_MOVE = "large move"
 """The return on `date` is kept, and estimates are also shown without it."""
 STALE_TRADING = "stale trading"
 """From `date` to `end`, unchanged days and the move after each stay out of daily fits."""
+FAILURE = "failure"
+"""Its shareholders were wiped out on `date`, in a month for which there is no closing price."""
 CARRIED_OVER = "carried over"
 """Only reported: there were no new prices, and the last good ones end on `date`."""
+SOURCES_DIFFER = "sources differ"
+"""Only reported: an index fund's holdings give another return for the month of `date`."""
+FUND_RETURNS = "returns from index fund"
+"""Not an event, but a flag beside them: some of a window's returns come from `index_holdings`."""
 
 
 def no_events() -> pd.DataFrame:
@@ -55,6 +64,8 @@ class MarketData:
     """By `ticker`, where the source knows: `name`, `expense_ratio`, `holds` and `for_clones`."""
     macro: pd.DataFrame | None = None
     """FRED's series under their own ids, by `date`."""
+    index_holdings: pd.DataFrame | None = None
+    """An index fund's rows at month-ends, in `HOLDINGS_COLUMNS` and the fund's own spellings."""
     events: pd.DataFrame = field(default_factory=no_events)
     """What the price checks found and did, in `EVENT_COLUMNS`."""
     benchmark: str = "SPY"
@@ -77,3 +88,8 @@ def is_ticker(text: str, *, surely: bool = False) -> bool:
 def yahoo_ticker(symbol: str) -> str:
     """``brk.b``, ``BRK/B`` and ``BRK B`` are all ``BRK-B``; an exchange suffix (``.TO``) stays."""
     return re.sub(r"^([A-Z]+)[./ ]([ABC])$", r"\1-\2", symbol.strip().upper())
+
+
+def retired_symbol(ticker: str, year: int) -> str:
+    """What a former member is called once its symbol means another company: ``Q-2011``."""
+    return f"{ticker}-{year}"

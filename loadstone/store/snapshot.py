@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from loadstone.store.folders import decode
+from loadstone.store.index_fund import IndexFund
 from loadstone.store.manifest import Manifest
 from loadstone.store.market_data import TABLE_NAMES, MarketData
 
@@ -41,10 +42,12 @@ class Tables(Mapping[str, pd.DataFrame]):
 class Snapshot:
     manifest: Manifest
     tables: Tables
-    """The tables of `MarketData`, the default ``capm`` and ``carhart`` fits, and the pipeline's."""
+    """Those of `MarketData` and `IndexFund`, the default fits, and the pipeline's own."""
 
     @classmethod
-    def of(cls, data: MarketData, source: str, **facts: Any) -> "Snapshot":
+    def of(
+        cls, data: MarketData, source: str, fund: IndexFund | None = None, **facts: Any
+    ) -> "Snapshot":
         """A snapshot in memory, not yet published."""
         now = datetime.now(UTC)
         manifest = Manifest(
@@ -56,7 +59,7 @@ class Snapshot:
             factors_through=str(data.factors_monthly["mkt"].last_valid_index()),
             **facts,
         )
-        return cls(manifest, Tables(data.tables()))
+        return cls(manifest, Tables(data.tables() | (fund.tables() if fund else {})))
 
     @property
     def data(self) -> MarketData:

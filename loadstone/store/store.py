@@ -18,6 +18,7 @@ from loadstone.errors import MissingDataError, NewerFormatError, SnapshotError
 from loadstone.store.activity import ACTIVITY_FILE, LOCK_FILE, read_activity
 from loadstone.store.folders import read_folder, remove_folder, write_atomically, write_folder
 from loadstone.store.manifest import DEMO_SOURCES, Manifest
+from loadstone.store.migrations import migrated
 from loadstone.store.snapshot import Snapshot, Tables
 
 log = logging.getLogger(__name__)
@@ -99,9 +100,9 @@ class Store:
     def read(self, snapshot_id: str) -> Snapshot:
         if not SNAPSHOT_ID.fullmatch(snapshot_id):
             raise SnapshotError("That is not the id of a snapshot.")
-        manifest, contents = read_folder(self.snapshots_folder / snapshot_id)
+        manifest, tables = _read_migrated(self.snapshots_folder / snapshot_id)
         try:
-            return Snapshot(TypeAdapter(Manifest).validate_python(manifest), Tables(contents))
+            return Snapshot(TypeAdapter(Manifest).validate_python(manifest), tables)
         except ValidationError as error:
             raise SnapshotError(f"Snapshot {snapshot_id} has a damaged manifest.") from error
 
@@ -159,5 +160,9 @@ class Store:
         folder = self.part_folder(snapshot_id, name)
         if not folder.exists():
             return None
-        manifest, contents = read_folder(folder)
-        return manifest, Tables(contents)
+        return _read_migrated(folder)
+
+
+def _read_migrated(folder: Path) -> tuple[dict[str, Any], Tables]:
+    manifest, contents = read_folder(folder)
+    return manifest, Tables(migrated(dict(contents), manifest.pop("format_version")))

@@ -12,14 +12,14 @@ from loadstone.readers.dates import read_dates
 from loadstone.readers.grid import read_grid
 from loadstone.readers.headers import DATE, TICKER, find_table, key
 from loadstone.readers.options import AmbiguousFileError
-from loadstone.store.market_data import FALSE_MOVE, yahoo_ticker
+from loadstone.store.market_data import FAILURE, FALSE_MOVE, yahoo_ticker
 from pipeline.checks.events import Event
 
 CORRECTIONS_FILE = "corrections.csv"
 TRUE_MOVE, BAD_PRICE = "true move", "bad price"
 TRUE_REVISION = "true revision"
 """Yahoo's refused change to past returns that starts on `date` is right."""
-_ACTIONS = (FALSE_MOVE, TRUE_MOVE, BAD_PRICE, TRUE_REVISION)
+_ACTIONS = (FALSE_MOVE, TRUE_MOVE, BAD_PRICE, TRUE_REVISION, FAILURE)
 _COLUMNS = {
     "ticker": TICKER,
     "date": DATE,

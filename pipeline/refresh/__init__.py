@@ -102,7 +102,7 @@ def _run(
             if kind == FOLDER and followed and previous:
                 data = check(with_followed(data, previous.data, followed), None, corrections)
             note(Progress("Fitting loadings"))
-            snapshot = build_snapshot(replace(fetched, data=data), kind, previous)
+            snapshot = build_snapshot(replace(fetched, data=data), kind, previous, corrections)
             if kind == FOLDER and previous and not allow_less:
                 require_no_loss(snapshot.manifest, previous.manifest)
             store.publish(snapshot)

@@ -1,5 +1,6 @@
 """From checked data to a snapshot: the default fits, and what changed since the last one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,17 +12,23 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import Settings
 from loadstone.research.index.loadings import loadings
 from loadstone.store.calendar import price_frequency
+from loadstone.store.index_fund import IndexFund
 from loadstone.store.manifest import Changes, LoadingMove, Outcome
 from loadstone.store.market_data import MEMBER, TABLE_NAMES, MarketData
 from loadstone.store.snapshot import Snapshot, Tables
+from pipeline.checks.corrections import Correction
+from pipeline.index_fund import reconcile
 from pipeline.sources.contract import Fetched
 
 _LARGEST_MOVES = 10
 _ROUNDING = 0.005
 
 
-def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> Snapshot:
-    draft = Snapshot.of(fetched.data, source, french_vintage=fetched.french_vintage)
+def build_snapshot(
+    fetched: Fetched, source: str, previous: Snapshot | None, corrections: Sequence[Correction]
+) -> Snapshot:
+    fund, notes = reconcile(fetched.data, corrections)
+    draft = Snapshot.of(fetched.data, source, fund, french_vintage=fetched.french_vintage)
     dataset = Dataset(draft)
     has_carhart = not MODELS["carhart"].missing_from(fetched.data.factors_monthly)
     models = ["capm", "carhart"] if has_carhart else ["capm"]
@@ -36,6 +43,7 @@ def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> 
         price_frequency=price_frequency(fetched.data.prices),
         sources=record.sources or {source.capitalize(): Outcome(draft.manifest.created)},
         unpriced={t: why for t, why in record.unpriced.items() if t not in dataset.priced},
+        notes=list(dict.fromkeys([*record.notes, *notes])),
         changes=_changes(previous, dataset, model, default.stocks) if previous else record.changes,
     )
     excluded = {t: details.unpriced.get(t, why) for t, why in default.excluded["reason"].items()}
@@ -49,12 +57,15 @@ def build_snapshot(fetched: Fetched, source: str, previous: Snapshot | None) -> 
     return Snapshot(manifest, Tables(tables))
 
 
-def rebuild_snapshot(before: Snapshot, data: MarketData) -> Snapshot:
+def rebuild_snapshot(
+    before: Snapshot, data: MarketData, corrections: Sequence[Correction]
+) -> Snapshot:
     """``before`` with other data, and its record of the refresh that it came from."""
     manifest = before.manifest
-    memory = {name: before.tables[name] for name in before.tables if name not in TABLE_NAMES}
+    derived = (*TABLE_NAMES, *IndexFund.table_names())
+    memory = {name: before.tables[name] for name in before.tables if name not in derived}
     fetched = Fetched(data, manifest.french_vintage, manifest.details, memory)
-    return build_snapshot(fetched, manifest.source, None)
+    return build_snapshot(fetched, manifest.source, None, corrections)
 
 
 def _changes(previous: Snapshot, dataset: Dataset, model: str, stocks: pd.DataFrame) -> Changes:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from loadstone.data.dataset import Dataset
 from loadstone.data.factors import MODELS
 from loadstone.readers.wording import first_few
+from loadstone.research.index import wording
+from loadstone.research.index.self_check import self_check
 from loadstone.store.snapshot import Snapshot
 
 _MOST_NAMED = 30
@@ -23,6 +26,8 @@ def summary_lines(snapshot: Snapshot) -> list[str]:
         lines.append("The prices are weekly, so each month ends at its last weekly close.")
     if details.price_frequency != "daily":
         lines.append("There will be no risk models, which need daily prices.")
+    if check := self_check(Dataset(snapshot)):
+        lines += [wording.holdings(check), wording.self_check(check)]
     lines += details.notes
     if manifest.excluded:
         lines.append(f"Left out {len(manifest.excluded):,}:")

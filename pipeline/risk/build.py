@@ -47,10 +47,9 @@ def build_part(
     """The tables and the manifest that `Forecasts` reads."""
     progress("Risk: measuring characteristics")
     panel = build_panel(dataset)
-    rows = _forecast_rows(panel)
+    rows = _forecast_rows(panel, first_forecast_day(dataset))
     days = panel.days[rows]
     is_followed = days.to_period("M") < last_finished_month(panel.days[-1])
-    scored = np.flatnonzero(is_followed)
 
     history: dict[str, dict[pd.Timestamp, RiskModel]] = defaultdict(dict)
     screes, scores, conditions = [], [], []
@@ -66,7 +65,7 @@ def build_part(
                 "specific_regime": section.specific_regime,
             }
         )
-        if step in scored:
+        if is_followed[step]:
             now = Conditions(
                 panel.index_weights(row), _window(panel, row), panel.companies, **conditions[-1]
             )
@@ -80,7 +79,7 @@ def build_part(
         "left_out": left_out(dataset, panel, section.model.factors, fitted),
     }
     tables = {
-        "stocks": pd.DataFrame({"sector": panel.sectors, "company": panel.companies}),
+        "stocks": pd.DataFrame({"company": panel.companies}),
         "standing": _standing(dataset, panel, rows),
         "index_returns": panel.index_returns,
         "conditions": pd.DataFrame(conditions, days),
@@ -93,10 +92,10 @@ def build_part(
     return tables, manifest
 
 
-def _forecast_rows(panel: Panel) -> list[int]:
+def _forecast_rows(panel: Panel, first: pd.Timestamp) -> list[int]:
     months = panel.days.to_period("M")
     is_wanted = np.r_[months[1:] != months[:-1], True]
-    is_wanted[:-1] &= panel.days[:-1] >= first_forecast_day(panel.days[-1])
+    is_wanted[:-1] &= panel.days[:-1] >= first
     is_wanted[:MIN_DAYS] = False
     return np.flatnonzero(is_wanted).tolist()
 
@@ -124,7 +123,7 @@ def _fit_at(
         models[MACRO] = macro
 
     fitted = {
-        name: with_peers_standing_in(model, panel.sectors, members)
+        name: with_peers_standing_in(model, panel.sectors_at(row), members)
         for name, model in models.items()
         if (members.get_indexer(model.tickers) >= 0).any()
     }
@@ -153,7 +152,7 @@ def _score(
     }
     models[LEDOIT_WOLF] = scoring.ledoit_wolf(window[realised.columns])
     day = panel.days[row]
-    portfolios = scoring.trial_portfolios(weights[realised.columns], panel.sectors, day)
+    portfolios = scoring.trial_portfolios(weights[realised.columns], panel.sectors_at(row), day)
     return scoring.score_month(models, portfolios, realised).assign(day=day)
 
 
@@ -165,5 +164,6 @@ def _standing(dataset: Dataset, panel: Panel, rows: list[int]) -> pd.DataFrame:
             "weight": (caps / caps.sum(axis=1, keepdims=True)).ravel(),
             "is_member": in_index(dataset, days, panel.tickers).ravel(),
             "is_priced": is_priced.to_numpy().ravel(),
+            "sector": pd.concat([panel.sectors_at(row) for row in rows], ignore_index=True),
         }
     )

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_models import CARHART, MACRO
 from loadstone.readers.wording import first_few
@@ -32,14 +33,14 @@ def left_out(
     sentences = []
     if np.ptp(panel.caps[-1]) == 0:
         sentences.append("Most market caps are unknown, so the index weights its members equally.")
-    elif (caps := dataset.data.market_caps) is not None:
+    elif (caps := index_caps(dataset)) is not None:
         capless = panel.tickers[members].difference(caps["ticker"][caps["market_cap"] > 0].unique())
         if len(capless):
             sentences.append(f"With no market cap, the median stands in for {first_few(capless)}.")
     if dataset.data.membership is None:
         sentences.append("With no history of membership, today's members stand for every date.")
 
-    sectors = sorted(set(panel.sectors[members].dropna()))
+    sectors = sorted(set(panel.sectors_at(-1)[members].dropna()))
     absent = [name for name in sectors if name not in factors]
     if absent or not sectors:
         which = f" for {', '.join(absent)}" if absent != sectors else ""

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
-from loadstone.data.membership import membership_on
+from loadstone.data.membership import membership_on, monthly_sectors
 from loadstone.errors import MissingDataError
 from loadstone.stats.least_squares import Floats, Mask
 from loadstone.stats.risk.model import MIN_DAYS
@@ -14,13 +15,18 @@ from loadstone.store.market_data import FORMER, MEMBER, UNCLASSIFIED
 # A fixed day, since a start that moved with the last close would rewrite old forecasts.
 FIRST_FORECAST = pd.Timestamp("2016-01-01")
 _WARM_UP = pd.DateOffset(years=3)
+_CAPS_KNOWN_FOR = pd.Timedelta(days=200)
 _OLD_DATA_SPAN = pd.DateOffset(years=8)
 _BOOK_DELAY = pd.Timedelta(days=90)
 _BOOK_LIFE_DAYS = 504
 _HALTED_DAYS = 21
 
 
-def first_forecast_day(last_close: pd.Timestamp) -> pd.Timestamp:
+def first_forecast_day(dataset: Dataset) -> pd.Timestamp:
+    """An index fund's holdings take the models back to when it has given half a year of caps."""
+    last_close, fund = dataset.data.prices.index[-1], dataset.index_fund
+    if fund is not None and (first := fund.months["date"].min() + _CAPS_KNOWN_FOR) < FIRST_FORECAST:
+        return first
     return FIRST_FORECAST if last_close >= FIRST_FORECAST else last_close - _OLD_DATA_SPAN
 
 
@@ -30,12 +36,15 @@ def build_panel(dataset: Dataset) -> Panel:
         raise MissingDataError("They need daily prices, and this data has none.")
     stocks = data.securities[data.securities["role"].isin([MEMBER, FORMER])]
     stocks = stocks[stocks.index.isin(data.prices.columns)].sort_index()
-    start = first_forecast_day(data.prices.index[-1]) - _WARM_UP
+    start = first_forecast_day(dataset) - _WARM_UP
     returns = dataset.daily_returns.loc[start:, stocks.index]
     is_trading = data.prices.loc[start:, stocks.index].ffill(limit=_HALTED_DAYS).notna()
     members = in_index(dataset, returns.index, stocks.index) & is_trading.to_numpy()
-    caps = _caps(data.market_caps, returns)
-    book_to_price = _book_to_price(data.book_equity, caps, stocks["company"])
+    caps = _caps(index_caps(dataset), returns)
+    # Book equity is the whole company's, so its price should be too, and not just the float's.
+    has_both = dataset.index_fund is not None and data.market_caps is not None
+    whole = _caps(data.market_caps, returns) if has_both else caps
+    book_to_price = _book_to_price(data.book_equity, whole, stocks["company"])
 
     # A day on which most members have no return says little about any factor.
     n_returns = (members & np.isfinite(returns.to_numpy())).sum(axis=1)
@@ -49,9 +58,15 @@ def build_panel(dataset: Dataset) -> Panel:
         members=members[kept],
         caps=_filled(caps.to_numpy()[kept], members[kept]),
         book_to_price=book_to_price[kept],
-        sectors=stocks["sector"].where(stocks["sector"] != UNCLASSIFIED),
+        sectors=_sectors(dataset, stocks.index),
         companies=stocks["company"].astype("str"),
     )
+
+
+def _sectors(dataset: Dataset, tickers: pd.Index) -> pd.DataFrame:
+    """Each month's labels, dated by its last close."""
+    sectors = monthly_sectors(dataset)[tickers]
+    return sectors.where(sectors != UNCLASSIFIED).set_axis(dataset.last_closes(sectors.index))
 
 
 def in_index(dataset: Dataset, days: pd.DatetimeIndex, tickers: pd.Index) -> Mask:

@@ -13,8 +13,9 @@ from pipeline.sources.contract import Fetched, Order
 
 def _live(order: Order) -> Iterator[Fetched]:
     from pipeline.sources.live.download import fetch_live
+    from pipeline.sources.live.ishares import with_fund_holdings
 
-    yield from fetch_live(order)
+    yield from with_fund_holdings(fetch_live(order), order)
 
 
 def _sample(order: Order) -> Iterator[Fetched]:

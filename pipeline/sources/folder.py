@@ -12,6 +12,7 @@ from loadstone.readers import index_tables
 from loadstone.readers.french import read_french
 from loadstone.readers.grid import Grid, read_grid, tables_in
 from loadstone.readers.headers import key
+from loadstone.readers.index_holdings import read_index_holdings
 from loadstone.readers.options import FOLDER, AmbiguousFileError
 from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
@@ -61,6 +62,7 @@ def _read(folder: Path) -> Fetched:
         market_caps=table("market_caps", index_tables.read_market_caps),
         book_equity=table("book_equity", index_tables.read_book_equity),
         macro=_macro(folder),
+        index_holdings=table("index_holdings", read_index_holdings),
     )
     return Fetched(data, french.vintage, RefreshRecord(notes=notes))
 

@@ -57,7 +57,8 @@ def add_tickers(
             return RefreshReport(store, before, summary)
         followed = parse_tickers([*followed, *new])
         histories = _download(new, Yahoo(world, f"{folder} {before.manifest.id}"), progress)
-        added = check(_as_data(histories, data), world.now(), read_corrections(folder))
+        corrections = read_corrections(folder)
+        added = check(_as_data(histories, data), world.now(), corrections)
         data = joined(replace(data, events=data.events[~data.events["ticker"].isin(new)]), added)
         for ticker in new:
             own = data.prices[ticker].dropna()
@@ -67,7 +68,7 @@ def add_tickers(
                 )
             name, first, last = data.securities.at[ticker, "name"], own.index[0], own.index[-1]
             summary.append(f"Added {ticker} ({name}), {first:%Y-%m-%d} to {last:%Y-%m-%d}.")
-        snapshot = rebuild_snapshot(before, data)
+        snapshot = rebuild_snapshot(before, data, corrections)
         add_to_watchlist(folder, followed)
         copy_parts(store, before.manifest.id, snapshot.manifest.id)
         store.publish(snapshot)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pipeline.refresh import refresh
-from pipeline.sources.live import constituents, libraries, roster
+from pipeline.sources.live import constituents, ishares, libraries, roster
 from pipeline.sources.live.prices import Harvester
 from tests.pipeline.replay import MEMBERS, small_internet
 
@@ -33,6 +33,7 @@ def internet(monkeypatch, packaged_history, tmp_path):
     monkeypatch.setattr(constituents, "PLAUSIBLE_COUNT", range(9, 14))
     monkeypatch.setattr(roster, "FUNDS", {"SPY": roster.FUNDS["SPY"]})
     monkeypatch.setattr(libraries, "read_french_file", read_french_once)
+    monkeypatch.setattr(ishares, "FIRST_MONTH", pd.Period("2100-01"))
     return small_internet()
 
 

@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 
 import loadstone
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import forecasts
 from loadstone.display.export import render
 from loadstone.store.store import Store
 from tests.pipeline.replay import Listing, events_of, walk
@@ -49,6 +51,17 @@ def test_every_table_and_every_fact_of_its_manifest_is_read(folder):
     del written["details"]["added_to"]
     assert written["details"].items() <= read.pop("details").items()
     assert read.items() <= written.items()
+
+
+def test_format_1s_one_sector_for_each_stock_holds_at_every_forecast(folder):
+    (written,) = folder.glob("risk/*/stocks.parquet")
+    before, sectors = written.read_bytes(), pd.read_parquet(written)["sector"]
+    store = Store(folder)
+    stored = forecasts(Dataset(store.latest(), store))
+    assert len(stored.days) > 1
+    for day in stored.days:
+        pd.testing.assert_series_equal(stored.standing(day)["sector"], sectors)
+    assert written.read_bytes() == before
 
 
 def test_the_next_refresh_builds_on_it_and_heeds_the_users_files(folder, internet, night):

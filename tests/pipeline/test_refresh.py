@@ -118,13 +118,13 @@ def test_a_failure_at_any_write_leaves_the_previous_snapshot(data, tmp_path, mon
 
 def rewrite_version(store, snapshot_id):
     path = store.snapshots_folder / snapshot_id / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 3}))
 
 
 def test_a_later_releases_store_is_left_alone(data, tmp_path):
     report = publish(data, "folder", tmp_path)
     rewrite_version(report.store, report.snapshot.manifest.id)
-    with pytest.raises(NewerFormatError, match="format version 2"):
+    with pytest.raises(NewerFormatError, match="format version 3"):
         publish(data, "folder", tmp_path)
     assert report.store.ids() == [report.store.current_id()] == [report.snapshot.manifest.id]
 

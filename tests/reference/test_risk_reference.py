@@ -5,12 +5,13 @@ import pytest
 import loadstone
 from loadstone import Market
 from loadstone.data.risk_forecasts import forecast_at, forecasts
-from loadstone.data.risk_models import RISK_MODELS
+from loadstone.data.risk_models import CHOSEN_ON, RISK_MODELS
 from loadstone.stats.linking import link
 from loadstone.stats.risk.characteristics import Characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import Panel
 from loadstone.stats.risk.portfolio import daily_contributions
+from loadstone.stats.risk.scoring import summarise
 from tests.support.risk import is_positive_definite, risk_of
 
 
@@ -21,13 +22,19 @@ def real(reference_folder):
 
 @pytest.fixture(scope="module")
 def board(real):
+    """On the months that the blend was chosen on."""
+    scores = forecasts(real).tables["scores"]
+    return summarise(scores[scores["day"].dt.to_period("M").between(*CHOSEN_ON)])
+
+
+def test_the_default_gains_less_on_the_months_that_it_was_not_chosen_on(real):
     answer = Market(real).backtest_risk()
-    assert (answer.about["start"], answer.about["end"]) == ("2021-06", "2026-06")
-    return answer.scoreboard
+    assert (answer.about["start"], answer.about["end"]) == ("2016-01", "2026-06")
+    assert answer.stages["active_loss_ratio"].tolist() == pytest.approx([0.94, 0.89], abs=0.015)
 
 
 def test_the_default_beats_plain_skfolio(board):
-    ratios = board.drop(columns="name").pipe(lambda t: t.loc["blend"] / t.loc["cross-sectional"])
+    ratios = board.loc["blend"] / board.loc["cross-sectional"]
     assert ratios["active_loss"] <= 0.9
     assert ratios["total_loss"] <= 1
     assert ratios["min_variance_volatility"] <= 0.95
@@ -119,14 +126,19 @@ def test_the_minimodels_published_factor_returns_and_attribution(reference_data)
     returns.iloc[-1] = stocks["ret_month1_pct"] / 100
     caps = np.tile(stocks["cap_bn"].to_numpy(dtype=float), (130, 1))
     panel = Panel(
-        returns, caps > 0, caps, caps * np.nan, stocks["industry"], stocks.index.to_series()
+        returns,
+        caps > 0,
+        caps,
+        caps * np.nan,
+        stocks["industry"].to_frame(days[0]).T,
+        stocks.index.to_series(),
     )
     known = Characteristics(
         {name: np.broadcast_to(given[name], shape) for name in given},
         pd.DataFrame(True, days, given.columns),
     )
     (section,) = walk_cross_sectional(panel, known, [129])
-    month = section.model.factor_returns.iloc[-1:]
+    month = section.model.factor_returns.iloc[-1:][given.columns]
     published = [1.821, 0.768, -1.282, 0.306, 0.548, 1.962, 0.046]
     assert (100 * month.iloc[0]).tolist() == pytest.approx(published, abs=0.0005)
 

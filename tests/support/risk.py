@@ -8,12 +8,13 @@ from loadstone.data.dataset import Dataset
 from loadstone.research.portfolio.risk import RiskOptions, portfolio_risk
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
+from pipeline.index_fund import reconcile
 from pipeline.risk import publish_risk
 
 
 def without_risk(data, folder):
     store = Store(folder)
-    store.publish(Snapshot.of(data, "folder"))
+    store.publish(Snapshot.of(data, "folder", reconcile(data)[0]))
     return Dataset(store.latest(), store)
 
 

@@ -1,6 +1,7 @@
 """Deep Dive: one stock."""
 
-from urllib.parse import unquote
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
 
 import pandas as pd
 from dash import html
@@ -23,28 +24,35 @@ from dashboard.components.layout import (
 from dashboard.components.tables import table
 from dashboard.pages.stock import depth, evidence
 from dashboard.view import Content, Page, View
+from loadstone.data.membership import labels, universe_month
+from loadstone.data.window import end_of_history
 from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
 from loadstone.market import Market
 from loadstone.research import Stock
+from loadstone.store.market_data import FUND_RETURNS, UNCLASSIFIED
 
 
 def render(view: View) -> Content:
     ticker = ticker_of(view)
-    identity = view.dataset.data.securities.loc[ticker]
-    title = " · ".join(dict.fromkeys([ticker, *identity[["name", "sector", "industry"]]]))
+    asked, view = view, _at_its_end(view, ticker)
+    identity = labels(view.dataset, universe_month(view.dataset, view.settings)).loc[ticker]
+    title = " · ".join(dict.fromkeys([ticker, *identity[identity != UNCLASSIFIED]]))
     try:
-        answer = view.ask(Market.stock, ticker=ticker)
+        answer = asked.ask(Market.stock, ticker=ticker)
     except MissingDataError as reason:
-        if ticker not in view.dataset.priced:
+        has_prices = ticker in view.dataset.priced
+        if not has_prices and ticker not in view.dataset.monthly_only:
             return [opening(title, str(reason))]
         shorter = view.here(frequency="daily", months="6")
         hint = html.A("Try six months of daily returns", href=shorter, className="button")
         can_shorten = (
-            view.dataset.data.factors_daily is not None and view.settings.frequency != "daily"
+            has_prices
+            and view.dataset.data.factors_daily is not None
+            and view.settings.frequency != "daily"
         )
-        events = _events(view.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
-        shown = cards(evidence.prices(view, ticker), events)
+        events = _events(asked.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
+        shown = cards(evidence.prices(asked, ticker), events)
         return [opening(title, str(reason), hint if can_shorten else None), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
@@ -52,17 +60,30 @@ def render(view: View) -> Content:
         action("Print", "print"),
         formula(view, "loadings"),
     ]
-    flag = answer.estimates["flag"]
+    flags = str(answer.estimates["flag"]).split(", ") if pd.notna(answer.estimates["flag"]) else []
+    flag = ", ".join(each for each in flags if each != FUND_RETURNS)
     return [
         opening(title, answer.headline, *actions),
+        message(" ".join(said)) if (said := answer.said("ended", "source")) else None,
         message(
             f"Flagged in this window: {flag}. The price checks at the foot of the page say more."
         )
-        if isinstance(flag, str)
+        if flag
         else None,
         _tiles(view, answer),
-        cards(*evidence.cards(view, answer), *depth.cards(view, answer), _events(answer.events)),
+        cards(
+            *evidence.cards(view, answer),
+            evidence.prices(asked, ticker),
+            *depth.cards(view, answer),
+            _events(answer.events),
+        ),
     ]
+
+
+def _at_its_end(view: View, ticker: str) -> View:
+    """So that every card of a company that is gone shows the months that it had."""
+    end = end_of_history(view.dataset, ticker, view.settings)
+    return replace(view, query=urlsplit(view.here(end=end)).query) if end else view
 
 
 def ticker_of(view: View) -> str:
@@ -85,7 +106,9 @@ def _tiles(view: View, answer: Stock) -> Content:
         tile(
             "Forecast beta",
             show("beta", own["beta_forecast"]),
-            "For the year ahead, from daily returns",
+            "For the year ahead, from daily returns"
+            if pd.notna(own["beta_forecast"])
+            else "It needs recent daily prices",
         ),
         estimate_tile("Alpha a year", answer.terms, "alpha_annual"),
         tile(

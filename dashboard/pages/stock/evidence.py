@@ -3,7 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import pick_many, switch, ticker_labels, toolbar
-from dashboard.components.layout import card, downloads, explained, formula, message
+from dashboard.components.layout import card, downloads, explained, formula, message, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.bars import interval_plot
@@ -24,7 +24,6 @@ def cards(view: View, answer: Stock) -> list[Content]:
         *_paths(view, answer),
         _conventions(view, answer),
         _peers(view, answer),
-        prices(view, answer.ticker),
     ]
 
 
@@ -126,7 +125,8 @@ def prices(view: View, ticker: str) -> Content:
         if ticker not in (indexed := answer.prices) or indexed.empty:
             return message(answer.headline)
         y = growth_axis(indexed, f"{indexed.index[0]:%Y-%m-%d} = 100")
-        return over_time("Prices indexed to 100", lines(indexed), y, height=320)
+        chart: Content = over_time("Prices indexed to 100", lines(indexed), y, height=320)
+        return html.Div([chart, *map(small, answer.said("monthly"))])
 
     years = switch(view, Market.prices, "years", {"1": "1 year", "3": "3 years", "5": "5 years"})
     others = pick_many(view, "vs", "Compare with", ticker_labels(view), "Up to five more")

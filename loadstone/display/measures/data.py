@@ -1,6 +1,14 @@
 """The measures of the data's own health."""
 
-from loadstone.display.measures.measure import COUNT, NUMBER, TEXT, Measure, plain_names
+from loadstone.display.measures.measure import (
+    COUNT,
+    FINE_PERCENT,
+    NUMBER,
+    SMALL_PERCENT,
+    TEXT,
+    Measure,
+    plain_names,
+)
 
 MEASURES = {
     "is_stale": Measure("Stale", TEXT, "Whether prices, factors or members are overdue."),
@@ -16,6 +24,19 @@ MEASURES = {
     "last_attempt_message": Measure("Its outcome", TEXT),
     "still_to_come": Measure("Still to come", TEXT, "What an unfinished download has left."),
     "risk_models": Measure("Risk models", TEXT, "Ready, pending while they are built, or failed."),
+    "self_check_tracking_error": Measure(
+        "Self-check: tracking error",
+        FINE_PERCENT,
+        "Of the members' cap-weighted return against the benchmark's, a year, over 60 months.",
+    ),
+    "self_check": Measure("Self-check"),
+    "members_return": Measure("Members", SMALL_PERCENT, "Weighted by their caps a month before."),
+    "benchmark_return": Measure("Benchmark", SMALL_PERCENT),
+    "return_gap": Measure("Members less benchmark", SMALL_PERCENT),
+    "n_fund_returns": Measure(
+        "Returns from the index fund", COUNT, "Those worked out from its month-end holdings."
+    ),
+    "return_source": Measure("Source of the return", TEXT),
     "compared_with": Measure("Previous snapshot", TEXT, "What the changes are measured from."),
     "data_source": Measure("Source", TEXT),
     "fetched": Measure("Fetched", TEXT, "When its data was last fetched, in UTC."),

@@ -151,7 +151,7 @@ MEASURES = {
         SIGNED_PERCENT,
         "The alpha of whoever was a member when each month began: no hindsight.",
     ),
-    "coverage": Measure("Coverage", PERCENT, "The share of the members of the time with prices."),
+    "coverage": Measure("Coverage", PERCENT, "The share of the members of the time with returns."),
     "equal_weight_fund": Measure("Equal-weight fund", TEXT),
     "alpha_annual_equal_weight_fund": Measure("Alpha, equal-weight fund", SIGNED_PERCENT),
     "mean_r2_capm": Measure("Mean CAPM R²", PERCENT),

@@ -47,7 +47,11 @@ def premia(dataset: Dataset, options: PremiaOptions) -> Premia:
     usual = "current" if dataset.data.membership is None else "then"
     kind = universe_kind(dataset, settings.but(universe=settings.universe or usual))
     held = None if kind == "current" else monthly_membership(dataset)
-    tickers = dataset.members if held is None else held.columns.intersection(dataset.priced)
+    tickers = (
+        dataset.members
+        if held is None
+        else held.columns.intersection(dataset.monthly_returns.columns)
+    )
     excess = history.excess(dataset.monthly_returns, tickers)
     later = (excess if held is None else excess.where(held)).loc[window.months].to_numpy()
 

@@ -11,10 +11,10 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import MODELS
-from loadstone.data.membership import universe, universe_kind
+from loadstone.data.membership import labels, universe, universe_kind, universe_month
 from loadstone.data.provenance import About, provenance
 from loadstone.data.settings import Settings
-from loadstone.data.window import Window, last_day, window_of
+from loadstone.data.window import NO_PRICES, Window, last_day, why_unfitted, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.conditions import select
 from loadstone.errors import MissingDataError
@@ -26,7 +26,7 @@ from loadstone.research.index.forecast import beta_forecasts
 from loadstone.stats import multiple_testing
 from loadstone.stats.beta import blume_beta, vasicek
 from loadstone.stats.regression import Regression
-from loadstone.store.market_data import LARGE_MOVE, STALE_TRADING
+from loadstone.store.market_data import FUND_RETURNS, LARGE_MOVE, STALE_TRADING
 from loadstone.version import __version__
 
 
@@ -82,7 +82,7 @@ def _fitted(dataset: Dataset, settings: Settings) -> Loadings:
     )
     excess, luck = excess_returns(dataset, settings), universe_luck(dataset, settings)
     fit = luck.fit
-    excluded = _excluded(dataset, members, fit)
+    excluded = _excluded(dataset, members, why_unfitted(dataset, window, fit))
     if len(excluded) == len(members):
         example = f" ({excluded.index[0]}: {excluded['reason'].iloc[0]})" if len(members) else ""
         raise MissingDataError(
@@ -102,7 +102,7 @@ def row_for(dataset: Dataset, settings: Settings, ticker: str) -> pd.Series:
     """A ticker's row. Outside the universe it lacks what only the cross-section can give."""
     stocks, window = loadings(dataset, settings).stocks, window_of(dataset, settings)
     if ticker not in stocks.index:
-        identity = dataset.data.securities.loc[[ticker], ["name", "sector", "industry"]]
+        identity = labels(dataset, universe_month(dataset, settings)).loc[[ticker]]
         excess = window.excess(dataset.returns(settings.sampling), [ticker])
         stocks = _rows(
             dataset, settings, identity.assign(joined=pd.NaT), excess, window.fit(excess)
@@ -141,10 +141,9 @@ def _rows(
     return rows.rename_axis("ticker")
 
 
-def _excluded(dataset: Dataset, members: pd.DataFrame, fit: Regression) -> pd.DataFrame:
-    reasons = fit.reasons
-    reasons = reasons.where(dataset.priced.get_indexer(reasons.index) >= 0, "no prices")
-    reasons.update(pd.Series(dataset.manifest.details.unpriced, dtype="str"))
+def _excluded(dataset: Dataset, members: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
+    causes = pd.Series(dataset.manifest.details.unpriced, reasons.index, dtype="str")
+    reasons = causes.where(reasons == NO_PRICES).fillna(reasons)
     table = {"name": members["name"][reasons.index], "reason": reasons}
     return pd.DataFrame(table).rename_axis("ticker")
 
@@ -172,4 +171,7 @@ def _flags(dataset: Dataset, window: Window) -> pd.Series:
     for ticker, kind in zip(events["ticker"].tolist(), events["kind"].tolist(), strict=True):
         if kind in (LARGE_MOVE, STALE_TRADING):
             kinds[ticker].add(kind)
+    from_fund = dataset.fund_returns(window.settings.sampling).reindex(window.months).notna().any()
+    for ticker in from_fund.index[from_fund]:
+        kinds[ticker].add(FUND_RETURNS)
     return pd.Series({ticker: ", ".join(sorted(own)) for ticker, own in kinds.items()}, dtype="str")

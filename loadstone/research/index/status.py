@@ -12,9 +12,10 @@ from loadstone.data.risk_forecasts import FAILED, risk_state
 from loadstone.display.answer import Answer, on_request
 from loadstone.options import Options
 from loadstone.research.index import wording
+from loadstone.research.index.self_check import SelfCheck, self_check
 from loadstone.store.activity import read_activity
 from loadstone.store.manifest import Changes, Outcome
-from loadstone.store.market_data import CARRIED_OVER, FORMER, LARGE_MOVE
+from loadstone.store.market_data import CARRIED_OVER, FORMER, LARGE_MOVE, SOURCES_DIFFER
 
 
 class Status(Answer, words=wording.status, main_table="sources"):
@@ -34,6 +35,8 @@ class Status(Answer, words=wording.status, main_table="sources"):
     """A sentence, while the download is unfinished."""
     risk_models: str
     """``ready``, ``pending`` while a refresh builds them, or ``failed`` if there are none."""
+    self_check_tracking_error: float | None
+    """Of the members' cap-weighted return against the benchmark's, over the last 60 months."""
     sources: pd.DataFrame
     excluded: pd.DataFrame
     carried_over: pd.DataFrame
@@ -44,6 +47,9 @@ class Status(Answer, words=wording.status, main_table="sources"):
     """When the snapshot was published that the last two tables compare this one with."""
     member_changes: pd.DataFrame
     loading_changes: pd.DataFrame
+    self_check: pd.DataFrame = on_request()
+    """Those returns, month by month. It needs an index fund's holdings."""
+    check: SelfCheck | None = on_request()
     staleness: str | None = on_request()
 
 
@@ -51,6 +57,12 @@ def status(dataset: Dataset, options: Options, now: datetime | None = None) -> S
     """How fresh the data is, and what changed. The command exits with 1 if it is stale."""
     manifest, details = dataset.manifest, dataset.manifest.details
     securities, events = dataset.snapshot.tables["securities"], dataset.snapshot.tables["events"]
+    check = self_check(dataset)
+    if (fund := dataset.index_fund) is not None:
+        # Where the prices were kept, only the stock's own page mentions the difference.
+        events = pd.concat(
+            [events, fund.events[fund.events["kind"] != SOURCES_DIFFER]], ignore_index=True
+        )
     store, stale = dataset.store, staleness(manifest, now)
     attempt = read_activity(store.folder, now) if store else None
     changes = details.changes or Changes()
@@ -77,6 +89,9 @@ def status(dataset: Dataset, options: Options, now: datetime | None = None) -> S
         last_attempt_message=attempt.message if attempt else None,
         still_to_come=details.unfinished,
         risk_models=risk.status,
+        check=check,
+        self_check=check.months if check else pd.DataFrame(),
+        self_check_tracking_error=check.tracking_error if check else None,
         sources=_sources(details.sources, now),
         excluded=_table(
             [(t, securities["name"].get(t), why) for t, why in sorted(manifest.excluded.items())],

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.membership import members, monthly_membership, sectors_ever
+from loadstone.data.membership import members, monthly_membership, monthly_sectors
 from loadstone.data.settings import Settings
 from loadstone.data.window import Window, window_of
 from loadstone.display.answer import on_request
 from loadstone.research.index.loadings import since_joining
 from loadstone.store.market_data import UNCLASSIFIED
 
-_FEW_UNPLACED = 0.01
+_FEW_UNPLACED, _FEW_UNPLACED_RETURNS = 0.01, 0.002
 _EQUAL_WEIGHT_FUNDS = ("RSP", "SIMEW")
 
 
@@ -43,7 +43,7 @@ def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
     if (held := monthly_membership(dataset)) is not None:
         joined = members(dataset, None)["joined"]
         portfolios["joined"] = since_joining(window, today, joined).mean(axis=1)
-        then, coverage = _members_of_the_time(window, excess, held, sectors_ever(dataset))
+        then, coverage = _members_of_the_time(window, excess, held, monthly_sectors(dataset))
     fit = window.fit(pd.concat([pd.DataFrame(portfolios), then], axis=1).loc[excess.index])
     alphas = fit.coefficients["alpha"] * window.per_year
     by_sector = pd.DataFrame({"alpha_annual_point_in_time": alphas, "coverage": coverage})
@@ -59,20 +59,30 @@ def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
 
 
 def _members_of_the_time(
-    window: Window, excess: pd.DataFrame, held: pd.DataFrame, sectors: pd.Series
+    window: Window, excess: pd.DataFrame, held: pd.DataFrame, sectors: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The returns and coverage of whoever was a member as each month began: all, and by sector."""
     is_member = held.loc[window.period_months].to_numpy()
     returns = excess.reindex(columns=held.columns).to_numpy()
     is_priced = is_member & np.isfinite(returns)
-    groups = pd.get_dummies(sectors[held.columns], dtype=float).assign(then=1.0)
-    n_priced, n_members = is_priced @ groups.to_numpy(), is_member @ groups.to_numpy()
-    with np.errstate(invalid="ignore"):
-        means = np.where(is_priced, returns, 0) @ groups.to_numpy() / n_priced
-    n_priced, n_members = (pd.Series(n.sum(axis=0), groups.columns) for n in (n_priced, n_members))
+    opening = (sectors.index.get_indexer(window.period_months) - 1).clip(0)
+    codes, names = pd.factorize(sectors[held.columns].to_numpy().ravel(), sort=True)
+    codes = codes.reshape(len(sectors), -1)[opening] + len(names) * np.arange(len(opening))[:, None]
+    groups = pd.Index([*names, "then"])
+
+    def totals(values: np.ndarray) -> pd.DataFrame:
+        sums = np.bincount(codes.ravel(), values.ravel(), len(names) * len(codes))
+        sums = sums.reshape(len(codes), -1)
+        return pd.DataFrame(np.c_[sums, sums.sum(axis=1)], excess.index, groups)
+
+    means = totals(np.where(is_priced, returns, 0)) / totals(is_priced)
+    n_priced, n_members = totals(is_priced).sum(), totals(is_member).sum()
     # A member of unknown sector could be missing from any of them.
-    n_unplaced, is_sector = n_members.get(UNCLASSIFIED, 0), groups.columns != "then"
+    n_unplaced, is_sector = n_members.get(UNCLASSIFIED, 0), groups != "then"
     coverage = n_priced / (n_members + n_unplaced * is_sector)
-    are_known = not n_priced.get(UNCLASSIFIED) and n_unplaced <= _FEW_UNPLACED * n_members["then"]
-    known = groups.columns.drop(UNCLASSIFIED, errors="ignore") if are_known else ["then"]
-    return pd.DataFrame(means, excess.index, groups.columns)[known], coverage[known]
+    are_known = (
+        n_unplaced <= _FEW_UNPLACED * n_members["then"]
+        and n_priced.get(UNCLASSIFIED, 0) <= _FEW_UNPLACED_RETURNS * n_members["then"]
+    )
+    known = groups.drop(UNCLASSIFIED, errors="ignore") if are_known else ["then"]
+    return means[known], coverage[known]

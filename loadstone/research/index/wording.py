@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.factors import MODELS
+from loadstone.data.provenance import About
+from loadstone.data.window import MONTHLY_ONLY
 from loadstone.display.answer import Wording
 from loadstone.display.conditions import describe
 from loadstone.display.measures import measure, show
+from loadstone.readers.wording import first_few
 from loadstone.research.wording import SIGNIFICANCE, unplaced_sentence
 from loadstone.store.market_data import MEMBER, UNCLASSIFIED
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from loadstone.research.index.groups import Industries
     from loadstone.research.index.loadings import Loadings
     from loadstone.research.index.securities import Securities
+    from loadstone.research.index.self_check import SelfCheck
     from loadstone.research.index.status import Status
     from loadstone.research.index.summary import Summary
     from loadstone.research.index.survivorship import Survivorship
@@ -37,8 +41,18 @@ def loadings(table: Loadings) -> Wording:
     return Wording(
         f"{MODELS[about['model']].label} loadings of {table.n_stocks:,} stocks, from "
         f"{about['frequency']} returns, {about['start']} to {about['end']}"
-        + (f"; {n_excluded:,} more could not be modelled." if n_excluded else ".")
+        + (f"; {n_excluded:,} more could not be modelled." if n_excluded else "."),
+        {"monthly_only": _monthly_only(table.excluded, about)},
     )
+
+
+def _monthly_only(excluded: pd.DataFrame, about: About) -> str:
+    lacking = excluded.index[excluded["reason"] == MONTHLY_ONLY]
+    return (
+        f"Fits on {about['frequency']} returns lack {len(lacking):,} of the members "
+        f"({first_few(lacking, 5)}), whose returns come from an index fund's month-end holdings. "
+        "Choose monthly returns to include them."
+    ) * bool(len(lacking))
 
 
 def summary(whole: Summary) -> Wording:
@@ -58,11 +72,14 @@ def summary(whole: Summary) -> Wording:
         f"{whole.n_stocks:,} stocks was {show('beta', whole.medians['beta'])}, the model "
         f"explained {whole.mean_r2:.0%} of the average one's variance, and {finds} stood out "
         "from luck.",
-        {"hindsight": _hindsight(whole) + unplaced_sentence(whole.stocks, "sector", about)},
+        {
+            "hindsight": _hindsight(whole) + unplaced_sentence(whole.stocks, "sector", about),
+            "monthly_only": _monthly_only(whole.excluded, about),
+        },
         {
             **{name: _spread(name, whole.spread.loc[name]) for name in whole.medians.index},
             "fit": fit,
-            "coverage": f"{whole.coverage:.0%} covered"
+            "coverage": f"{_share(whole.coverage)} covered"
             + ", which flatters it" * bool(whole.coverage < _GOOD_COVERAGE),
         },
     )
@@ -74,6 +91,11 @@ def _spread(name: str, spread: pd.Series) -> str:
         name, "move with {}, the rest with {}".format(*measure(name).sides)
     )
     return f"{spread['share_above']:.0%} {above}. Four in five lie from {low} to {high}."
+
+
+def _share(coverage: float) -> str:
+    """So that nearly all is not rounded to all."""
+    return f"{coverage:.1%}" if 0.99 < coverage < 1 else f"{coverage:.0%}"
 
 
 def _hindsight(found: Survivorship) -> str:
@@ -97,7 +119,7 @@ def _hindsight(found: Survivorship) -> str:
     sectors = " No sector has such a figure, since the data lacks the sectors of those that left."
     return (
         f"{today}, but they were picked with hindsight. The members of the time had "
-        f"{said('alpha_annual_point_in_time')} ({found.coverage:.0%} of them have prices"
+        f"{said('alpha_annual_point_in_time')} ({_share(found.coverage)} of them have returns"
         f"{caveat}){fund}.{sectors * found.by_sector.empty}"
     )
 
@@ -198,8 +220,41 @@ def status(state: Status) -> Wording:
     )
     if state.still_to_come:
         headline += f" The download is unfinished. {state.still_to_come}"
+    if state.check is not None and len(state.check.failures):
+        headline += " The self-check failed."
+    notes = {} if state.check is None else {"self_check": self_check(state.check)}
+    captions = {} if state.check is None else {"holdings": holdings(state.check)}
     if state.last_attempt_state != "failed":
-        return Wording(headline)
+        return Wording(headline, notes, captions)
     when = f"{pd.Timestamp(state.last_attempt):%Y-%m-%d at %H:%M} UTC"
     failure = f"The last refresh failed on {when}. {state.last_attempt_message}"
-    return Wording(f"{headline} The last refresh failed.", {"failure": failure})
+    return Wording(f"{headline} The last refresh failed.", {"failure": failure, **notes}, captions)
+
+
+def holdings(check: SelfCheck) -> str:
+    held = check.held
+    lacking = pd.period_range(held[0], held[-1]).difference(held).astype(str)
+    return (
+        f"The index fund's holdings, from {held[0]} to {held[-1]}, give returns that the prices "
+        f"lack for {check.n_unpriced:,} present and former members."
+        + f" There are none for {first_few(lacking)}."
+        * bool(len(lacking))
+    )
+
+
+def self_check(check: SelfCheck) -> str:
+    gaps, benchmark = check.latest, check.benchmark
+    if len(gaps) < 2:
+        return f"The self-check needs three month-ends of holdings, and {benchmark}'s prices."
+    if len(failures := check.failures):
+        worst = failures.abs().idxmax()
+        return (
+            f"The self-check failed: in {worst}, the members' cap-weighted return differed from "
+            f"{benchmark}'s by {100 * failures[worst]:+.1f} points, so a price or a holding may "
+            "be wrong."
+        )
+    return (
+        f"The self-check passed: over the {len(gaps)} months to {gaps.index[-1]}, the members' "
+        f"cap-weighted return followed {benchmark}'s with a tracking error of "
+        f"{check.tracking_error:.2%} a year, and differed by {check.gap_annual:+.2%} a year."
+    )

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
+from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import universe
 from loadstone.data.provenance import provenance
@@ -183,7 +184,7 @@ def _sector_weights(dataset: Dataset, positions: Positions, settings: Settings) 
     own = positions.holdings.groupby("sector")["weight"].sum()
     if positions.cash_weight:
         own["Cash"] = positions.cash_weight
-    table, caps = own.to_frame(), dataset.data.market_caps
+    table, caps = own.to_frame(), index_caps(dataset)
     if caps is not None:
         if settings.end:
             caps = caps[caps["date"] <= pd.Period(settings.end).end_time]

@@ -50,7 +50,7 @@ def size_hedge(dataset: Dataset, positions: Positions, options: HedgeOptions) ->
         return none
     recent = dataset.daily_returns.loc[: last_day(dataset, options.settings)].iloc[-WELCH_DAYS:]
     market = recent.reindex(columns=[instrument])
-    betas = welch_beta(recent[weights.index], market[instrument]).dropna()
+    betas = welch_beta(recent.reindex(columns=weights.index), market[instrument]).dropna()
     if betas.empty:
         if options.hedge_with:
             raise MissingDataError(f"{NEEDS_PRICES.format(instrument)}.")

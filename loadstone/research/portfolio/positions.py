@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
 from loadstone.data.symbols import is_another_company, is_called, successor
-from loadstone.data.window import last_day, window_of
+from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
 from loadstone.readers.holdings import SHARES, Holding, Holdings
@@ -66,7 +67,9 @@ def resolve(dataset: Dataset, given: Holdings, settings: Settings) -> Positions:
     elif total < _LEAST_NET * base:
         whole = base + left_out["value"].abs().sum()
     to_dollars = np.nan if given.is_weights else 1.0
-    identity = dataset.data.securities.loc[modelled.index, ["name", "sector"]]
+    identity = labels(dataset, universe_month(dataset, settings)).loc[
+        modelled.index, ["name", "sector"]
+    ]
     listed = identity.assign(
         value=modelled * to_dollars, share=modelled / whole, weight=modelled / base
     )
@@ -140,9 +143,10 @@ def _renamed(dataset: Dataset, held: list[Holding]) -> dict[Holding, str]:
 def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Series:
     """Why each line cannot be modelled; missing where it can."""
     window, returns = window_of(dataset, settings), dataset.returns(settings.sampling)
-    priced = table.index[table.index.isin(returns.columns)].unique()
-    unfitted = window.fit(window.excess(returns, priced)).reasons.to_dict() if len(priced) else {}
-    is_priced = set(priced)
+    tickers = table.index[table.index.isin(dataset.monthly_returns.columns)].unique()
+    fit = window.fit(window.excess(returns, tickers)) if len(tickers) else None
+    unfitted = {} if fit is None else why_unfitted(dataset, window, fit).to_dict()
+    is_priced = {ticker for ticker in tickers if unfitted.get(ticker) != NO_PRICES}
 
     securities = dataset.data.securities
     companies = securities.loc[securities["role"].isin([MEMBER, FORMER]), "name"].to_dict()

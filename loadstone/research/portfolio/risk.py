@@ -17,6 +17,7 @@ from loadstone.research.portfolio.held import OWN_RISK, HeldAtClose, holdings_at
 from loadstone.research.portfolio.recent import attribution
 from loadstone.research.portfolio.replays import replays
 from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK, shock_effects
+from loadstone.research.risk.left_out import left_out_at
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import MARKET
 
@@ -102,7 +103,7 @@ def portfolio_risk(
         attributed_active_return=returns[1],
         factor_attribution=earned.table,
         fund_r2=r2[r2.index.isin(weights.index)],
-    ), {"recent": earned.remark, "left_out": " ".join(held.stored.left_out)}
+    ), {"recent": earned.remark, "left_out": left_out_at(held.dataset, held.day)}
 
 
 def _as_risk(variances: pd.Series, risk: float) -> pd.Series:

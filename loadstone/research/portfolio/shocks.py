@@ -97,7 +97,7 @@ def shock_effects(held: HeldAtClose, text: str) -> pd.DataFrame:
     The market, a sector's own return and styles act through the forecast. Macro shocks act
     through five years of monthly returns, with the other named shocks held still.
     """
-    sectors = held.stored.tables["stocks"]["sector"][held.stored.index_weights(held.day).index]
+    sectors = held.stored.standing(held.day)["sector"][held.stored.index_weights(held.day).index]
     styles = [name for name in STYLES if name in held.factor_returns]
     known = [MARKET, *MACRO_FACTORS, *styles, *sorted(set(sectors.dropna()))]
     shocks = parse_shocks(text, known)

@@ -5,10 +5,12 @@ import pandas as pd
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.risk_forecasts import forecast_provenance
 from loadstone.data.settings import End
+from loadstone.data.window import MONTHLY_ONLY
 from loadstone.display.answer import Answer, on_request
 from loadstone.errors import MissingDataError
 from loadstone.research.portfolio.held import holdings_at
 from loadstone.research.risk import wording
+from loadstone.research.risk.left_out import left_out_at
 from loadstone.research.subjects import Ticker
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
@@ -32,6 +34,10 @@ class StockExposures(Answer, words=wording.exposures, main_table="exposures"):
 def stock_exposures(dataset: Dataset, options: ExposureOptions) -> StockExposures:
     """A stock's exposures from its characteristics, and its forecast volatility."""
     ticker = dataset.ticker(options.ticker)
+    if ticker in dataset.monthly_only:
+        raise MissingDataError(
+            f"{ticker} has no exposures, which need daily prices: {MONTHLY_ONLY}."
+        )
     held = holdings_at(dataset, pd.Series({ticker: 1.0}), None, options.end)
     coverage, position = held.coverage, held.positions["portfolio"]
     r2 = coverage.funds.r2.get(ticker)
@@ -50,7 +56,7 @@ def stock_exposures(dataset: Dataset, options: ExposureOptions) -> StockExposure
 
     return StockExposures(
         about=forecast_provenance(dataset, held.day),
-        remarks={"left_out": " ".join(held.stored.left_out)},
+        remarks={"left_out": left_out_at(dataset, held.day)},
         ticker=ticker,
         r2=r2,
         volatility_annual=max(coverage.covariance(position, position), 0) ** 0.5,

@@ -10,7 +10,7 @@ from loadstone.data.membership import universe, universe_kind
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import MIN_MONTHS, End, Months, Universe
 from loadstone.data.surprises import macro_returns, surprise_window, surprises
-from loadstone.data.window import last_day
+from loadstone.data.window import MONTHLY_ONLY, last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.errors import MissingDataError
 from loadstone.options import text
@@ -57,9 +57,10 @@ def macro_sensitivities(dataset: Dataset, options: MacroOptions) -> MacroSensiti
         returns = returns.reindex(columns=members.index).T.groupby(members["sector"]).mean().T
     fit = regress(returns, window, min_obs=MIN_MONTHS)
     if len(fit.reasons) == len(fit.series):
-        raise MissingDataError(
-            f"{fit.series[0]} has no macro sensitivities: {fit.reasons.iloc[0]}."
-        )
+        reason = fit.reasons.iloc[0]
+        if fit.series[0] in dataset.monthly_only and surprises(dataset).is_averaged:
+            reason = f"this data's monthly averages need daily prices, and {MONTHLY_ONLY}"
+        raise MissingDataError(f"{fit.series[0]} has no macro sensitivities: {reason}.")
     is_averaged = surprises(dataset).is_averaged
     shocks = pd.DataFrame(
         [_SHOCKS.get(name, (0.01, "+1 point")) for name in window],

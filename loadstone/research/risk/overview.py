@@ -10,6 +10,7 @@ from loadstone.data.settings import End
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import MEASURES, named
 from loadstone.research.risk import wording
+from loadstone.research.risk.left_out import left_out_at
 from loadstone.stats.linking import growth
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import DAYS_PER_YEAR
@@ -60,7 +61,7 @@ def risk_overview(dataset: Dataset, options: End) -> RiskOverview:
     return RiskOverview(
         about=forecast_provenance(dataset, day),
         own_measures=named(moves.index.difference(list(MEASURES))),
-        remarks={"left_out": " ".join(stored.left_out)},
+        remarks={"left_out": left_out_at(dataset, day)},
         index_volatility=index_volatility,
         n_components=int(scree["resembles"].count()),
         factor_moves=moves,

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from loadstone.data.risk_models import BLEND, CARHART, CROSS_SECTIONAL, SCORED_MODELS, STYLE_WORDS
+from loadstone.data.risk_models import (
+    BLEND,
+    CARHART,
+    CHOSEN_ON,
+    CROSS_SECTIONAL,
+    SCORED_MODELS,
+    STYLE_WORDS,
+)
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import unplaced_sentence
@@ -20,6 +27,7 @@ if TYPE_CHECKING:
     from loadstone.research.risk.overview import RiskOverview
     from loadstone.research.risk.scoreboard import RiskScoreboard
 
+BEFORE_CHOOSING = "Before it was chosen"
 _DIAGNOSED = {CROSS_SECTIONAL: "The cross-sectional model", CARHART: "Carhart"}
 
 
@@ -118,11 +126,23 @@ def scoreboard(scored: RiskScoreboard) -> Wording:
             "less the index (active), and each sector less the index. Plain skfolio is that "
             "library's cross-sectional model, unadjusted.",
             "scale": "A bias above 1 means that risk was understated. A lower loss is better.",
-            "selection": "The blend's recipe was chosen on the S&P 500 of 2021 to 2026, so expect "
-            "less of it later.",
-            "unscored": " ".join(
-                f"{SCORED_MODELS[name]} is not scored: it lacks some of the months."
-                for name in scored.unscored
+            "selection": _selection(scored.stages, scored.years),
+            "partial": " ".join(
+                f"{SCORED_MODELS[name]} covers only {n} of the months, so its row compares loosely."
+                for name, n in scored.scoreboard["n_forecasts"].items()
+                if n < about["months"]
             ),
         },
+    )
+
+
+def _selection(stages: pd.DataFrame, years: pd.DataFrame) -> str:
+    chosen = f"The blend's recipe was chosen on the S&P 500 of {CHOSEN_ON[0]} to {CHOSEN_ON[1]}"
+    if BEFORE_CHOOSING not in stages.index:
+        return f"{chosen}, so expect less of it at other times."
+    before, ratios = stages.loc[BEFORE_CHOOSING], years["active_loss_ratio"]
+    return (
+        f"{chosen}. Before that, its active loss was {before['active_loss_ratio']:.2f} of plain "
+        f"skfolio's. It did better in {(ratios < 1).sum()} of all {len(ratios)} years, and worst "
+        f"in {ratios.idxmax()}, at {ratios.max():.2f}."
     )

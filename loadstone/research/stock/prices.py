@@ -9,8 +9,8 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import End
-from loadstone.data.window import last_day
-from loadstone.display.answer import Answer
+from loadstone.data.window import end_of_history, last_day
+from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import named
 from loadstone.errors import InvalidInputError
 from loadstone.options import between, several
@@ -33,15 +33,22 @@ class Prices(Answer, words=wording.prices, main_table="prices"):
     prices: pd.DataFrame
     """By day and ticker: adjusted closes, at 100 on the first day that they all have one."""
     events: pd.DataFrame
+    is_monthly: bool = on_request()
+    """Whether they are built from monthly returns, because some ticker has only those."""
 
 
 def prices(dataset: Dataset, options: PriceOptions) -> Prices:
     """A stock's adjusted price beside the benchmark's and others', indexed to 100."""
     if len(options.vs) > _MOST_OTHERS:
         raise InvalidInputError(f"Compare with up to {_MOST_OTHERS} others at a time.")
-    ticker, end = dataset.ticker(options.ticker), last_day(dataset, options.settings)
+    ticker, settings = dataset.ticker(options.ticker), options.settings
+    if ended := end_of_history(dataset, ticker, settings, with_failure=True):
+        settings = settings.but(end=ended)
+    end = last_day(dataset, settings)
     tickers = dict.fromkeys([ticker, dataset.data.benchmark, *map(dataset.ticker, options.vs)])
-    closes = dataset.data.prices.loc[end - pd.DateOffset(years=options.years) : end]
+    is_monthly = dataset.monthly_only.isin(list(tickers)).any()
+    closes = _month_ends(dataset, list(tickers), end) if is_monthly else dataset.data.prices
+    closes = closes.loc[end - pd.DateOffset(years=options.years) : end]
     closes = closes.reindex(columns=list(tickers)).dropna(axis=1, how="all")
     shared = closes.dropna()
     return Prices(
@@ -49,8 +56,19 @@ def prices(dataset: Dataset, options: PriceOptions) -> Prices:
         own_measures=named(tickers),
         ticker=ticker,
         prices=shared if shared.empty else 100 * closes.loc[shared.index[0] :] / shared.iloc[0],
+        is_monthly=bool(is_monthly),
         events=stock_events(dataset, ticker, end),
     )
+
+
+def _month_ends(dataset: Dataset, tickers: list[str], end: pd.Timestamp) -> pd.DataFrame:
+    """What each ticker's latest unbroken run of monthly returns compounds to, by last close."""
+    returns = dataset.monthly_returns.loc[: end.to_period("M")].reindex(columns=tickers)
+    has_return = returns.notna()
+    runs = (~has_return).cumsum()
+    is_in_run = runs == runs.where(has_return).max()
+    growth = (1 + returns.fillna(0)).where(is_in_run).cumprod()
+    return growth.set_axis(dataset.last_closes(returns.index))
 
 
 def stock_events(dataset: Dataset, ticker: str, day: pd.Timestamp) -> pd.DataFrame:

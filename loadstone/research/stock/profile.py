@@ -8,7 +8,14 @@ import pandas as pd
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.frequency import last_days_of
 from loadstone.data.settings import Settings
-from loadstone.data.window import Window, last_day, window_of
+from loadstone.data.window import (
+    NO_PRICES,
+    Window,
+    end_of_history,
+    last_day,
+    why_unfitted,
+    window_of,
+)
 from loadstone.display.answer import Answer, on_request
 from loadstone.errors import MissingDataError
 from loadstone.research.estimates import intervals
@@ -39,6 +46,8 @@ class Stock(Answer, words=wording.stock):
     ticker: str
     estimates: pd.Series
     """The stock's row of the loadings table."""
+    n_fund_returns: int
+    """How many of the returns fitted come from an index fund's holdings, for lack of prices."""
     terms: pd.DataFrame
     capm_terms: pd.DataFrame
     betas: pd.DataFrame
@@ -56,6 +65,8 @@ class Stock(Answer, words=wording.stock):
     """What the regression was given, period by period."""
     peers: pd.DataFrame = on_request()
     """The other modelled stocks of its sector."""
+    has_ended: bool = on_request()
+    """Whether the window was moved back, to end when a former member's returns do."""
 
     def brief_figures(self) -> dict[str, Any]:
         identity = self.estimates[["name", "sector", "industry", "n_obs", "r2", "adj_r2"]]
@@ -68,26 +79,35 @@ class Stock(Answer, words=wording.stock):
 @remembered
 def stock(dataset: Dataset, options: StockOptions) -> Stock:
     """One stock in depth: its loadings, its beta by each convention, its peers and its fit."""
-    settings = options.settings
-    ticker, window = dataset.ticker(options.ticker), window_of(dataset, settings)
-    table, names = loadings(dataset, settings), settings.factor_model.loadings
+    ticker, settings = dataset.ticker(options.ticker), options.settings
+    if ended := end_of_history(dataset, ticker, settings):
+        settings = settings.but(end=ended)
+    window = window_of(dataset, settings)
     excess = window.excess(dataset.returns(settings.sampling), [ticker])
     fit = window.fit(excess)
     if len(fit.reasons):
-        reason = fit.reasons.iloc[0] if ticker in dataset.priced else "there are no prices for it"
+        reason = (
+            why_unfitted(dataset, window, fit)
+            .replace(NO_PRICES, "there are no prices for it")
+            .iloc[0]
+        )
         raise MissingDataError(
             f"{ticker} cannot be modelled from {window.start} to {window.end}: {reason}."
         )
+    table, names = loadings(dataset, settings), settings.factor_model.loadings
     own = row_for(dataset, settings, ticker)
     terms = intervals(fit, ticker, window.per_year)
     peers = table.stocks[table.stocks["sector"] == own["sector"]].drop(ticker, errors="ignore")
     tests = residual_tests(fit.residuals[ticker], window.factors)
     findings = [_FINDINGS[name][p < 0.05] for name, p in tests["p"].items()]
     influential = cooks_distance(fit)[ticker].idxmax()
+    from_fund = window.excess(dataset.fund_returns(settings.sampling), [ticker])[ticker].notna()
     return Stock(
         about=table.about,
         ticker=ticker,
         estimates=own,
+        n_fund_returns=int(from_fund.sum()),
+        has_ended=bool(ended),
         terms=terms,
         capm_terms=intervals(window.fit_capm(excess), ticker, window.per_year),
         betas=other_betas(dataset, settings, ticker, own),
@@ -98,8 +118,8 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
         diagnostics=tests.assign(finding=findings).rename_axis("test"),
         influential_period=str(influential)[:10],
         sensitivity=_sensitivity(dataset, window, excess[ticker], influential),
-        events=stock_events(dataset, ticker, last_day(dataset, settings)),
-        inputs=_inputs(window, excess[ticker]),
+        events=stock_events(dataset, ticker, last_day(dataset, options.settings)),
+        inputs=_inputs(window, excess[ticker], from_fund),
         peers=peers,
     )
 
@@ -127,7 +147,10 @@ def _sensitivity(
     return estimates.rename_axis("case")
 
 
-def _inputs(window: Window, excess: pd.Series) -> pd.DataFrame:
+def _inputs(window: Window, excess: pd.Series, from_fund: pd.Series) -> pd.DataFrame:
     own = {"return": excess + window.risk_free, "rf": window.risk_free, "excess_return": excess}
     factors = window.factors.rename(columns={"beta": "mkt_rf"})
-    return pd.concat([pd.DataFrame(own), factors], axis=1)[np.isfinite(excess)]
+    inputs = pd.concat([pd.DataFrame(own), factors], axis=1)
+    if from_fund.any():
+        inputs["return_source"] = np.where(from_fund, "index fund", "prices")
+    return inputs[np.isfinite(excess)]

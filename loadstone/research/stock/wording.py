@@ -10,6 +10,7 @@ from loadstone.data.frequency import FREQUENCIES
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
+from loadstone.store.market_data import FAILURE
 
 if TYPE_CHECKING:
     from loadstone.research.stock.paths import LoadingHistory
@@ -26,7 +27,11 @@ def stock(own: Stock) -> Wording:
     )
     return Wording(
         f"{own.ticker} has {beta}.{tilt_sentence(own.terms)}",
-        {"alpha": _alpha(own.terms.loc["alpha_annual"], own.estimates)},
+        {
+            "ended": _ended(own) * own.has_ended,
+            "source": _source(own.n_fund_returns, own.estimates["n_obs"]),
+            "alpha": _alpha(own.terms.loc["alpha_annual"], own.estimates),
+        },
         {
             "conventions": f"The same prices give {show('beta', betas.min())} to "
             f"{show('beta', betas.max())}, depending on the window, the market and the other "
@@ -34,6 +39,23 @@ def stock(own: Stock) -> Wording:
             "peers": peers if len(own.peers) else "No other modelled stock shares its sector.",
         },
     )
+
+
+def _ended(own: Stock) -> str:
+    failures = own.events["date"][own.events["kind"] == FAILURE]
+    return (
+        f"{own.ticker} has left the index, so the window ends with its last month-end price, in "
+        f"{own.about['end']}."
+    ) + "".join(f" It failed on {day:%Y-%m-%d}, which these figures leave out." for day in failures)
+
+
+def _source(n_fund_returns: int, n_obs: int) -> str:
+    share = "All" if n_fund_returns == n_obs else f"{n_fund_returns} of the"
+    return (
+        f"{share} {n_obs:.0f} returns fitted {'comes' if n_fund_returns == 1 else 'come'} from an "
+        "index fund's month-end holdings, with an estimate for dividends, because there are no "
+        "usable prices for those months."
+    ) * bool(n_fund_returns)
 
 
 def _alpha(alpha: pd.Series, own: pd.Series) -> str:
@@ -73,4 +95,10 @@ def prices(indexed: Prices) -> Wording:
     if indexed.ticker not in table or table.empty:
         return Wording(f"There are no prices for {indexed.ticker} in these years.")
     ends = ", ".join(f"{name} {last:,.0f}" for name, last in table.ffill().iloc[-1].items())
-    return Wording(f"With dividends, 100 on {table.index[0]:%Y-%m-%d} became: {ends}.")
+    return Wording(
+        f"With dividends, 100 on {table.index[0]:%Y-%m-%d} became: {ends}.",
+        {
+            "monthly": "These are month-ends, since some come from an index fund's holdings."
+            * indexed.is_monthly
+        },
+    )

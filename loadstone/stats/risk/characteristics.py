@@ -16,6 +16,7 @@ MIN_STOCKS_FOR_STYLES = 15
 MIN_STOCKS_FOR_SECTORS = 40
 # In a sector of one, the factor would take all of the stock's own risk.
 MIN_STOCKS_IN_SECTOR = 3
+_DAYS_AT_ONCE = 252
 
 
 def family(factor: str) -> str:
@@ -33,26 +34,36 @@ class Characteristics:
         """Days by stocks by factors."""
         return np.stack([self.exposures[name][rows] for name in factors], axis=-1, dtype=float)
 
+    def with_sectors(self, panel: Panel, row: int) -> "Characteristics":
+        """Every day under the sectors of the close at ``row``, so that a new one has a history."""
+        sectors = panel.sectors_at(row)
+        is_large = panel.members.sum(axis=1) >= MIN_STOCKS_FOR_SECTORS
+        exposures, usable = {MARKET: self.exposures[MARKET]}, {MARKET: self.usable[MARKET]}
+        for sector in sorted(set(sectors.dropna()) - {MARKET, *STYLES}):
+            inside = (sectors == sector).to_numpy(dtype=bool)
+            exposures[sector] = np.broadcast_to(inside.astype(float), panel.members.shape)
+            is_filled = panel.members[:, inside].sum(axis=1) >= MIN_STOCKS_IN_SECTOR
+            usable[sector] = is_large & is_filled
+        return Characteristics(
+            exposures | self.exposures, pd.DataFrame(usable | dict(self.usable.items()))
+        )
+
 
 def characteristics(panel: Panel) -> Characteristics:
-    """A style that a stock lacks, as a new listing does, is neutral: zero."""
+    """The market and styles. A style that a stock lacks, as a new listing does, is zero."""
     from skfolio.preprocessing import CSStandardScaler, CSWinsorizer
 
     shape, n_members = panel.members.shape, panel.members.sum(axis=1)
     exposures = {MARKET: np.broadcast_to(1.0, shape)}
     usable = {MARKET: n_members > 0}
-    for sector in sorted(set(panel.sectors.dropna()) - {MARKET, *STYLES}):
-        inside = (panel.sectors == sector).to_numpy(dtype=bool)
-        exposures[sector] = np.broadcast_to(inside.astype(float), shape)
-        is_filled = panel.members[:, inside].sum(axis=1) >= MIN_STOCKS_IN_SECTOR
-        usable[sector] = is_filled & (n_members >= MIN_STOCKS_FOR_SECTORS)
 
     weights = panel.caps * panel.members
     for style, raw in zip(STYLES, _descriptors(panel), strict=True):
         n_known = (np.isfinite(raw) & panel.members).sum(axis=1)
-        rows = (n_known >= MIN_STOCKS_FOR_STYLES) & (2 * n_known >= n_members)
+        days = np.flatnonzero((n_known >= MIN_STOCKS_FOR_STYLES) & (2 * n_known >= n_members))
         scores = np.zeros(shape, dtype=np.float32)
-        if rows.any():
+        # Each day is scored alone, and twenty years at once would take half a gigabyte.
+        for rows in (days[at : at + _DAYS_AT_ONCE] for at in range(0, len(days), _DAYS_AT_ONCE)):
             trimmed = CSWinsorizer().fit_transform(raw[rows], cs_weights=weights[rows])
             scaled = CSStandardScaler().fit_transform(trimmed, cs_weights=weights[rows])
             scores[rows] = np.nan_to_num(scaled)

@@ -31,12 +31,12 @@ class CrossSection:
 
 
 def walk_cross_sectional(
-    panel: Panel, known: Characteristics, rows: Sequence[int]
+    panel: Panel, styles: Characteristics, rows: Sequence[int]
 ) -> Iterator[CrossSection]:
     """The forecast at each of the panel's ``rows``.
 
     A factor takes part once it has been usable for 126 days. When the factors change, as they
-    do where book values begin, the model starts again on the days that have them all.
+    do where book values or a sector begin, the model starts again on the days that have them all.
     """
     from loadstone.stats.risk._skfolio import asset_panel, new_estimator
 
@@ -45,6 +45,7 @@ def walk_cross_sectional(
     factors: list[str] = []
     base_sector = None
     for row in rows:
+        known = styles.with_sectors(panel, row)
         wanted = _usable_factors(known, row)
         largest = _base_sector(panel, row, wanted, base_sector)
         if (wanted, largest) != (factors, base_sector):
@@ -74,7 +75,7 @@ def walk_cross_sectional(
         )
         recent = slice(max(first + 1, done - WINDOW_DAYS), done)
         yield CrossSection(
-            with_peers_standing_in(model, panel.sectors, panel.tickers[panel.members[row]]),
+            with_peers_standing_in(model, panel.sectors_at(row), panel.tickers[panel.members[row]]),
             pd.DataFrame(residuals[recent], panel.days[recent], panel.tickers),
             float(specific.regime_multiplier_**2),
         )
@@ -93,7 +94,7 @@ def _base_sector(panel: Panel, row: int, factors: list[str], current: str | None
 
     Left alone it keeps its first choice for ever, and its volatility regime depends on it.
     """
-    weights = panel.index_weights(row).groupby(panel.sectors).sum()
+    weights = panel.index_weights(row).groupby(panel.sectors_at(row)).sum()
     weights = weights[[name for name in factors if family(name) == "sector"]]
     if weights.empty:
         return None

@@ -23,8 +23,8 @@ class Panel:
     """Positive everywhere, and equal on days when too few are known."""
     book_to_price: Floats
     """NaN where unknown."""
-    sectors: pd.Series
-    """By stock; NaN where unknown."""
+    sectors: pd.DataFrame
+    """The days from which each set of labels holds, by stocks; NaN where unknown."""
     companies: pd.Series
     """By stock: text that its other share classes have too."""
 
@@ -36,6 +36,17 @@ class Panel:
     def tickers(self) -> pd.Index:
         return self.returns.columns
 
+    def sectors_at(self, row: int) -> pd.Series:
+        return pd.Series(self._labels[self._labels_in_force[row]], self.tickers, dtype="str")
+
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        return self.sectors.to_numpy(object)
+
+    @cached_property
+    def _labels_in_force(self) -> np.ndarray:
+        return (self.sectors.index.searchsorted(self.days, side="right") - 1).clip(0)
+
     def index_weights(self, row: int) -> pd.Series:
         """The members' shares of the index at that close."""
         caps = pd.Series(self.caps[row], self.tickers)[self.members[row]]
@@ -46,9 +57,15 @@ class Panel:
         """Of `INDEX` and of each sector's members, weighted by their caps at the close before."""
         returns = self.returns.to_numpy()[1:]
         weights = self.caps[:-1] * (self.members[1:] & np.isfinite(returns))
-        inside = pd.get_dummies(self.sectors, dtype=float).assign(**{INDEX: 1.0})
-        gains, totals = (
-            pd.DataFrame(each @ inside.to_numpy(), self.days[1:], inside.columns)
-            for each in (weights * np.nan_to_num(returns), weights)
-        )
-        return gains / totals
+        gains, labels = weights * np.nan_to_num(returns), self._labels
+        columns = {}
+        for sector in sorted(set(labels[pd.notna(labels)])):
+            inside = labels == sector
+            # A new sector's history is that of the stocks that it began with.
+            held = (inside[self._labels_in_force] & self.members).any(axis=1)
+            inside = inside[self._labels_in_force[:-1].clip(self._labels_in_force[held.argmax()])]
+            columns[sector] = (gains.sum(axis=1, where=inside), weights.sum(axis=1, where=inside))
+        columns[INDEX] = (gains.sum(axis=1), weights.sum(axis=1))
+        with np.errstate(invalid="ignore"):
+            means = {name: gain / total for name, (gain, total) in columns.items()}
+        return pd.DataFrame(means, self.days[1:])

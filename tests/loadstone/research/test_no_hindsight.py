@@ -32,6 +32,10 @@ def as_of(data, month):
         lambda ends: FORMER if ends.notna().all() else MEMBER
     )
     stocks = stocks[~never].assign(role=lambda table: roles.combine_first(table["role"]))
+    held = data.index_holdings
+    if held is not None:
+        held = held[held["date"] <= day]
+        stocks["sector"] = held.groupby("ticker")["sector"].last().combine_first(stocks["sector"])
     return replace(
         data,
         securities=stocks,
@@ -42,14 +46,17 @@ def as_of(data, month):
         market_caps=data.market_caps[data.market_caps["date"] <= day],
         book_equity=data.book_equity[data.book_equity["period_end"] <= day],
         macro=data.macro.loc[:day],
+        index_holdings=held,
     )
 
 
-@pytest.fixture(scope="module", params=["2024-12", "2025-05"])
+@pytest.fixture(scope="module", params=["2024-12", "2025-05", "2024-09 with an index fund"])
 def now_and_then(request, simulation, data_folder, tmp_path_factory):
-    end = request.param
-    folder = published_once(tmp_path_factory, f"until-{end}", as_of(simulation.data, end))
-    now, then = loadstone.open(data_folder), loadstone.open(folder)
+    end, data, whole = request.param[:7], simulation.data, data_folder
+    if "fund" in request.param:
+        data, whole = request.getfixturevalue("fund_data"), request.getfixturevalue("fund_folder")
+    folder = published_once(tmp_path_factory, f"until-{end}", as_of(data, end))
+    now, then = loadstone.open(whole), loadstone.open(folder)
     assert set(now.loadings().index) != set(then.loadings().index)
     return end, now, then
 

@@ -36,7 +36,7 @@ def test_a_format_1_snapshot_opens(tmp_path):
     for name, table in tables.items():
         table.to_parquet(folder / f"{name}.parquet")
     manifest = {
-        "format_version": 1,
+        "format_version": 2,
         "id": snapshot_id,
         "created": "2023-01-05T02:00:00+00:00",
         "source": "folder",
@@ -95,7 +95,7 @@ def test_a_damaged_pointer_falls_back_on_the_newest_snapshot(store):
 
 
 def test_a_newer_format_is_refused_by_name(store):
-    edit(store, "manifest.json", b'"format_version": 1', b'"format_version": 7')
+    edit(store, "manifest.json", b'"format_version": 2', b'"format_version": 7')
     with pytest.raises(NewerFormatError, match="format version 7"):
         store.latest()
 

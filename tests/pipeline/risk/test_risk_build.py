@@ -60,12 +60,12 @@ def test_walking_forward_gives_what_one_fit_of_skfolio_does(data):
         asset_names=panel.tickers.to_numpy(dtype=str),
         estimation_mask=panel.members[rows].copy(),
     )
-    codes, levels = pd.factorize(panel.sectors, sort=True)
+    codes, levels = pd.factorize(panel.sectors_at(-1), sort=True)
     assets.add_categorical_field(
         name="sector", values=np.tile(codes, (len(assets), 1)), levels=levels.to_numpy(dtype=str)
     )
     as_given = {"outlier_transformer": "passthrough", "scoring_transformer": "passthrough"}
-    largest = panel.index_weights(last - 30).groupby(panel.sectors).sum().idxmax()
+    largest = panel.index_weights(last - 30).groupby(panel.sectors_at(-1)).sum().idxmax()
     theirs = new_estimator(["Market"], largest).set_params(
         factors=[
             ("market", GlobalFactor()),

@@ -88,7 +88,8 @@ def test_the_scoreboard_has_every_baseline_and_a_calibrated_default(risky):
     assert {"cross-sectional", "ledoit-wolf", "carhart"} <= set(table.index)
     assert table.loc["blend", ["total_bias", "active_bias"]].between(0.9, 1.1).all()
     assert answer.active_loss_ratio_low < answer.active_loss_ratio < answer.active_loss_ratio_high
-    assert "Macro is not scored" in " ".join(answer.notes)
+    assert table.at["macro", "n_forecasts"] < table.at["blend", "n_forecasts"]
+    assert "Macro covers only" in answer.readings["partial"]
 
 
 def test_a_stocks_exposures_follow_its_characteristics(risky):

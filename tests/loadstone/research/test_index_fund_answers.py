@@ -1,0 +1,158 @@
+"""What the answers and pages make of members that only an index fund knows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+import loadstone
+from dashboard.app import create_app
+from loadstone.errors import MissingDataError
+from loadstone.store.market_data import FAILURE
+from loadstone.store.store import Store
+from pipeline.checks.corrections import Correction
+from tests.support.index_fund import market_with_fund
+from tests.support.markets import market_of
+from tests.support.pages import draw, words
+
+UNPRICED = "FX1"
+
+
+@pytest.fixture(scope="module")
+def market(fund_folder):
+    return loadstone.open(fund_folder)
+
+
+@pytest.fixture(scope="module")
+def leaver(fund_data):
+    """One without prices, that left too long ago for the default window."""
+    spells = fund_data.membership
+    gone = spells[~spells["ticker"].isin(fund_data.prices.columns) & (spells["end"] < "2023")]
+    return gone.loc[gone["end"].idxmax()]
+
+
+def test_a_member_without_prices_has_its_loadings_and_says_where_from(market, simulation):
+    truth, table = market_of(simulation.data).loadings(), market.loadings()
+    assert table.loc[UNPRICED, "beta"] == pytest.approx(truth.loc[UNPRICED, "beta"], abs=0.005)
+    assert table["flag"].dropna().to_dict() == {UNPRICED: "returns from index fund"}
+    answer = market.stock(UNPRICED)
+    assert answer.n_fund_returns == 60
+    assert set(answer.inputs["return_source"]) == {"index fund"}
+    assert answer.readings["source"].startswith("All 60 returns fitted come from an index fund")
+    assert market.stock("AX1").n_fund_returns == 0
+
+
+def test_daily_fits_and_risk_models_say_whom_they_lack(market):
+    daily = market.table(frequency="daily", months=12)
+    assert "only monthly returns" in daily.excluded.at[UNPRICED, "reason"]
+    assert f"daily returns lack 1 of the members ({UNPRICED})" in daily.notes[0]
+    assert not market.table().notes
+    assert f"index's weight: {UNPRICED}." in market.risk().readings["left_out"]
+    for ask in (market.stock, market.fund):
+        with pytest.raises(MissingDataError, match="only monthly returns"):
+            ask(UNPRICED, frequency="daily")
+
+
+def test_a_portfolio_models_it_and_names_it_as_unhedged(market):
+    answer = market.portfolio(f"{UNPRICED} 50%\nAX1 50%", shock="market -9%")
+    assert answer.unmodelled.empty
+    assert answer.unhedged == (UNPRICED,)
+
+
+def test_a_long_gone_members_symbol_in_a_portfolio_is_one_to_add(market, fund_data):
+    first = fund_data.membership.sort_values("end")
+    first = first[~first["ticker"].isin(fund_data.prices.columns)].iloc[0]
+    answer = market.portfolio(f"{first.ticker} 50%\nAX1 50%", months=24)
+    assert f"loadstone add {first.ticker}" in answer.unmodelled["reason"].item()
+
+
+def test_a_company_that_is_gone_is_shown_as_it_last_was(market, leaver):
+    answer, last = market.stock(leaver.ticker), leaver.end.to_period("M") - 1
+    assert answer.about["end"] == str(last)
+    assert str(last) in answer.readings["ended"]
+    assert answer.estimates.equals(market.loadings(end=str(last)).loc[leaver.ticker])
+    growth = market.prices(leaver.ticker, years=1).prices[leaver.ticker]
+    returns = market.returns()[leaver.ticker].dropna().tail(len(growth) - 1)
+    assert growth.iloc[-1] == pytest.approx(100 * (1 + returns).prod())
+
+
+def test_a_failure_counts_for_the_index_and_not_for_its_own_default_loadings(fund_data, leaver):
+    failed = market_with_fund(fund_data, [Correction(leaver.ticker, leaver.end, FAILURE, None, "")])
+    answer, month = failed.stock(leaver.ticker), str(leaver.end.to_period("M"))
+    assert answer.inputs["return"].min() > -0.9
+    assert "It failed on" in answer.readings["ended"]
+    assert answer.events["action"].item() == "counted as -100%"
+    assert failed.prices(leaver.ticker).prices[leaver.ticker].iloc[-1] == 0
+    alphas = [
+        each.summary(end=month).alpha_annual_point_in_time
+        for each in (failed, market_with_fund(fund_data))
+    ]
+    assert alphas[0] < alphas[1] - 0.001
+
+
+def test_a_past_view_has_the_sector_of_the_time(market):
+    assert market.loadings().at["CX1", "sector"] == "Consumer Staples"
+    assert market.loadings(end="2024-12").at["CX1", "sector"] == "Energy"
+    weights = market.portfolio("CX1 100%", end="2024-12").sector_weights
+    assert weights.at["Energy", "weight"] == 1
+
+
+def test_a_sectors_point_in_time_alpha_takes_each_months_members(market, fund_data):
+    held = fund_data.index_holdings.query("sector == 'Energy'")
+    is_held = pd.crosstab(held["date"].dt.to_period("M") + 1, held["ticker"]) > 0
+    factors = market.factor_returns().tail(60)
+    energy = market.returns()[is_held.columns].where(is_held).mean(axis=1)[factors.index]
+    fit = sm.OLS(energy - factors.pop("rf"), sm.add_constant(factors)).fit()
+    found = market.summary().sectors.at["Energy", "alpha_annual_point_in_time"]
+    assert found == pytest.approx(12 * fit.params["const"])
+
+
+def test_the_self_check_passes_on_true_data_and_fails_on_a_wrong_benchmark(fund_data):
+    held = fund_data.index_holdings.query("asset_class == 'Equity'")
+    values = held.assign(value=held["shares"] * held["price"], month=held["date"].dt.to_period("M"))
+    weights = values.pivot(index="month", columns="ticker", values="value").shift()
+    returns = market_with_fund(fund_data).returns().reindex(columns=weights.columns)
+    index = ((weights * returns).sum(axis=1) / weights.where(returns.notna()).sum(axis=1)).fillna(0)
+
+    def status(monthly):
+        closes = (1 + monthly).cumprod()[fund_data.prices.index.to_period("M")].to_numpy()
+        return market_with_fund(
+            replace(fund_data, prices=fund_data.prices.assign(SIMX=closes))
+        ).status()
+
+    passed = status(index + 0.0001)
+    assert passed.self_check_tracking_error == pytest.approx(0, abs=1e-9)
+    assert "passed" in passed.readings["self_check"]
+    assert "-0.12% a year" in passed.readings["self_check"]
+    failed = status(index + 0.02 * (index.index == "2026-03"))
+    assert "in 2026-03" in failed.readings["self_check"]
+    assert "self-check failed" in failed.headline
+
+
+def test_the_scoreboard_adds_up_by_year_and_by_stage(market):
+    answer = market.backtest_risk()
+    assert answer.about["months"] > 90
+    for parts in (answer.years, answer.stages):
+        assert parts["n_forecasts"].sum() == answer.about["months"]
+    assert answer.stages["n_forecasts"].tolist() == [answer.about["months"] - 60, 60]
+    blend = answer.models_by_year.query("risk_model == 'blend'")
+    assert np.average(blend["active_loss"], weights=blend["n_forecasts"]) == pytest.approx(
+        answer.scoreboard.at["blend", "active_loss"]
+    )
+    earlier = market.backtest_risk(end="2023-01").years
+    pd.testing.assert_frame_equal(earlier, answer.years[:"2022"])
+
+
+def test_the_pages_say_so_too(fund_folder, leaver):
+    client = create_app(Store.to_read(fund_folder)).server.test_client()
+    for address, said in [
+        (f"/stock/{leaver.ticker}", "has left the index"),
+        (f"/stock/{UNPRICED}", "come from an index fund's month-end holdings"),
+        (f"/stock/{UNPRICED}?frequency=daily", "only monthly returns"),
+        ("/?frequency=daily", "daily returns lack 1 of the members"),
+        ("/data", "Self-check: the members against SIMX"),
+        ("/risk", "Before that, its active loss was"),
+    ]:
+        assert said in words(draw(client, address)["page"]), address
