@@ -49,7 +49,7 @@
   function requestPage(_path, _search, holdings, upload) {
     const path = location.pathname;
     root.classList.add("loading");
-    return { path, query: location.search.slice(1), own: { ...holdings, ...upload }[path] ?? {} };
+    return { path, query: location.search.slice(1), own: { ...holdings, ...(upload ?? dash_clientside.own.keptUpload()) }[path] ?? {} };
   }
 
   function pageShown() {
@@ -73,6 +73,7 @@
       localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
     },
     print: () => print(),
+    fetch: ({ dataset: { tickers } }) => fetchTickers(tickers.split(" ")),
     async "copy-link"(button) {
       await navigator.clipboard?.writeText(location.href);
       button.textContent = navigator.clipboard ? "Copied" : "Copy the address bar";

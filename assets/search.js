@@ -2,9 +2,13 @@
 (() => {
   const input = document.getElementById("search");
   const list = document.getElementById("matches");
+  const mayFetch = document.documentElement.dataset.mayFetch === "true";
+  const TICKER = /^[A-Z][A-Z0-9]{0,4}([.-][A-Z]{1,2})?$/;
+  const everything = () => fetch("/api/v1/securities").then((reply) => (reply.ok ? reply.json() : []));
   let securities = null;
   let matches = [];
   let active = 0;
+  let hasMoved = false;
 
   function rank({ ticker, name }, wanted) {
     const words = ` ${name}`.toUpperCase();
@@ -14,10 +18,13 @@
   }
 
   function draw() {
-    const items = matches.map(({ ticker, name }, position) => {
+    const items = matches.map(({ ticker, name, isOffer }, position) => {
       const item = Object.assign(document.createElement("li"), { id: `match-${position}`, role: "option" });
       item.setAttribute("aria-selected", position === active);
-      item.append(Object.assign(document.createElement("b"), { textContent: ticker }), name);
+      const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+      if (isOffer) item.append(part("b", `Fetch ${ticker}`), part("small", "The ticker is sent to Yahoo, and this server remembers it."));
+      else item.append(part("b", ticker), name);
+      item.classList.toggle("offer", Boolean(isOffer));
       item.addEventListener("pointerdown", () => open(position));
       return item;
     });
@@ -25,7 +32,7 @@
     list.replaceChildren(...(items.length ? items : [none]));
     list.hidden = !input.value.trim();
     input.setAttribute("aria-expanded", !list.hidden);
-    input.setAttribute("aria-activedescendant", items.length ? `match-${active}` : "");
+    input.setAttribute("aria-activedescendant", matches[active] ? `match-${active}` : "");
   }
 
   async function search() {
@@ -36,39 +43,48 @@
       .filter((each) => each.rank >= 0)
       .sort((a, b) => a.rank - b.rank)
       .slice(0, 8);
+    if (mayFetch && TICKER.test(wanted) && matches[0]?.rank !== 0) matches.push({ ticker: wanted, isOffer: true });
+    // A slip of the finger must not go to Yahoo, so the offer is never chosen unasked.
+    if (!hasMoved) active = matches[0]?.isOffer ? -1 : 0;
     draw();
   }
 
-  function open(position) {
-    const { ticker, role } = matches[position];
-    const next = new URL(loadstone.withSettings(role === "fund" ? "/fund" : loadstone.fill("/stock/{}", ticker)), location.href);
-    if (role === "fund") next.searchParams.set("ticker", ticker);
+  function visit({ ticker, sector }) {
+    if (sector === "Fund") dash_clientside.own.openFund(ticker);
+    else loadstone.go(loadstone.withSettings(loadstone.fill("/stock/{}", ticker)));
+  }
+
+  async function open(position) {
+    const chosen = matches[position];
     input.value = "";
     input.blur();
-    loadstone.go(next);
+    if (!chosen.isOffer) return visit(chosen);
+    const [added] = await fetchTickers([chosen.ticker]);
+    if (added) visit((await everything()).find(({ ticker }) => ticker === added));
   }
 
   input.addEventListener("focus", () => {
-    securities = fetch("/api/v1/securities").then((reply) => (reply.ok ? reply.json() : []));
+    securities = everything();
   });
   input.addEventListener("blur", () => {
     list.hidden = true;
     input.setAttribute("aria-expanded", false);
   });
   input.addEventListener("input", () => {
-    active = 0;
+    hasMoved = false;
     search();
   });
   input.addEventListener("keydown", async ({ key }) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     if (step && matches.length) {
+      hasMoved = true;
       active = (active + step + matches.length) % matches.length;
       draw();
     }
     if (key === "Escape") input.blur();
     if (key === "Enter") {
       await search();
-      if (matches.length) open(active);
+      if (matches[active]) open(active);
     }
   });
   document.addEventListener("keydown", (event) => {

@@ -10,7 +10,7 @@ from dash import Dash
 from flask import Flask
 from threadpoolctl import threadpool_limits
 
-from dashboard import callers, health, http, routing, shell
+from dashboard import callers, fetching, health, http, routing, shell
 from dashboard.api import replies
 from dashboard.files import ASSETS
 from dashboard.library import Library
@@ -27,10 +27,13 @@ class _Dash(Dash):
         return super().interpolate_index(**parts)
 
 
-def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
+def create_app(
+    *stores: Store, hosts: Iterable[str] = (), fetch: fetching.Fetch | None = None
+) -> Dash:
     """A dashboard on the first of ``stores`` that has data. It never writes to any of them.
 
-    It answers to the names in ``hosts``, besides those of `dashboard.callers`.
+    It answers to the names in ``hosts``, besides those of `dashboard.callers`. With
+    ``fetch``, its pages offer to fetch the tickers that the data lacks.
     """
     # Our matrices are small, and the cores are better spent on other requests.
     threadpool_limits(1)
@@ -41,7 +44,7 @@ def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
         "dashboard",
         server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
-        index_string=shell.index_page(),
+        index_string=shell.index_page(may_fetch=fetch is not None),
         title="Loadstone",
         update_title="",
         suppress_callback_exceptions=True,
@@ -55,6 +58,7 @@ def create_app(*stores: Store, hosts: Iterable[str] = ()) -> Dash:
         if page.register:
             page.register(app, library)
     replies.register(server, library)
+    fetching.register(server, fetch)
     health.register(server, library)
     http.register(app)
     # So that the first visitor does not wait for the prices to be decoded.

@@ -10,6 +10,7 @@ from dash import Dash
 from flask import Response, abort, request
 from flask.json.provider import DefaultJSONProvider
 
+from dashboard.fetching import STREAM
 from dashboard.pages import page_at
 from loadstone.readers.options import HOLDINGS, UPLOAD
 from loadstone.store.cache import ByteCache
@@ -85,7 +86,7 @@ def _compress(response: Response, scripts: ByteCache) -> None:
     is_text = any(
         kind in (response.mimetype or "") for kind in ("text", "json", "javascript", "svg")
     )
-    if not is_text or response.status_code != 200:
+    if not is_text or response.status_code != 200 or response.mimetype == STREAM:
         return
     response.vary.add("Accept-Encoding")
     response.direct_passthrough = False

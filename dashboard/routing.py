@@ -20,6 +20,7 @@ from dash import (
 
 from dashboard import shell
 from dashboard.components.controls import control_bar
+from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import explained, message
 from dashboard.library import Library
 from dashboard.pages import data, page_at
@@ -135,7 +136,7 @@ def _page(view: View, cache: ViewCache) -> Content:
             return orjson.loads(as_json(page.render(view)))
         return cache.get(view, "page", page.render)
     except LoadstoneError as error:
-        return _refusal("This view cannot be shown", error, page.path)
+        return _refusal("This view cannot be shown", error, page.path, fetch_remedy(view, error))
     except Exception as error:
         # An exception's message can quote a holding, so only where it arose is logged.
         where = "".join(traceback.format_tb(error.__traceback__))
@@ -148,6 +149,6 @@ def _page(view: View, cache: ViewCache) -> Content:
         return _refusal("Something went wrong", "The server's log has the details.", page.path)
 
 
-def _refusal(title: str, reason: object, start: str = "/") -> Content:
+def _refusal(title: str, reason: object, start: str = "/", remedy: Content = None) -> Content:
     again = html.A("Start again with the defaults", href=start, className="button")
-    return [html.H1(title), message(reason, again, kind="error")]
+    return [html.H1(title), message(reason, remedy, again, kind="error")]

@@ -15,7 +15,7 @@ from loadstone.store.activity import Activity, read_activity
 
 # The header is plain HTML, so that it shows before any script has loaded.
 _INDEX = """<!DOCTYPE html>
-<html lang="en" data-settings="SETTINGS">
+<html lang="en" data-settings="SETTINGS" data-may-fetch="MAY_FETCH">
 <head>{%metas%}<title>{%title%}</title>
 <link rel="icon" href="/assets/icon.svg" type="image/svg+xml">{%css%}</head>
 <body>
@@ -32,6 +32,9 @@ _INDEX = """<!DOCTYPE html>
   <button class="theme" data-action="theme" aria-label="Switch between light and dark">◐</button>
 </header>
 {%app_entry%}
+<aside id="fetching" class="message no-print" aria-label="Fetching" aria-live="polite" hidden>
+  <p></p><progress aria-label="Fetching"></progress><button class="button">Close</button>
+</aside>
 <noscript>Loadstone needs JavaScript. Its numbers are also at /api/v1/table.csv.</noscript>
 <script src="PLOTLY"></script>
 {%config%}{%scripts%}{%renderer%}
@@ -39,13 +42,14 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def index_page() -> str:
+def index_page(may_fetch: bool) -> str:
     links = (
         f'<a href="{page.path}" class="{"core" if page.is_core else "more"}">{page.title}</a>'
         for page in PAGES
     )
     plotly = f"/_dash-component-suites/plotly/package_data/plotly.min.js?v={version('plotly')}"
     page = _INDEX.replace("SETTINGS", " ".join(Settings.model_fields))
+    page = page.replace("MAY_FETCH", str(may_fetch).lower())
     return page.replace("NAVIGATION", "".join(links)).replace("PLOTLY", plotly)
 
 

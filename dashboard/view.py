@@ -46,8 +46,10 @@ class View:
     """What the visitor brought to this page. It must never reach a cache, a log or an address."""
 
     @classmethod
-    def restore(cls, library: Library, context: Mapping[str, str]) -> "View":
-        return cls(library.get(context["snapshot"]), context["path"], context["query"])
+    def restore(
+        cls, library: Library, context: Mapping[str, str], own: Mapping[str, Any] | None = None
+    ) -> "View":
+        return cls(library.get(context["snapshot"]), context["path"], context["query"], own or {})
 
     @property
     def context(self) -> dict[str, str]:

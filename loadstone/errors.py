@@ -12,6 +12,10 @@ class InvalidInputError(LoadstoneError, ValueError):
 class UnknownTickerError(LoadstoneError, LookupError):
     """A ticker that the data does not hold."""
 
+    def __init__(self, message: str, ticker: str = "") -> None:
+        super().__init__(message)
+        self.ticker = ticker
+
 
 class MissingDataError(LoadstoneError):
     """The question needs data that is absent; the message says how to get it."""

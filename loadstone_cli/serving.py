@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ import typer
 from loadstone.errors import InvalidInputError, LoadstoneError, SnapshotError
 from loadstone.store.store import Store, data_folder
 from loadstone.version import __version__
+from loadstone_cli import fetching
 from loadstone_cli.nightly import needs_download, run_nightly
 from loadstone_cli.options import Data
 from loadstone_cli.upkeep import PIPELINE
@@ -29,12 +31,19 @@ Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(envvar="PORT", min=0, max=65535, help="The port to listen on.")]
 
 
-def serve(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, data: Data = None) -> None:
-    """Serve the dashboard. It downloads nothing.
+def serve(
+    host: Host = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    allow_fetch: Annotated[
+        bool, typer.Option("--allow-fetch", help="Let visitors add tickers from Yahoo.")
+    ] = False,
+    data: Data = None,
+) -> None:
+    """Serve the dashboard. It downloads nothing, unless you allow it.
 
     Example: loadstone serve --host 0.0.0.0 --port 8000
     """
-    _run(_listen(host, port), create_server(data, host))
+    _run(_listen(host, port), create_server(data, host, allow_fetch))
 
 
 def demo(
@@ -59,22 +68,25 @@ def serve_and_refresh(host: str, port: int, data: Path | None) -> None:
         print(news, file=sys.stderr)
     nightly = ([*PIPELINE, "--data", str(store.folder)], lambda: needs_download(store), sys.stderr)
     threading.Thread(target=run_nightly, args=nightly, daemon=True).start()
-    _run(listener, _server(host, store, *([_demo_store("sample")] if is_new else [])))
+    stand_in = [_demo_store("sample")] if is_new else []
+    _run(listener, _server(host, store, *stand_in, may_fetch=True))
 
 
-def create_server(data: Path | None = None, host: str = DEFAULT_HOST) -> "Flask":
-    """The WSGI application on a data folder, which it only reads."""
+def create_server(
+    data: Path | None = None, host: str = DEFAULT_HOST, allow_fetch: bool = False
+) -> "Flask":
+    """The WSGI application on a data folder, which it only reads unless fetching is allowed."""
     folder = data_folder(data)
     real, readable = Store(folder), Store.to_read(folder)
-    if readable.current_id():
-        return _server(host, real, readable)
-    return _server(host, real, _demo_store("sample"))
+    stand_in = readable if readable.current_id() else _demo_store("sample")
+    return _server(host, real, stand_in, may_fetch=allow_fetch or fetching.is_allowed())
 
 
-def _server(host: str, *stores: Store) -> "Flask":
+def _server(host: str, *stores: Store, may_fetch: bool = False) -> "Flask":
     from dashboard.app import create_app
 
-    return create_app(*stores, hosts=[host]).server
+    fetch = partial(fetching.fetch_tickers, stores[0].folder) if may_fetch else None
+    return create_app(*stores, hosts=[host], fetch=fetch).server
 
 
 def _demo_store(source: str) -> Store:

@@ -117,7 +117,7 @@ class Dataset:
                 if self.manifest.is_demo
                 else f"`loadstone add {shown}` fetches it"
             )
-            raise UnknownTickerError(f"{shown} is not in this data: {remedy}.")
+            raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
         return ticker
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:

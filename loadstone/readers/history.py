@@ -106,6 +106,14 @@ def read_history(
     return replace(history, understood=tuple(grid.understood))
 
 
+def series_in(source: Source, options: ReadOptions = UNSTATED) -> list[str]:
+    """What the ``column`` option can choose from; nothing, if the file only reads with one."""
+    try:
+        return list(read_series(read_grid(source, None, options.but(column=None))).table)
+    except UnreadableFileError:
+        return []
+
+
 def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
     """What the user, or else the header, or else the title, says that returns are."""
     if grid.options.kind:

@@ -1,6 +1,6 @@
 """Follow more stocks or funds, downloading only those."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +30,12 @@ from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
 from pipeline.watchlist import add_to_watchlist, joined, parse_tickers, read_watchlist
 
+OnFailure = Callable[[str, LoadstoneError], None]
+
+
+def _give_up(ticker: str, error: LoadstoneError) -> None:
+    raise error from None
+
 
 def add_tickers(
     tickers: Iterable[str],
@@ -37,8 +43,12 @@ def add_tickers(
     progress: OnProgress = quietly,
     *,
     world: World = REAL_WORLD,
+    on_failure: OnFailure = _give_up,
 ) -> RefreshReport:
-    """Publish the current data with ``tickers`` too, or with none of them if any fails."""
+    """Publish the current data with ``tickers`` too.
+
+    If one fails, none is added, unless ``on_failure`` takes note of it and returns.
+    """
     store, wanted = Store(folder), parse_tickers(tickers)
     if not wanted:
         raise InvalidInputError("Name at least one ticker to add.")
@@ -53,45 +63,53 @@ def add_tickers(
         priced = set(data.prices.columns[data.prices.notna().any()]) - lagging
         new = [ticker for ticker in wanted if ticker not in priced]
         summary = [f"{ticker} is already in the data." for ticker in wanted if ticker in priced]
-        if not new:
+        # Too many are refused before any is asked for.
+        parse_tickers([*followed, *new])
+        yahoo, histories = Yahoo(world, f"{folder} {before.manifest.id}"), {}
+        for done, ticker in enumerate(new):
+            progress(Progress("Downloading prices", done, len(new)))
+            try:
+                histories[ticker] = _download(ticker, yahoo, data.prices.index)
+            except LoadstoneError as error:
+                on_failure(ticker, error)
+        if not (new := list(histories)):
             return RefreshReport(store, before, summary)
-        followed = parse_tickers([*followed, *new])
-        histories = _download(new, Yahoo(world, f"{folder} {before.manifest.id}"), progress)
+        progress(Progress("Checking the prices, and publishing them"))
         corrections = read_corrections(folder)
         added = check(_as_data(histories, data), world.now(), corrections)
         data = joined(replace(data, events=data.events[~data.events["ticker"].isin(new)]), added)
         for ticker in new:
-            own = data.prices[ticker].dropna()
-            if own.empty:
-                raise MissingDataError(
-                    f"{ticker} has no prices on this data's dates: refresh first."
-                )
+            if (own := data.prices[ticker].dropna()).empty:
+                raise _too_new(ticker)
             name, first, last = data.securities.at[ticker, "name"], own.index[0], own.index[-1]
             summary.append(f"Added {ticker} ({name}), {first:%Y-%m-%d} to {last:%Y-%m-%d}.")
         snapshot = rebuild_snapshot(before, data, corrections)
-        add_to_watchlist(folder, followed)
+        add_to_watchlist(folder, new)
         copy_parts(store, before.manifest.id, snapshot.manifest.id)
         store.publish(snapshot)
         prune(store)
         return RefreshReport(store, snapshot, summary)
 
 
-def _download(tickers: list[str], yahoo: Yahoo, progress: OnProgress) -> dict[str, History]:
-    histories = {}
-    for done, ticker in enumerate(tickers):
-        progress(Progress("Downloading prices", done, len(tickers)))
-        try:
-            histories[ticker] = history = yahoo.history(ticker, WHOLE_HISTORY)
-        except FetchError as error:
-            if error.failure == Failure.UNKNOWN:
-                raise UnknownTickerError(f"Yahoo has no prices for {ticker}.") from None
-            raise LoadstoneError(f"{ticker} was not added: Yahoo {error}.") from None
-        if not history.is_in_dollars:
-            raise InvalidInputError(
-                f"{ticker} is priced in {history.currency}, but the factors are dollar returns: "
-                "add its US listing."
-            )
-    return histories
+def _download(ticker: str, yahoo: Yahoo, days: pd.DatetimeIndex) -> History:
+    try:
+        history = yahoo.history(ticker, WHOLE_HISTORY)
+    except FetchError as error:
+        if error.failure == Failure.UNKNOWN:
+            raise UnknownTickerError(f"Yahoo has no prices for {ticker}.") from None
+        raise LoadstoneError(f"{ticker} was not added: Yahoo {error}.") from None
+    if not history.is_in_dollars:
+        raise InvalidInputError(
+            f"{ticker} is priced in {history.currency}, but the factors are dollar returns: "
+            "add its US listing."
+        )
+    if history.table.index[0] > days[-1]:
+        raise _too_new(ticker)
+    return history
+
+
+def _too_new(ticker: str) -> MissingDataError:
+    return MissingDataError(f"{ticker} has no prices on this data's dates: refresh first.")
 
 
 def _as_data(histories: dict[str, History], data: MarketData) -> MarketData:

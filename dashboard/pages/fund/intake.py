@@ -1,34 +1,61 @@
 """How a fund gets into the page: a followed ticker, or files that stay in the browser."""
 
-from dash import ClientsideFunction, Dash, Input, Output, State, html
+from typing import Any
 
-from dashboard.components.controls import pick, pick_one, ticker_labels, toolbar
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+
+from dashboard.components.controls import field, pick, pick_one, ticker_labels, toolbar
+from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
-from dashboard.library import Library
 from dashboard.view import UPLOAD, Content, View
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
 from loadstone.readers import options
-from loadstone.readers.history import History, read_history
+from loadstone.readers.history import History, read_history, series_in
 from loadstone.readers.options import AmbiguousFileError, ReadOptions, SeriesReading
 
 _MOST_CHOICES = 60
+_NOT_KEPT = "These files are too large for the browser to keep, so a reload will forget them."
 
 
-def fund_file(view: View) -> History:
-    stated = ReadOptions.among({name: view.get(name) for name in view.params})
-    return read_history(uploaded_bytes(view.own["file"]), str(view.own.get("name"))[:80], stated)
+def given(view: View) -> dict[str, Any]:
+    """The options that the address alone cannot give: names, or else the visitor's files."""
+    chosen = view.all("index")
+    styles = ",".join(chosen) if len(chosen) > 1 else view.get("styles")
+    return {
+        "ticker": view.get("ticker") or _fund_file(view),
+        "styles": styles or _file(view, "indices"),
+    }
 
 
-def index_file(view: View) -> bytes | None:
-    return uploaded_bytes(view.own["indices"]) if "indices" in view.own else None
+def _fund_file(view: View) -> History:
+    name = str(view.own.get("name"))[:80]
+    return read_history(uploaded_bytes(view.own["file"]), name, _stated(view))
+
+
+def _stated(view: View) -> ReadOptions:
+    return ReadOptions.among({name: view.get(name) for name in view.params})
+
+
+def _file(view: View, name: str) -> bytes | None:
+    return uploaded_bytes(view.own[name]) if name in view.own else None
+
+
+def series_picker(view: View) -> Content:
+    """A file of several series cannot be read until the address names one."""
+    if view.get("ticker") or not view.get("column"):
+        return None
+    names = {each: each for each in series_in(uploaded_bytes(view.own["file"]), _stated(view))}
+    return toolbar(pick_one(view, "column", "Series", names, "", wide=True)) if names else None
 
 
 def problem(view: View, error: LoadstoneError) -> Content:
     if not isinstance(error, AmbiguousFileError):
         reset = html.A("Reset the options", href=view.path, className="button")
-        return message(error, reset if view.query else None, kind="error")
+        return message(
+            error, fetch_remedy(view, error), reset if view.query else None, kind="error"
+        )
     choices = [
         html.A(each, href=view.here(**{error.option: each}), className="button")
         for each in error.choices[:_MOST_CHOICES]
@@ -49,17 +76,26 @@ def chooser(view: View) -> Content:
     )
     body = card(
         "Choose a fund",
-        toolbar(pick_one(view, "ticker", "One that is followed", tickers, "", wide=True)),
+        toolbar(
+            pick_one(view, "ticker", "One that is followed", tickers, "", wide=True),
+            field("Or any ticker", dcc.Input(id="fund-typed", placeholder="FMAGX", debounce=True)),
+        ),
         drop_zone("fund-file", "Or drop a file of its prices or returns", options.UPLOAD),
         toolbar(*(stated if view.own else []), forget),
         html.Details([html.Summary("Use your own indices for its style"), indices]),
-        small("The server keeps no file. `loadstone add TICKER` follows another fund."),
+        message(_NOT_KEPT) if view.own.get("is_too_large") else None,
+        small("Files stay in this tab until you close it. The server keeps none."),
         span=12,
     )
     return html.Div(body, className="contents no-print")
 
 
-def register(app: Dash, _: Library) -> None:
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        ClientsideFunction("own", "openFund"),
+        Input("fund-typed", "value"),
+        prevent_initial_call=True,
+    )
     app.clientside_callback(
         ClientsideFunction("own", "keepFundFile"),
         Output(UPLOAD, "data"),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dash import html
 
 from dashboard.components.controls import toolbar
+from dashboard.components.fetching import fetch_button
 from dashboard.components.layout import action, cards, formula, jump, message, opening
 from dashboard.pages.portfolio import exposures, intake, risk
 from dashboard.view import Content, Page, View, settings_of
@@ -65,6 +66,7 @@ def _results(view: View) -> tuple[list[Content], list[Content]]:
         *(message(warning) for warning in view.own.get("warnings", ())),
         *map(message, own.said("gross", "remainder", "renamed", "currency")),
         exposures.unmodelled(own),
+        fetch_button(view, own.unmodelled.index),
     ]
     below = [
         *risk.sources(view, own),

@@ -1,0 +1,36 @@
+import pytest
+
+from dashboard.app import create_app
+from loadstone.store.store import Store
+
+
+@pytest.fixture
+def asked():
+    return []
+
+
+@pytest.fixture
+def fetcher(data_folder, asked):
+    def fetch(tickers):
+        asked.append(tickers)
+        yield {"message": "Downloading"}
+        yield {"added": tickers}
+
+    return create_app(Store(data_folder), fetch=fetch).server.test_client()
+
+
+def test_only_a_short_list_of_tickers_from_this_site_is_fetched(fetcher, asked):
+    for body in ([], "AAA", ["--help"], [1], ["AAA\nBBB"], [f"A{n}" for n in range(51)]):
+        assert fetcher.post("/fetch", json=body).status_code == 400
+    elsewhere = {"Origin": "https://example.com"}
+    assert fetcher.post("/fetch", json=["AAA"], headers=elsewhere).status_code == 403
+    assert asked == []
+
+
+def test_one_fetch_runs_at_a_time_and_its_reports_are_not_held_back(fetcher, asked):
+    with fetcher.post("/fetch", json=["brk.b"], headers={"Accept-Encoding": "gzip"}) as first:
+        assert first.is_streamed
+        assert fetcher.post("/fetch", json=["AAA"]).status_code == 409
+        assert first.text.split("\n\n")[1] == 'data: {"added":["BRK-B"]}'
+    assert fetcher.post("/fetch", json=["AAA"]).status_code == 200
+    assert asked == [["BRK-B"], ["AAA"]]
