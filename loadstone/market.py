@@ -66,6 +66,7 @@ class Market:
 
     table = _method(questions.TABLE)
     summary = _method(questions.SUMMARY)
+    changes = _method(questions.CHANGES)
     alpha = _method(questions.ALPHA)
     stock = _method(questions.STOCK)
     history = _method(questions.HISTORY)
@@ -81,6 +82,7 @@ class Market:
     exposures = _method(questions.EXPOSURES)
     macro = _method(questions.MACRO)
     backtest_beta = _method(questions.BACKTEST_BETA)
+    backtest_factors = _method(questions.BACKTEST_FACTORS)
     backtest_risk = _method(questions.BACKTEST_RISK)
     securities = _method(questions.SECURITIES)
     status = _method(questions.STATUS)

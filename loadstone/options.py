@@ -122,8 +122,10 @@ def month(*words: str) -> Rule:
 
     def check(name: str, value: object) -> str:
         if not re.fullmatch(pattern, spelled := str(value).strip().lower()):
+            others = "".join(f"or {word}, " for word in words)
             raise InvalidInputError(
-                f"The {name} month must be written YYYY-MM, such as 2024-06, not {spelled[:40]!r}."
+                f"The {name} month must be written YYYY-MM, such as 2024-06, {others}"
+                f"not {spelled[:40]!r}."
             )
         return spelled
 

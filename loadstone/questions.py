@@ -9,7 +9,9 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.settings import End, Settings
 from loadstone.display.answer import Answer
 from loadstone.options import Options
+from loadstone.research.changes.report import ChangeOptions, changes
 from loadstone.research.factors.beta_backtest import BacktestOptions, beta_backtest
+from loadstone.research.factors.estimate_backtest import EstimateOptions, estimate_backtest
 from loadstone.research.factors.history import FactorOptions, factor_returns
 from loadstone.research.factors.premia import PremiaOptions, premia
 from loadstone.research.factors.residualization import (
@@ -75,6 +77,7 @@ class Question(Generic[Given, Reply]):
 
 TABLE = Question("table", TableOptions, table, "--where 'beta<0.8' --output low.xlsx")
 SUMMARY = Question("summary", Settings, summary, "--end 2019-12")
+CHANGES = Question("changes", ChangeOptions, changes, "--since month")
 ALPHA = Question("alpha", AlphaOptions, alpha_screen, "--rate 0.1 --model ff6")
 STOCK = Question("stock", StockOptions, stock, "NVDA --table inputs --output nvda.csv")
 HISTORY = Question("history", HistoryOptions, history, "NVDA --path expanding")
@@ -90,6 +93,7 @@ RISK = Question("risk", End, risk_overview, "--end 2020-03")
 EXPOSURES = Question("exposures", ExposureOptions, stock_exposures, "NVDA")
 MACRO = Question("macro", MacroOptions, macro_sensitivities, "XOM --months 120")
 BACKTEST_BETA = Question("backtest/beta", BacktestOptions, beta_backtest, "--end 2019-12")
+BACKTEST_FACTORS = Question("backtest/factors", EstimateOptions, estimate_backtest, "--model ff6")
 BACKTEST_RISK = Question("backtest/risk", End, risk_scoreboard, "--format csv")
 SECURITIES = Question("securities", Options, securities, "--format csv")
 STATUS = Question("status", Options, status, "--format json", is_fixed=False)

@@ -29,6 +29,7 @@ ASKED = {
     "exposures": {"ticker": "AX1"},
     "fund": {"ticker": "AX1"},
     "residualize": {"series": "AX1", "on": "SIMS1"},
+    "backtest/factors": {"since": "2026-02"},
     "overlap": {"explain": "AX1"},
     "portfolio": {"holdings": HOLDINGS, "shock": "market -5%, oil +9%"},
 }

@@ -7,8 +7,10 @@ from dash import dcc, html
 
 from dashboard.components.layout import attributes
 from dashboard.view import Content, View, question_of
+from loadstone.data.dataset import Dataset
+from loadstone.data.estimated import can_estimate
 from loadstone.data.membership import usual_universe
-from loadstone.data.settings import MIN_MONTHS, Settings
+from loadstone.data.settings import MIN_MONTHS, TODAY, Settings
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
 from loadstone.store.market_data import FORMER, MEMBER
@@ -128,14 +130,25 @@ def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
     return view.dataset.remember(("ticker labels", funds_first), labels)
 
 
+def _ends(dataset: Dataset, settings: Settings) -> dict[str, str]:
+    months, last = dataset.member_months[MIN_MONTHS - 1 :], dataset.latest_month
+    published = month_labels(months[months <= last], f"Published ({last})")
+    if not can_estimate(dataset, settings.factor_model):
+        return published
+    later = {str(month): f"{month}, estimated" for month in months[months > last][::-1]}
+    return {TODAY: "Today, estimated", **later, **published}
+
+
 def control_bar(view: View, names: Collection[str]) -> list[Content]:
     dataset = view.dataset
     try:
         settings = view.settings
     except LoadstoneError:
         settings = Settings()
-    ends = dataset.member_months[dataset.member_months <= dataset.latest_month][MIN_MONTHS - 1 :]
     lengths = {str(n): f"{n} months" for n in _WINDOWS if n >= settings.sampling.least_months}
-    labels = {"months": lengths, "end": month_labels(ends, "Latest")}
-    usual = {"errors": settings.sampling.errors, "universe": usual_universe(dataset, settings.end)}
+    labels = {"months": lengths, "end": _ends(dataset, settings)}
+    usual = {
+        "errors": settings.sampling.errors,
+        "universe": usual_universe(dataset, settings.end_month),
+    }
     return [pick(view, Market.table, name, labels.get(name), usual.get(name)) for name in names]

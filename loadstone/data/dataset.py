@@ -71,6 +71,11 @@ class Dataset:
         return self.returns(DAILY)
 
     @cached_property
+    def months(self) -> pd.PeriodIndex:
+        """Every month from the first price to the last, whether it has finished or not."""
+        return pd.period_range(*self.data.prices.index[[0, -1]], freq="M", name="month")
+
+    @cached_property
     def latest_month(self) -> pd.Period:
         """The last month that both prices and French's factors have."""
         return min(self.monthly_returns.index[-1], self.factors(MONTHLY)["mkt"].last_valid_index())

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.settings import Settings
+from loadstone.data.settings import TODAY, Settings
 from loadstone.errors import MissingDataError
 from loadstone.stats.least_squares import Mask
 from loadstone.store.market_data import UNCLASSIFIED
@@ -30,12 +30,30 @@ def membership_on(spells: pd.DataFrame, days: pd.DatetimeIndex) -> pd.DataFrame:
 @remembered
 def monthly_membership(dataset: Dataset) -> pd.DataFrame | None:
     """Whether each was a member as each month began; None if the data has no such history."""
-    spells, months = dataset.data.membership, dataset.monthly_returns.index
+    spells, months = dataset.data.membership, dataset.months
     return None if spells is None else membership_on(spells, months.to_timestamp()).set_axis(months)
 
 
-def usual_universe(dataset: Dataset, end: str | None) -> str:
-    is_past = end is not None and pd.Period(end) < dataset.latest_month
+def comings_and_goings(dataset: Dataset, since: pd.Timestamp, day: pd.Timestamp) -> pd.DataFrame:
+    """By ticker, newest first: who joined or left after ``since``, up to ``day``."""
+    columns = ["name", "sector", "event", "date"]
+    if dataset.data.membership is None:
+        return pd.DataFrame(columns=columns).rename_axis("ticker")
+    spells = _described_spells(dataset).assign(joined=pd.col("start"), left=pd.col("end"))
+    events = (
+        spells.rename_axis("ticker")
+        .reset_index()
+        .melt(["ticker", "name", "sector"], ["joined", "left"], "event", "date")
+    )
+    # One spell that runs on into another is no change.
+    events = events[(events["date"] > since) & (events["date"] <= day)].drop_duplicates(
+        ["ticker", "date"], keep=False
+    )
+    return events.set_index("ticker")[columns].sort_values("date", ascending=False)
+
+
+def usual_universe(dataset: Dataset, end: pd.Period | None) -> str:
+    is_past = end is not None and end < dataset.latest_month
     return "then" if is_past and dataset.data.membership is not None else "current"
 
 
@@ -45,13 +63,17 @@ def universe_kind(dataset: Dataset, settings: Settings) -> str:
             "This data has no history of index membership: choose today's members, "
             "or refresh from a source with a membership table."
         )
-    return settings.universe or usual_universe(dataset, settings.end)
+    return settings.universe or usual_universe(dataset, settings.end_month)
+
+
+def _last_month(dataset: Dataset, settings: Settings) -> pd.Period:
+    return dataset.monthly_returns.index[-1] if settings.end == TODAY else dataset.latest_month
 
 
 def universe_month(dataset: Dataset, settings: Settings) -> pd.Period | None:
     """The month whose members and `labels` the settings choose, or None for today's."""
     is_then = universe_kind(dataset, settings) == "then"
-    return pd.Period(settings.end or dataset.latest_month) if is_then else None
+    return settings.end_month or _last_month(dataset, settings) if is_then else None
 
 
 def universe(dataset: Dataset, settings: Settings) -> pd.DataFrame:
@@ -108,7 +130,7 @@ def _described_spells(dataset: Dataset) -> pd.DataFrame:
 @remembered
 def monthly_sectors(dataset: Dataset) -> pd.DataFrame:
     """At each month's end, by ticker. The latest stands in until an index fund has given one."""
-    latest, months = _latest_sectors(dataset), dataset.monthly_returns.index
+    latest, months = _latest_sectors(dataset), dataset.months
     sectors = np.tile(latest.to_numpy(object), (len(months), 1))
     if (fund := dataset.index_fund) is not None:
         known = fund.months.dropna(subset="sector")

@@ -20,7 +20,11 @@ FACTOR_DAYS = 125
 MEMBER_LIST, MEMBER_LIST_DAYS = "Constituents", 14
 
 
-class About(TypedDict, total=False):
+class Estimated(TypedDict, total=False):
+    factors_estimated_from: str
+
+
+class About(Estimated, total=False):
     """The source, dates and settings behind an answer. It has only those that apply."""
 
     source: Required[str]
@@ -59,15 +63,24 @@ def provenance(dataset: Dataset | None, window: Window | None = None) -> About:
         if manifest.is_demo:
             about["notice"] = DEMO_NOTICES[manifest.source]
     if window is not None:
-        about |= {
-            "model": window.settings.model,
-            "months": len(window.months),
-            "start": str(window.start),
-            "end": str(window.end),
-            "frequency": window.settings.frequency,
-            "errors": window.settings.error_kind,
-        }
+        about = (
+            about
+            | estimates_used(window.estimated_from)
+            | {
+                "model": window.settings.model,
+                "months": min(len(window.months), window.settings.months),
+                "start": str(window.start),
+                "end": window.through,
+                "frequency": window.settings.frequency,
+                "errors": window.settings.error_kind,
+            }
+        )
     return about
+
+
+def estimates_used(first_month: pd.Period | None) -> Estimated:
+    """For the `About` of an answer that may have used estimated factors."""
+    return {"factors_estimated_from": str(first_month)} if first_month else {}
 
 
 def age_in_days(stamp: object, now: datetime | None = None) -> int:

@@ -17,6 +17,7 @@ from loadstone.data.risk_models import (
     Conditions,
     assemble,
 )
+from loadstone.data.settings import End
 from loadstone.errors import MissingDataError, SnapshotError
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.risk.model import WINDOW_DAYS, RiskModel, labelled
@@ -77,10 +78,10 @@ class Forecasts:
         return tuple(self.manifest["left_out"])
 
     def day(self, end: str | None) -> pd.Timestamp:
-        """The last close of a month, or the last of all."""
-        if not end:
+        """The last close of the month that an ``end`` option names, or the last of all."""
+        if (month := End(end=end).end_month) is None:
             return self.days[-1]
-        months, month = self.days.to_period("M"), pd.Period(end, "M")
+        months = self.days.to_period("M")
         if month not in months:
             raise MissingDataError(
                 f"There are risk forecasts for {months[0]} to {months[-1]}, and none for {month}."

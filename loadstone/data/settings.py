@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from loadstone.data.factors import MODELS, FactorSet
@@ -10,6 +11,7 @@ from loadstone.options import Options, between, month, one_of
 from loadstone.stats.standard_errors import ERRORS
 
 DEFAULT_MONTHS, MIN_MONTHS, MAX_MONTHS = 60, MONTHLY.least_months, 1200
+TODAY = "today"
 
 
 class Setting(Options):
@@ -41,9 +43,17 @@ class Months(Setting):
 
 
 class End(Setting):
-    end: Annotated[str | None, month()] = Field(
-        default=None, title="Ending", description="The last month to use; by default the latest."
+    end: Annotated[str | None, month(TODAY)] = Field(
+        default=None,
+        title="Ending",
+        description="The last month to use, or today. By default it is French's last; "
+        "his factors are estimated for any later end.",
     )
+
+    @property
+    def end_month(self) -> pd.Period | None:
+        """The month that was named, if one was."""
+        return None if self.end in (None, TODAY) else pd.Period(self.end, "M")
 
 
 class Sampling(Setting):

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.estimated import estimated_from, factors_for
 from loadstone.data.frequency import MONTHLY, months_of
-from loadstone.data.settings import MIN_MONTHS, Settings
+from loadstone.data.settings import MIN_MONTHS, TODAY, Settings
 from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.stats.least_squares import Mask
 from loadstone.stats.regression import Regression, regress
 from loadstone.store.market_data import FORMER
 
@@ -24,6 +26,8 @@ class Window:
     factors: pd.DataFrame
     """By month or day, named after the model's loadings."""
     risk_free: pd.Series
+    estimated_from: pd.Period | None = None
+    """The first month whose factors are estimates, if any are."""
 
     @property
     def start(self) -> pd.Period:
@@ -32,6 +36,11 @@ class Window:
     @property
     def end(self) -> pd.Period:
         return self.months[-1]
+
+    @property
+    def through(self) -> str:
+        """The last month or, where days and weeks run up to today, the last of those."""
+        return str(self.factors.index[-1] if self.settings.end == TODAY else self.end)[:10]
 
     @property
     def per_year(self) -> int:
@@ -77,22 +86,33 @@ def shared_window(
     shared = return_months[return_months.isin(factor_months)]
     if shared.empty:
         raise MissingDataError("The prices and French's factors have no finished month in common.")
-    end = pd.Period(settings.end, "M") if settings.end else shared[-1]
+    end = settings.end_month or shared[-1]
     if not shared[0] <= end <= shared[-1]:
         raise InvalidInputError(
             f"The end month must be from {shared[0]} to {shared[-1]}, "
             f"the months that prices and factors share, not {end}."
         )
     months = shared[shared <= end][-settings.months :]
-    factors = factors[factor_months.isin(months)]
-    return Window(settings, months, factors, factor_table["rf"].loc[factors.index])
+    is_kept = factor_months.isin(months)
+    if settings.end == TODAY and end + 1 >= factor_months[-1] and settings.sampling is not MONTHLY:
+        is_kept = in_window(factors.index, end, settings) & (factor_months >= shared[0])
+        months = factor_months[is_kept].unique()
+    factors, rows = factors[is_kept], factor_table.loc[factors.index[is_kept]]
+    return Window(settings, months, factors, rows["rf"], estimated_from(rows))
+
+
+def in_window(periods: pd.Index, end: pd.Period, settings: Settings) -> Mask:
+    """Whether each is late enough. Up to today, days and weeks count back from the last one."""
+    if settings.end == TODAY and settings.sampling is not MONTHLY:
+        return periods > periods[-1] - pd.DateOffset(months=settings.months)
+    return months_of(periods) > end - settings.months
 
 
 @remembered
 def window_of(dataset: Dataset, settings: Settings) -> Window:
     # The first month has a closing price and no return.
     months = dataset.monthly_returns.index[1:]
-    return shared_window(months, dataset.factors(settings.sampling), settings)
+    return shared_window(months, factors_for(dataset, settings), settings)
 
 
 def why_unfitted(dataset: Dataset, window: Window, fit: Regression) -> pd.Series:
@@ -112,7 +132,7 @@ def end_of_history(
 
     The month in which it failed is left out unless asked for, since it would decide every loading.
     """
-    if settings.end or dataset.data.securities.at[ticker, "role"] != FORMER:
+    if settings.end_month or dataset.data.securities.at[ticker, "role"] != FORMER:
         return None
     returns = dataset.monthly_returns.reindex(columns=[ticker])[ticker].dropna()
     last, span = dataset.latest_month, max(settings.months, MIN_MONTHS)
@@ -126,10 +146,10 @@ def end_of_history(
 def last_day(dataset: Dataset, settings: Settings) -> pd.Timestamp:
     """The last close that a view may use: a view of a past month sees no later prices."""
     days = dataset.data.prices.index
-    if settings.end is None:
+    if (end := settings.end_month) is None:
         return days[-1]
-    if settings.end < f"{days[0]:%Y-%m}" or settings.end > f"{days[-1]:%Y-%m}":
+    if end.end_time < days[0] or end.start_time > days[-1]:
         raise InvalidInputError(
             f"The end month must be from {days[0]:%Y-%m} to {days[-1]:%Y-%m}, not {settings.end}."
         )
-    return days[days <= pd.Period(settings.end).end_time][-1]
+    return days[days <= end.end_time][-1]

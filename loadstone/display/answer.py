@@ -67,6 +67,8 @@ class Answer:
 
     def __post_init__(self) -> None:
         headline, notes, captions = type(self).words(self)
+        if first := self.about.get("factors_estimated_from"):
+            headline += f" French's factors from {first} on are Loadstone's estimates."
         notes = {**notes, **self.remarks}
         printed = tuple(filter(None, notes.values()))
         vars(self).update(headline=headline, notes=printed, readings={**notes, **captions})

@@ -124,7 +124,7 @@ def from_start(
         return months, settings
     if start != FIRST:
         first = pd.Period(start, "M")
-        last = min(months[-1], pd.Period(settings.end or months[-1], "M"))
+        last = min(months[-1], settings.end_month or months[-1])
         if first > last:
             raise InvalidInputError(f"The start month must be {last} or earlier, not {first}.")
         months = months[months >= first]

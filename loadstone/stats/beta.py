@@ -3,33 +3,74 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.stats.least_squares import Floats
+
 # Welch (2022), "Simply Better Market Betas".
 WELCH_LIMITS = (-2.0, 4.0)
 WELCH_DECAY = 2 / 252
-WELCH_MIN_DAYS = 63
-# Older days would weigh under 0.00001 of the newest.
-WELCH_DAYS = 6 * 252
+FORECAST_DAYS, LEAST_DAYS = 6 * 252, 63
+FORECAST_COLUMNS = ["beta_forecast", "beta_forecast_low", "beta_forecast_high"]
+HALF_LIVES = (63, 378)
+_VOLATILITY_HALF_LIFE, _LEAST_VOLATILITY, _CALM_POWER = 10, 0.002, 1.5
+# The 80% interval reaches this far for a stock whose own moves are as large as the market's.
+_MARGIN, _MARGIN_POWER = 0.245, 2 / 3
+
+
+def market_volatility(market: pd.Series) -> Floats:
+    """Each day's, from the squared returns up to it."""
+    variance = (market**2).ewm(halflife=_VOLATILITY_HALF_LIFE).mean().to_numpy()
+    return np.fmax(np.sqrt(variance), _LEAST_VOLATILITY)
+
+
+def clipped(returns: Floats, market: Floats) -> Floats:
+    """Days by stocks, held between -2 and +4 times the market's return of the day."""
+    low, high = np.sort(np.outer(WELCH_LIMITS, market), axis=0)
+    return np.clip(returns, low[:, None], high[:, None])
+
+
+def forecast_weights(market: pd.Series) -> Floats:
+    """Half-lives by days. Calm days weigh more, so that a crisis does not decide the next year."""
+    age = np.arange(len(market))[::-1]
+    return 0.5 ** (age / np.array(HALF_LIVES)[:, None]) / market_volatility(market) ** _CALM_POWER
+
+
+def forecast_beta(returns: pd.DataFrame, market: pd.Series) -> pd.DataFrame:
+    """Each column's `beta_forecast` on ``market``, and the `_low` and `_high` of its 80% interval.
+
+    Both hold daily returns on the same rows, oldest first. The forecast is the mean of two
+    weighted slopes of clipped returns, one quick to change and one slow. A column with under 63
+    returns in the last year has none.
+    """
+    returns, market = returns.iloc[-FORECAST_DAYS:], market.iloc[-FORECAST_DAYS:]
+    beta = _clipped_slopes(returns, market, forecast_weights(market)).mean(axis=0)
+    moves = market.to_numpy()[-252:]
+    own = np.abs(returns.to_numpy()[-252:] - np.outer(moves, beta))
+    with np.errstate(invalid="ignore"):
+        noise = np.nansum(own, axis=0) / (np.nan_to_num(np.abs(moves)) @ np.isfinite(own))
+    margin = _MARGIN * noise**_MARGIN_POWER
+    ends = np.column_stack([beta, beta - margin, beta + margin])
+    return pd.DataFrame(ends, returns.columns, FORECAST_COLUMNS)
 
 
 def welch_beta(returns: pd.DataFrame, market: pd.Series) -> pd.Series:
-    """Each column's beta on ``market``, from daily returns on the same rows, oldest first.
+    """Welch's own estimator, which weighs days by their age alone."""
+    returns, market = returns.iloc[-FORECAST_DAYS:], market.iloc[-FORECAST_DAYS:]
+    weights = np.exp(-WELCH_DECAY * np.arange(len(market))[None, ::-1])
+    return pd.Series(_clipped_slopes(returns, market, weights)[0], returns.columns)
 
-    Returns are clipped to between -2 and +4 times the market's, and recent days weigh more.
-    A column with under 63 returns in the last year has no forecast.
-    """
-    days = np.flatnonzero(np.isfinite(market.to_numpy()))
-    days = days[days >= len(market) - WELCH_DAYS]
-    moves, age = market.to_numpy()[days], len(market) - 1 - days
-    limits = np.sort(np.outer(WELCH_LIMITS, moves), axis=0)
-    clipped = np.clip(returns.to_numpy().T[:, days], *limits)
-    valid = np.isfinite(clipped)
-    clipped[~valid] = 0
+
+def _clipped_slopes(returns: pd.DataFrame, market: pd.Series, weights: Floats) -> Floats:
+    """A row of slopes for each row of weights."""
+    values = clipped(returns.to_numpy(), market.to_numpy())
+    valid, moves = np.isfinite(values), np.nan_to_num(market.to_numpy())
+    values[~valid] = 0
     # With one factor, five weighted sums are the whole fit, at a third of the cost of `regress`.
-    powers = np.exp(-WELCH_DECAY * age)[:, None] * moves[:, None] ** [0, 1, 2]
-    (total, x, xx), (y, xy) = (valid @ powers).T, (clipped @ powers[:, :2]).T
-    is_trading = valid[:, age < 252].sum(axis=1) >= WELCH_MIN_DAYS
+    powers = np.vstack([weights, weights * moves, weights * moves**2])
+    total, x, xx = np.split(powers @ valid, 3)
+    y, xy = np.split(powers[: 2 * len(weights)] @ values, 2)
+    is_trading = valid[-252:].sum(axis=0) >= LEAST_DAYS
     spread = np.where(is_trading & (total * xx > x**2), total * xx - x**2, np.nan)
-    return pd.Series((total * xy - x * y) / spread, returns.columns, name="beta_forecast")
+    return (total * xy - x * y) / spread
 
 
 def blume_beta(beta: pd.Series | float) -> pd.Series | float:

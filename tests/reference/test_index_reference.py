@@ -60,4 +60,4 @@ def test_the_forecast_beats_the_usual_beta_by_a_third(market):
     answer = market.backtest_beta()
     rmse = answer.scores["rmse"]
     assert (answer.first_forecast, answer.last_forecast) == ("2011-12", "2025-06")
-    assert rmse["Welch (the forecast)"] <= min(0.275, 2 / 3 * rmse["60-month OLS"])
+    assert rmse["The forecast"] <= min(0.275, 2 / 3 * rmse["60-month OLS"])

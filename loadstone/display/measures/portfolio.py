@@ -55,7 +55,7 @@ _PORTFOLIO = {
     "hedge_with": Measure("Hedge with", TEXT),
     "target_beta": Measure("Target beta"),
     "hedge_beta": Measure(
-        "Forecast beta on the hedge", NUMBER, "Welch's forecast, against the hedging instrument."
+        "Forecast beta on the hedge", NUMBER, "The forecast, against the hedging instrument."
     ),
     "hedge_weight": Measure("Hedge weight", SIGNED_PERCENT, "Below 0, sell short."),
     "hedge_value": Measure("Hedge", DOLLARS, "Below 0, sell short."),

@@ -91,6 +91,7 @@ MEASURES: dict[str, Measure] = {
     "factor_moves": Measure("What the factors did"),
     "factor_correlations": Measure("Forecast correlations"),
     "return_day": Measure("Last day", SMALL_PERCENT),
+    "return_week": Measure("Last week", SIGNED_PERCENT, "The last 5 trading days."),
     "return_month": Measure("Last month", SIGNED_PERCENT, "The last 21 trading days."),
     "return_year": Measure("Last year", SIGNED_PERCENT, "The last 252 trading days."),
     "scree": Measure("Principal components"),

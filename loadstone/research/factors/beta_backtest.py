@@ -8,18 +8,19 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import End, Universe
 from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
-from loadstone.display.measures import named
+from loadstone.display.measures import Measure, named
 from loadstone.display.measures.measure import PRECISE
 from loadstone.errors import MissingDataError
 from loadstone.research.factors import wording
-from loadstone.research.factors.wording import HISTORICAL, WELCH
+from loadstone.research.factors.wording import FORECAST, HISTORICAL, WELCH
 from loadstone.research.index.forecast import benchmark_returns
-from loadstone.stats.beta import blume_beta, vasicek, welch_beta
+from loadstone.stats.beta import blume_beta, forecast_beta, vasicek, welch_beta
 from loadstone.stats.regression import regress
 
 _MONTHS, _DAYS = 60, 252
 # A few days missing from a year should not cost a stock its place in the test.
 _LEAST_DAYS = 200
+_MARGIN = Measure("Mean ±", explanation="Half the width of the 80% interval.")
 
 
 class BacktestOptions(Universe, End):
@@ -33,6 +34,8 @@ class BetaBacktest(Answer, words=wording.beta_backtest, main_table="scores"):
     scores: pd.DataFrame
     by_year: pd.DataFrame
     """Each estimator's RMSE by the year of the forecast."""
+    intervals: pd.DataFrame
+    """How often the 80% interval held the outcome, by how volatile the stock had been."""
     benchmark: str = on_request()
     contenders: list[str] = on_request()
     """The estimator that Loadstone uses, then those that it has to beat."""
@@ -45,14 +48,22 @@ def beta_backtest(dataset: Dataset, options: BacktestOptions) -> BetaBacktest:
     day, members = last_day(dataset, settings), universe(dataset, settings).index
     market = benchmark_returns(dataset).loc[:day]
     daily = dataset.daily_returns.loc[:day].reindex(columns=members)
-    misses = {}
+    misses, outcomes = {}, []
     for quarter_end in _quarter_ends(dataset):
         known = daily.index.searchsorted(quarter_end.end_time)
         later = slice(known, known + _DAYS)
         if later.stop <= len(daily):
-            outcome = regress(daily.iloc[later], market.iloc[later], min_obs=_LEAST_DAYS)
-            forecasts = _forecasts(dataset, quarter_end, daily.iloc[:known], market.iloc[:known])
-            misses[quarter_end] = forecasts.sub(outcome.coefficients.iloc[:, 1], axis=0).dropna()
+            fit = regress(daily.iloc[later], market.iloc[later], min_obs=_LEAST_DAYS)
+            past, outcome = daily.iloc[:known], fit.coefficients.iloc[:, 1]
+            ours, low, high = forecast_beta(past, market.iloc[:known]).to_numpy().T
+            forecasts = _rivals(dataset, quarter_end, past, market.iloc[:known])
+            misses[quarter_end] = forecasts.assign(**{FORECAST: ours}).sub(outcome, axis=0).dropna()
+            figures = {
+                "share_held": outcome.between(low, high),
+                "beta_margin": (high - low) / 2,
+                "volatility": past.tail(_DAYS).std(),
+            }
+            outcomes.append(pd.DataFrame(figures).loc[misses[quarter_end].index])
     if not sum(map(len, misses.values())):
         raise MissingDataError("Testing beta forecasts needs about seven years of daily prices.")
     every = pd.concat(misses)
@@ -63,15 +74,31 @@ def beta_backtest(dataset: Dataset, options: BacktestOptions) -> BetaBacktest:
     return BetaBacktest(
         about=provenance(dataset)
         | {"universe": universe_kind(dataset, settings), "end": f"{day:%Y-%m}"},
-        own_measures=named(every.columns, PRECISE),
+        own_measures=named(every.columns, PRECISE) | {"beta_margin": _MARGIN},
         benchmark=dataset.data.benchmark,
-        contenders=[WELCH, HISTORICAL, "Always 1"],
+        contenders=[FORECAST, HISTORICAL, "Always 1"],
         n_forecasts=len(every),
         first_forecast=str(quarters[0]),
         last_forecast=str(quarters[-1]),
         scores=pd.DataFrame(scores).sort_values("rmse").rename_axis("estimator"),
         by_year=(every**2).groupby(years).mean() ** 0.5,
+        intervals=_by_volatility(outcomes),
     )
+
+
+def _by_volatility(outcomes: list[pd.DataFrame]) -> pd.DataFrame:
+    every = pd.concat(outcomes)
+    ranks = pd.concat([each["volatility"].rank(pct=True) for each in outcomes])
+    groups = {
+        "Calmest third": ranks <= 1 / 3,
+        "Middle third": ranks.between(1 / 3, 2 / 3, "right"),
+        "Most volatile third": ranks > 2 / 3,
+        "All": ranks.notna(),
+    }
+    means = {
+        name: every[["share_held", "beta_margin"]][held].mean() for name, held in groups.items()
+    }
+    return pd.DataFrame(means).T.rename_axis("group")
 
 
 def _quarter_ends(dataset: Dataset) -> pd.PeriodIndex:
@@ -80,7 +107,7 @@ def _quarter_ends(dataset: Dataset) -> pd.PeriodIndex:
     return months[(months.month % 3 == 0) & ((months.month == 12).cumsum() > 0)]
 
 
-def _forecasts(
+def _rivals(
     dataset: Dataset, month: pd.Period, daily: pd.DataFrame, market: pd.Series
 ) -> pd.DataFrame:
     months = dataset.monthly_returns.loc[:month].tail(_MONTHS)

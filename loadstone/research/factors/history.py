@@ -6,6 +6,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.estimated import factors_for
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import MONTHLY, months_of
 from loadstone.data.provenance import provenance
@@ -38,14 +39,16 @@ def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
     window, model = window_of(dataset, settings), settings.factor_model
     returns = window.factors
     if options.span == "all":
-        returns = model.returns(dataset.factors(settings.sampling)).loc[: returns.index[-1]]
+        returns = model.returns(factors_for(dataset, settings)).loc[: returns.index[-1]]
     grown, start = growth(returns), months_of(returns.index)[0]
     drawdowns = grown / grown.cummax().clip(lower=1) - 1
     record = performance(returns, window.per_year).assign(
         t=returns.mean() / returns.sem(), max_drawdown=drawdowns.min()
     )
     if settings.sampling is not MONTHLY:
-        monthly = dataset.factors(MONTHLY).reindex(columns=[each.column for each in model.factors])
+        monthly = factors_for(dataset, settings.but(frequency=None, months=None)).reindex(
+            columns=[each.column for each in model.factors]
+        )
         means = monthly.loc[start : window.end].mean().to_numpy()
         record.insert(1, "monthly_return_annual", 12 * means)
     return FactorReturns(

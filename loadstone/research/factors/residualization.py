@@ -9,14 +9,16 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.estimated import estimated_from, factors_for
 from loadstone.data.factors import FACTOR_LABELS, FACTORS, MODELS
 from loadstone.data.frequency import months_of
-from loadstone.data.provenance import About, provenance
+from loadstone.data.provenance import About, estimates_used, provenance
 from loadstone.data.settings import (
     Fit,
     Period,
     Settings,
 )
+from loadstone.data.window import in_window
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import Measure, named
 from loadstone.display.measures.measure import SIGNED_PERCENT
@@ -193,8 +195,9 @@ def _returns(
     months = months_of(table.index)
     if len(table):
         kept, stretched = from_start(months.unique(), settings, options.start)
-        last = min(kept[-1], pd.Period(settings.end or kept[-1], "M"))
-        table = table[months.isin(kept[(kept <= last) & (kept > last - stretched.months)])]
+        last = min(kept[-1], settings.end_month or kept[-1])
+        table = table[months.isin(kept[kept <= last])]
+        table = table[in_window(table.index, last, stretched)]
     if len(table) < (needed := max(settings.min_obs, len(names) + 2)):
         raise MissingDataError(
             f"These share {len(table)} of the {needed} returns needed in the window; "
@@ -206,6 +209,8 @@ def _returns(
         "frequency": settings.frequency,
         "returns": "as given" if dataset is None else "over the risk-free rate",
     }
+    if dataset is not None:
+        about |= estimates_used(estimated_from(factors_for(dataset, settings).loc[table.index]))
     found = (
         each.findings(pd.period_range(about["start"], about["end"], freq="M")) for each in subjects
     )
@@ -224,7 +229,7 @@ def _series(dataset: Dataset | None, given: Subject | str, settings: Settings) -
     if isinstance(given, Subject) and given.own and dataset is None:
         return given.own.returns(settings.sampling).rename(given.name)
     assert dataset is not None
-    table = dataset.factors(settings.sampling)
+    table = factors_for(dataset, settings)
     if isinstance(given, str):
         model = next(m for m in (settings.factor_model, *MODELS.values()) if given in m.loadings)
         return model.returns(table)[given].rename(FACTOR_LABELS[given])

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from loadstone.data.factors import MODELS
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import SIGNIFICANCE
 
 if TYPE_CHECKING:
     from loadstone.research.factors.beta_backtest import BetaBacktest
+    from loadstone.research.factors.estimate_backtest import EstimateBacktest
     from loadstone.research.factors.history import FactorReturns
     from loadstone.research.factors.premia import Premia
     from loadstone.research.factors.residualization import Overlap, Residualized
 
-HISTORICAL, WELCH = "60-month OLS", "Welch (the forecast)"
+HISTORICAL, FORECAST, WELCH = "60-month OLS", "The forecast", "Welch"
 _HIGH_INFLATION = 5
 
 
@@ -52,17 +54,37 @@ def premia(paid: Premia) -> Wording:
     )
 
 
+def estimate_backtest(test: EstimateBacktest) -> Wording:
+    about, misses = test.about, test.loading_misses
+    estimating, waiting = (misses.loc[name] for name in ("Estimating", "Waiting"))
+    return Wording(
+        f"With French's last {test.months_ahead} months estimated, a stock's "
+        f"{MODELS[about['model']].label} beta typically missed the final figure by "
+        f"{estimating['beta']:.3f} and its alpha by {100 * estimating['alpha_annual']:.1f} points. "
+        f"Keeping the older window missed by {waiting['beta']:.3f} and "
+        f"{100 * waiting['alpha_annual']:.1f} points.",
+        {
+            "sample": f"His files were cut short {test.n_forecasts} times, to estimate months from "
+            f"{about['start']} to {about['end']}. The fits are 60 months long, for today's members."
+        },
+    )
+
+
 def beta_backtest(test: BetaBacktest) -> Wording:
-    rmse, about = test.scores["rmse"], test.about
+    rmse, about, held = test.scores["rmse"], test.about, test.intervals["share_held"]
     members = "today's members" if about["universe"] == "current" else f"those of {about['end']}"
     return Wording(
-        f"Over {test.n_forecasts:,} forecasts of the next year's daily beta, Welch's typically "
-        f"missed by {rmse[WELCH]:.3f}, the usual 60-month beta by {rmse[HISTORICAL]:.3f}, "
+        f"Over {test.n_forecasts:,} forecasts of the next year's daily beta, ours typically "
+        f"missed by {rmse[FORECAST]:.3f}, Welch's estimator by {rmse[WELCH]:.3f}, "
+        f"the usual 60-month beta by {rmse[HISTORICAL]:.3f}, "
         f"and guessing 1 by {rmse['Always 1']:.3f}.",
         {
+            "interval": f"The 80% interval held {held.iloc[-1]:.0%} of the outcomes: "
+            f"{held.iloc[0]:.0%} for the calmest third of stocks, and {held.iloc[-2]:.0%} for the "
+            "most volatile.",
             "sample": f"The forecasts run from {test.first_forecast} to {test.last_forecast}, and "
             f"the stocks are {members}. The target is the beta of the next year's daily returns "
-            f"on {test.benchmark}, which favours estimates made from daily returns."
+            f"on {test.benchmark}, which favours estimates made from daily returns.",
         },
     )
 

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.estimated import factors_for
 from loadstone.data.frequency import months_of
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import Fit, Settings
@@ -84,7 +85,7 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     subject = subject_of(dataset, options.ticker, options, factors)
     settings = suited(options.settings, [subject])
     sampling, own = settings.sampling, subject.own
-    table = dataset.factors(sampling) if dataset and not french else sampling.factors(*factors)
+    table = factors_for(dataset, settings) if dataset and not french else sampling.factors(*factors)
     window = _window(subject, table, settings, options.start)
     returns = subject.returns(settings.sampling, table.index).reindex(window.factors.index)
     # Less a rate that moves, a constant would pass for a return that varies.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.errors import MissingDataError
-from loadstone.stats.beta import welch_beta
+from loadstone.stats.beta import FORECAST_COLUMNS, forecast_beta
 
 
 def benchmark_returns(dataset: Dataset) -> pd.Series:
@@ -18,10 +18,10 @@ def benchmark_returns(dataset: Dataset) -> pd.Series:
 
 
 @remembered
-def beta_forecasts(dataset: Dataset, day: pd.Timestamp) -> pd.Series:
-    """Welch's beta at that close; NaN where the data cannot support one."""
+def beta_forecasts(dataset: Dataset, day: pd.Timestamp) -> pd.DataFrame:
+    """Each forecast beta and its interval at that close; NaN where the data cannot support one."""
     try:
         market = benchmark_returns(dataset)
     except MissingDataError:
-        return pd.Series(np.nan, dataset.data.prices.columns, name="beta_forecast")
-    return welch_beta(dataset.daily_returns.loc[:day], market.loc[:day])
+        return pd.DataFrame(np.nan, dataset.data.prices.columns, FORECAST_COLUMNS)
+    return forecast_beta(dataset.daily_returns.loc[:day], market.loc[:day])

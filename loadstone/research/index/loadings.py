@@ -124,7 +124,7 @@ def _rows(
     capm = estimate_columns(window.fit_capm(excess), window.per_year)
     forecasts = beta_forecasts(dataset, last_day(dataset, settings))
     beside = {
-        "beta_forecast": forecasts.reindex(own.index),
+        **forecasts.reindex(own.index),
         "beta_capm": capm["beta"],
         "beta_capm_se": capm["beta_se"],
         "beta_blume": blume_beta(capm["beta"]),

@@ -186,8 +186,8 @@ def _sector_weights(dataset: Dataset, positions: Positions, settings: Settings) 
         own["Cash"] = positions.cash_weight
     table, caps = own.to_frame(), index_caps(dataset)
     if caps is not None:
-        if settings.end:
-            caps = caps[caps["date"] <= pd.Period(settings.end).end_time]
+        if settings.end_month:
+            caps = caps[caps["date"] <= settings.end_month.end_time]
         recent = caps[caps["date"] > caps["date"].max() - pd.DateOffset(years=1)]
         latest = recent.sort_values("date").groupby("ticker")["market_cap"].last()
         by_sector = latest.groupby(universe(dataset, settings)["sector"]).sum()

@@ -71,7 +71,7 @@ def _months(
 ) -> pd.PeriodIndex:
     """By default from the window's start to the last finished month, or to a chosen end."""
     known = returns.index[returns.notna().any(axis=1)]
-    last_month = pd.Period(through or window.settings.end or known[-1], "M")
+    last_month = pd.Period(through or window.settings.end_month or known[-1], "M")
     first_month = pd.Period(start or window.start, "M")
     months = known[(known >= first_month) & (known <= last_month)]
     if months.empty:

@@ -14,7 +14,7 @@ from loadstone.errors import MissingDataError
 from loadstone.options import between, text
 from loadstone.research.portfolio.positions import Positions, last_prices
 from loadstone.research.portfolio.wording import NEEDS_PRICES
-from loadstone.stats.beta import WELCH_DAYS, welch_beta
+from loadstone.stats.beta import FORECAST_DAYS, forecast_beta
 
 
 class HedgeOptions(End):
@@ -48,9 +48,10 @@ def size_hedge(dataset: Dataset, positions: Positions, options: HedgeOptions) ->
     none, weights = Hedge(hedge_with=instrument, target_beta=options.target_beta), positions.weights
     if not dataset.has_daily_prices:
         return none
-    recent = dataset.daily_returns.loc[: last_day(dataset, options.settings)].iloc[-WELCH_DAYS:]
+    recent = dataset.daily_returns.loc[: last_day(dataset, options.settings)].iloc[-FORECAST_DAYS:]
     market = recent.reindex(columns=[instrument])
-    betas = welch_beta(recent.reindex(columns=weights.index), market[instrument]).dropna()
+    betas = forecast_beta(recent.reindex(columns=weights.index), market[instrument])
+    betas = betas["beta_forecast"].dropna()
     if betas.empty:
         if options.hedge_with:
             raise MissingDataError(f"{NEEDS_PRICES.format(instrument)}.")

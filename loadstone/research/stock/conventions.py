@@ -28,7 +28,7 @@ def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Serie
         "Vasicek": (own["beta_vasicek"], "CAPM, moved toward the average as far as it is unsure"),
         "As on Yahoo": (yahoo, f"60 months to {months.index[-1]}, on {benchmark} alone"),
         "As on Bloomberg": (blume_beta(weekly), f"Two years of weeks on {benchmark}, then Blume"),
-        "Forecast": (own["beta_forecast"], f"Clipped daily returns to {day:%Y-%m-%d} (Welch)"),
+        "Forecast": (own["beta_forecast"], f"Clipped, weighted daily returns to {day:%Y-%m-%d}"),
     }
     return pd.DataFrame(rows.values(), pd.Index(rows, name="convention"), ["beta", "recipe"])
 

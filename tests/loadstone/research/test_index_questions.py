@@ -186,7 +186,7 @@ def test_beta_pays_where_capm_holds(market):
 
 def test_daily_estimators_win_the_backtest_and_short_data_is_told_so(market, simulation):
     rmse = market.backtest_beta().scores["rmse"]
-    assert rmse["Welch (the forecast)"] < 0.7 * rmse["60-month OLS"]
+    assert rmse["The forecast"] < 0.7 * rmse["60-month OLS"]
     with pytest.raises(MissingDataError, match="seven years"):
         market_of(simulation.data, prices=simulation.data.prices.loc["2022":]).backtest_beta()
 

@@ -137,7 +137,7 @@ def test_changing_a_returned_table_changes_no_later_answer(market):
         ({"months": 12}, "from 24 to 1200"),
         ({"months": "1e9"}, "whole number"),
         ({"end": "June"}, "YYYY-MM"),
-        ({"end": "2026-06"}, "from 2017-07 to 2026-05"),
+        ({"end": "2017-01"}, "from 2017-07 to 2026-05"),
         ({"where": ["beta~1"]}, "like beta<0.8"),
         ({"where": ["beta<low"]}, "with a number"),
         ({"where": ["height>1"]}, "Unknown column"),

@@ -70,6 +70,7 @@ QUESTIONS = {
     "table": lambda m, then, end: m.table(end=end),
     "table, daily": lambda m, then, end: m.table(end=end, frequency="daily", months=12),
     "summary": lambda m, then, end: m.summary(end=end),
+    "changes": lambda m, then, end: m.changes(end=end, since="year"),
     "alpha": lambda m, then, end: m.alpha(end=end, errors="newey-west"),
     "stock": lambda m, then, end: m.stock(then.loadings().index[3], end=end),
     "history": lambda m, then, end: m.history(then.loadings().index[3], end=end),

@@ -13,7 +13,7 @@ from loadstone.data.window import window_of
 from loadstone.display.export import render
 from loadstone.errors import InvalidInputError, LoadstoneError, MissingDataError
 from loadstone.research.estimates import intervals
-from loadstone.stats.beta import welch_beta
+from loadstone.stats.beta import forecast_beta
 from loadstone.store.snapshot import Snapshot
 
 DEFAULT = Settings()
@@ -129,8 +129,8 @@ def test_with_no_net_value_weights_are_of_the_gross_and_keep_their_signs(dataset
 def test_adding_the_hedge_brings_the_forecast_beta_to_its_target(dataset, instrument):
     answer = portfolio(dataset, MIXED, DEFAULT, target_beta="0.25", hedge_with=instrument.lower())
     dollars = pd.concat([answer.holdings["value"], pd.Series({instrument: answer.hedge_value})])
-    betas = welch_beta(dataset.daily_returns[dollars.index], dataset.daily_returns[instrument])
-    assert betas @ dollars / answer.total == pytest.approx(0.25)
+    betas = forecast_beta(dataset.daily_returns[dollars.index], dataset.daily_returns[instrument])
+    assert betas["beta_forecast"] @ dollars / answer.total == pytest.approx(0.25)
     last_close = dataset.data.prices[instrument].iloc[-1]
     assert answer.hedge_shares * last_close == pytest.approx(answer.hedge_value)
 

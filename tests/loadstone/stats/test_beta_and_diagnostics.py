@@ -9,7 +9,7 @@ from statsmodels.stats.stattools import jarque_bera
 
 from benchmarks.null_markets import noisy_market
 from loadstone import regress
-from loadstone.stats.beta import blume_beta, vasicek, welch_beta
+from loadstone.stats.beta import blume_beta, forecast_beta, vasicek, welch_beta
 from loadstone.stats.cross_section import fama_macbeth_slopes, sorted_means
 from loadstone.stats.diagnostics import cooks_distance, residual_tests
 
@@ -31,9 +31,24 @@ def test_welch_is_weighted_least_squares_on_clipped_returns():
     assert welch_beta(returns, market)[0] == pytest.approx(expected.params.iloc[1], rel=1e-10)
 
 
-def test_welch_is_unbiased_at_one_and_steadier_than_least_squares():
+def test_the_forecast_is_the_mean_of_two_weighted_fits_that_favour_calm_days():
+    returns, market = daily_market(1)
+    returns.iloc[100:110] = np.nan
+    limits = [-2 * market, 4 * market]
+    clipped = returns[0].clip(np.minimum(*limits), np.maximum(*limits))
+    calm = (market**2).ewm(halflife=10).mean() ** -0.75
+    fits = [
+        sm.WLS(clipped, sm.add_constant(market), calm * fading, missing="drop").fit()
+        for fading in 0.5 ** (np.arange(700)[::-1] / np.array([[63], [378]]))
+    ]
+    beta, low, high = forecast_beta(returns, market).loc[0]
+    assert beta == pytest.approx(np.mean([each.params[0] for each in fits]))
+    assert 0 < beta - low == pytest.approx(high - beta)
+
+
+def test_the_forecast_is_unbiased_at_one_and_steadier_than_least_squares():
     returns, market = daily_market(500)
-    forecasts = welch_beta(returns, market)
+    forecasts = forecast_beta(returns, market)["beta_forecast"]
     assert forecasts.mean() == pytest.approx(1, abs=0.01)
     assert forecasts.std() < regress(returns.tail(252), market).coefficients[0].std()
 
@@ -41,7 +56,7 @@ def test_welch_is_unbiased_at_one_and_steadier_than_least_squares():
 def test_a_stock_that_stopped_trading_has_no_forecast():
     returns, market = daily_market(2)
     returns.iloc[-200:, 0] = np.nan
-    assert welch_beta(returns, market).isna().tolist() == [True, False]
+    assert forecast_beta(returns, market).isna().sum(axis=1).tolist() == [3, 0]
 
 
 def test_blume_and_vasicek():

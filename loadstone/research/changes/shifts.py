@@ -1,0 +1,59 @@
+"""Whose forecast beta and loadings moved by more than their noise."""
+
+import numpy as np
+import pandas as pd
+
+from loadstone.data.factors import FactorSet
+from loadstone.stats.beta import FORECAST_DAYS, HALF_LIVES, LEAST_DAYS, clipped, forecast_weights
+from loadstone.stats.least_squares import Floats
+from loadstone.stats.shifts import shift_errors
+
+FIT_DAYS, _LEAST_FIT_DAYS = 252, 200
+
+
+def loading_shifts(
+    returns: pd.DataFrame, factors: pd.DataFrame, model: FactorSet, since: pd.Timestamp
+) -> pd.DataFrame:
+    """Fits of a year of daily returns, to ``since`` and to the last day of ``returns``."""
+    factors = factors.reindex(returns.index)
+    n_before = returns.index.searchsorted(since, side="right")
+    rows = np.arange(len(returns))
+    before, after = (((rows < n) & (rows >= n - FIT_DAYS))[None] for n in (n_before, len(rows)))
+    used = (before | after)[0]
+    found = shift_errors(
+        returns[used].sub(factors["rf"][used], axis=0),
+        model.returns(factors).reindex(returns.index[used]),
+        before[:, used].astype(float),
+        after[:, used].astype(float),
+        _LEAST_FIT_DAYS,
+    )
+    return _rows(model.loadings, returns.columns, *found)
+
+
+def forecast_shifts(returns: pd.DataFrame, market: pd.Series, since: pd.Timestamp) -> pd.DataFrame:
+    n_before = returns.index.searchsorted(since, side="right")
+    first = max(n_before - FORECAST_DAYS, 0)
+    weights = np.zeros((2, len(HALF_LIVES), len(returns)))
+    for side, n_days in zip(weights, (n_before, len(returns)), strict=True):
+        days = slice(max(n_days - FORECAST_DAYS, 0), n_days)
+        side[:, days] = forecast_weights(market.iloc[days])
+    returns, market = returns.iloc[first:], market.iloc[first:]
+    limited = pd.DataFrame(clipped(returns.to_numpy(), market.to_numpy()), *returns.axes)
+    before, after = weights[:, :, first:]
+    found = shift_errors(limited, market.to_frame(), before, after, LEAST_DAYS)
+    # A stock that has stopped trading has no forecast.
+    is_trading = returns.tail(FIT_DAYS).count().to_numpy() >= LEAST_DAYS
+    return _rows(["beta_forecast"], returns.columns, *found)[is_trading]
+
+
+def _rows(
+    names: list[str], tickers: pd.Index, before: Floats, now: Floats, errors: Floats
+) -> pd.DataFrame:
+    index = pd.MultiIndex.from_product([names, tickers], names=["loading", "ticker"])
+    change = now - before
+    with np.errstate(invalid="ignore", divide="ignore"):
+        columns = {"before": before, "now": now, "change": change, "t": change / errors}
+    return pd.DataFrame({name: each.ravel() for name, each in columns.items()}, index)
+
+
+NO_SHIFTS = _rows([], pd.Index([], dtype="str"), *np.empty((3, 0)))
