@@ -86,6 +86,8 @@ def read_history(
     if frequency == "monthly":
         values = _dated_by_month_end(grid, values, kind)
     values, warnings = _one_row_a_date(grid, values), []
+    if (values > (0 if kind == "prices" else -np.inf)).sum().max() < 2:
+        raise UnreadableFileError(f"{grid.name} needs {kind} on at least two dates.")
     span = f"{values.first_valid_index():%F} to {values.last_valid_index():%F}"
     if kind == "returns":
         values = _simple_returns(grid, series, values, forms)
@@ -141,7 +143,7 @@ def _simple_returns(
     grid: Grid, series: DatedSeries, values: pd.DataFrame, forms: dict[str, set[str]]
 ) -> pd.DataFrame:
     summed = [name for name in values if "cumulative" in forms[name]]
-    steps = values.assign(**{name: values[name].diff() for name in summed})
+    steps = values.assign(**{name: values[name].dropna().diff() for name in summed})
     returns = values / _scale(grid, series, steps.dropna(how="all"))
     for name, own in returns.items():
         own = np.expm1(own.clip(upper=50)) if "log" in forms[name] else own

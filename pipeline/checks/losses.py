@@ -44,6 +44,8 @@ def require_whole_ending(file: Path, separator: str) -> None:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
         # Digits and separators are the same bytes in every encoding, apart from UTF-16's zeros.
         tail = stream.read().replace(b"\0", b"").decode("latin-1")
+    if tail.endswith(("\n", "\r")):
+        return
     *lines, last = re.split(r"[\r\n]+", tail)
     above, cells = [line.split(separator) for line in lines[1:]], last.split(separator)
     if not last or len(above) < _LEAST_LINES or not _NUMBER.fullmatch(cells[-1]):

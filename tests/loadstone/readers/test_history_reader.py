@@ -146,6 +146,8 @@ def test_a_doubt_is_asked_about_and_then_settled(text, option, choice, last):
         (table("Close", [1, 2, 3], ["2024-01-15", "2024-02-15", "2024-03-15"]), "ends of two"),
         (table("Close", [1, 2, 3], [MONTH_ENDS[0], *MONTH_ENDS]), "different numbers for 2024-01"),
         (table("Close", ["1,000.5", "1,100.5"], separator=","), "more cells than the header"),
+        (table("Close", [0, 0, 0]), "needs prices on at least two dates"),
+        (table("Cum. return", [0.1, 0.1], MONTH_ENDS[:1] * 2), "on at least two dates"),
         (table("Open;High", ["1;2", "1;2"]), "no column named Close"),
         (table("Return", ["5%", "-150%"]), "loses over all"),
         ("2024-01-31,1,2\n2024-02-29,3,4", "needs a header"),
