@@ -10,12 +10,14 @@ import pandas as pd
 
 from loadstone import questions
 from loadstone.data.dataset import Dataset
+from loadstone.data.membership import held_through
 from loadstone.data.provenance import staleness
 from loadstone.data.settings import DEFAULT_MONTHS, Settings
 from loadstone.display.measures import measure
 from loadstone.questions import Given, Question, Reply
 from loadstone.research.factors.residualization import Residualized
 from loadstone.research.fund.analysis import Fund
+from loadstone.research.index.panel import PanelOptions, loadings_history
 from loadstone.research.risk.covariance import covariance
 from loadstone.research.subjects import Returns
 from loadstone.store.store import Store, data_folder
@@ -123,13 +125,38 @@ class Market:
         """
         return covariance(self.dataset, end, model)
 
-    def returns(self, frequency: str = "monthly") -> pd.DataFrame:
+    def loadings_history(
+        self, model: str = "carhart", months: int = DEFAULT_MONTHS, **options: Any
+    ) -> pd.DataFrame:
+        """The estimates of `loadings` at every month's end, by (month, ticker).
+
+        Each month has the members at its end, fitted on the ``months`` up to it, so shift it by a
+        month before setting it against returns. It also takes ``end``, ``frequency`` and
+        ``universe``. Only monthly returns have standard errors here.
+        """
+        given = PanelOptions(model=model, months=months, **options)
+        return loadings_history(self.dataset, given.settings)
+
+    def membership(self) -> pd.DataFrame:
+        """Months by every ticker that was ever in the index: True if it was as the month began."""
+        return held_through(self.dataset, Settings(universe="then"))
+
+    def returns(self, frequency: str = "monthly", universe: str | None = None) -> pd.DataFrame:
         """Simple returns with dividends, as decimals, by period of the ``frequency`` and ticker.
 
         NaN means that a ticker had no true price at one end of the period. Where the data has
         an index fund's holdings, a member's monthly return then comes from those.
+
+        By default it has every ticker, with funds and with stocks before they joined the index.
+        For research pass ``universe="then"``, which has a stock only while it was a member.
+        ``universe="current"`` has today's members throughout.
         """
-        return self.dataset.returns(Settings(frequency=frequency).sampling).copy()
+        settings = Settings(frequency=frequency, universe=universe)
+        returns = self.dataset.returns(settings.sampling)
+        if settings.universe is None:
+            return returns.copy()
+        held = held_through(self.dataset, settings)
+        return returns.reindex(columns=held.columns).where(held)
 
     def factor_returns(self, model: str = "carhart", frequency: str = "monthly") -> pd.DataFrame:
         """A ``model``'s factors, named after their loadings, and the risk-free rate ``rf``.

@@ -21,6 +21,7 @@ class Frequency:
     """From French's monthly table and his daily one."""
     periods_of: Callable[[pd.DatetimeIndex], pd.Index]
     """The period that each day falls in, as the tables of returns and factors label it."""
+    first_days: Callable[[pd.Index], pd.DatetimeIndex]
     min_obs: Callable[[int], int]
     """The fewest returns worth fitting, in a window of so many months."""
     least_months: int
@@ -42,6 +43,7 @@ MONTHLY = Frequency(
     returns.monthly_returns,
     factors=lambda monthly, daily: monthly,
     periods_of=lambda days: days.to_period("M"),
+    first_days=lambda months: months.to_timestamp(),
     min_obs=lambda months: 24,
     least_months=24,
     errors="ols",
@@ -55,6 +57,7 @@ DAILY = Frequency(
     returns.daily_returns,
     factors=returns.daily_factors,
     periods_of=lambda days: days,
+    first_days=lambda days: days,
     # Two fifths of the window, as 24 months are of 60.
     min_obs=lambda months: max(40, ceil(21 * min(24, 0.4 * months))),
     least_months=3,
@@ -69,6 +72,7 @@ WEEKLY = Frequency(
     returns.weekly_returns,
     factors=returns.weekly_factors,
     periods_of=weeks.fridays_of,
+    first_days=lambda fridays: fridays - pd.Timedelta(days=4),
     min_obs=lambda months: max(26, ceil(52 / 12 * min(24, 0.4 * months))),
     least_months=12,
     errors="hc3",

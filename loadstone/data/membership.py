@@ -52,6 +52,26 @@ def comings_and_goings(dataset: Dataset, since: pd.Timestamp, day: pd.Timestamp)
     return events.set_index("ticker")[columns].sort_values("date", ascending=False)
 
 
+def changing_universe(dataset: Dataset, settings: Settings) -> str:
+    """A study through time takes the members of each month, wherever the data knows them."""
+    usual = "current" if dataset.data.membership is None else "then"
+    return universe_kind(dataset, settings.but(universe=settings.universe or usual))
+
+
+def held_on(dataset: Dataset, settings: Settings, days: pd.DatetimeIndex) -> pd.DataFrame:
+    """Days by tickers: whether each was in the `changing_universe`."""
+    if changing_universe(dataset, settings) == "current":
+        return pd.DataFrame(True, days, dataset.members)
+    return membership_on(cast(pd.DataFrame, dataset.data.membership), days)
+
+
+def held_through(dataset: Dataset, settings: Settings) -> pd.DataFrame:
+    """The same for each period of returns, by who was a member on its first day."""
+    periods = dataset.returns(settings.sampling).index
+    days = settings.sampling.first_days(periods)
+    return held_on(dataset, settings, days).set_axis(periods).sort_index(axis=1)
+
+
 def usual_universe(dataset: Dataset, end: pd.Period | None) -> str:
     is_past = end is not None and end < dataset.latest_month
     return "then" if is_past and dataset.data.membership is not None else "current"

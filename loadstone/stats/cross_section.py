@@ -3,6 +3,7 @@
 import numpy as np
 
 from loadstone.stats.least_squares import Floats
+from loadstone.stats.regression import Regression
 
 
 def fama_macbeth_slopes(returns: Floats, loadings: Floats) -> Floats:
@@ -20,13 +21,40 @@ def fama_macbeth_slopes(returns: Floats, loadings: Floats) -> Floats:
     return np.where(is_enough, slopes[:, :, 0], np.nan)
 
 
-def sorted_means(values: Floats, keys: Floats, n_groups: int) -> Floats:
-    """Each period's mean of ``values`` in equal groups by ``keys``: periods by groups."""
-    valid = np.isfinite(values) & np.isfinite(keys)
-    ranks = np.where(valid, keys, np.inf).argsort(axis=1).argsort(axis=1)
-    group = ranks * n_groups // np.maximum(valid.sum(axis=1, keepdims=True), 1)
-    cells = (np.arange(len(values))[:, None] * n_groups + group)[valid]
-    size = len(values) * n_groups
+def ranked_groups(keys: Floats, n_groups: int) -> np.ndarray:
+    """Each period's groups of equal size, 0 for the lowest ``keys``, and -1 where there is none."""
+    is_known = np.isfinite(keys)
+    ranks = np.where(is_known, keys, np.inf).argsort(axis=1, kind="stable").argsort(axis=1)
+    groups = ranks * n_groups // np.maximum(is_known.sum(axis=1, keepdims=True), 1)
+    return np.where(is_known, groups, -1)
+
+
+def group_means(
+    values: Floats, groups: np.ndarray, n_groups: int, weights: Floats | float = 1.0
+) -> Floats:
+    """Each period's weighted mean of the ``values`` that each group has: periods by groups."""
+    valid = np.isfinite(values) & (groups >= 0)
+    cells = (np.arange(len(values))[:, None] * n_groups + groups)[valid]
+    shares, size = np.broadcast_to(weights, values.shape)[valid], len(values) * n_groups
     with np.errstate(invalid="ignore"):
-        means = np.bincount(cells, values[valid], size) / np.bincount(cells, minlength=size)
+        means = np.bincount(cells, values[valid] * shares, size) / np.bincount(cells, shares, size)
     return means.reshape(len(values), n_groups)
+
+
+def grs_test(fit: Regression, factors: Floats) -> tuple[float, float]:
+    """Gibbons, Ross and Shanken's F and its p-value, for the null that every alpha is zero.
+
+    The series must have no gaps. Both are NaN unless periods outnumber series and factors together.
+    """
+    from scipy.special import fdtrc
+
+    residuals, alphas = fit.batch.residuals, fit.batch.coefficients[0]
+    (n_periods, n_series), means = residuals.shape, factors.mean(axis=0)
+    freedom = n_periods - n_series - len(means)
+    if freedom < 1 or np.isnan(alphas).any() or np.linalg.matrix_rank(residuals) < n_series:
+        return np.nan, np.nan
+    mispricing = alphas @ np.linalg.solve(residuals.T @ residuals / n_periods, alphas)
+    centred = factors - means
+    squared_sharpe = means @ np.linalg.solve(centred.T @ centred / n_periods, means)
+    statistic = freedom / n_series * mispricing / (1 + squared_sharpe)
+    return float(statistic), float(fdtrc(n_series, freedom, statistic))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise, starmap
 from math import ceil
 
 import numpy as np
@@ -50,6 +51,10 @@ class _Windows:
     decay: float
     min_obs: int
 
+    @property
+    def first_fit(self) -> int:
+        return (self.length or 1) - 1
+
     def blocks(self) -> Iterator[_Block]:
         if self.design.collinear:
             return
@@ -69,7 +74,7 @@ class _Windows:
             self._running(ones, present, 1.0),
             strict=True,
         ):
-            too_early = np.arange(periods.start, periods.stop) < (self.length or 1) - 1
+            too_early = np.arange(periods.start, periods.stop) < self.first_fit
             if too_early.all():
                 continue
             scale = np.maximum(scale, squares[0].max(axis=0))
@@ -105,6 +110,34 @@ class _Windows:
             yield periods, sums
 
 
+@dataclass(frozen=True)
+class _SteppedWindows(_Windows):
+    """Windows of `length` steps, such as months of days. The first ones take what there is."""
+
+    edges: np.ndarray
+    """The first row of each step, and then the number of rows."""
+
+    @property
+    def n_fits(self) -> int:
+        return len(self.edges) - 1
+
+    @property
+    def first_fit(self) -> int:
+        return 0
+
+    def _running(self, by_period: Floats, values: Floats, decay: float) -> Iterator[tuple]:
+        if self.n_fits == len(values):
+            yield from super()._running(by_period, values, decay)
+            return
+        so_far = np.zeros((len(by_period), self.n_fits + 1, values.shape[1]))
+        for step, rows in enumerate(starmap(slice, pairwise(self.edges))):
+            so_far[:, step + 1] = so_far[:, step] + by_period[:, rows] @ values[rows]
+        for start in range(0, self.n_fits, _BLOCK_PERIODS):
+            ends = np.arange(start, min(start + _BLOCK_PERIODS, self.n_fits)) + 1
+            sums = so_far[:, ends] - so_far[:, np.maximum(ends - (self.length or self.n_fits), 0)]
+            yield slice(start, ends[-1]), sums
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class RollingRegression:
     """One fit per period and series, on the window that ends with that period.
@@ -119,9 +152,9 @@ class RollingRegression:
 
     @cached_property
     def _inference(self) -> Floats:
-        """Periods by (each term's error, R², count) by series. A second pass, made when needed."""
+        """Periods by (each term's error, noise, R², count) by series. A second pass, if needed."""
         design = self.windows.design
-        found = np.full((len(self.coefficients), design.n_terms + 2, len(self.series)), np.nan)
+        found = np.full((len(self.coefficients), design.n_terms + 3, len(self.series)), np.nan)
         for block in self.windows.blocks():
             own = found[block.periods, :, block.series]
             explained = np.einsum("ktn,ktn->tn", block.projection, block.projection)
@@ -130,8 +163,13 @@ class RollingRegression:
             for term, row in enumerate(design.to_terms):
                 root = block.cholesky.forward(row[:, None, None])
                 own[:, term] = np.sqrt(np.einsum("ktn,ktn->tn", root, root) * noise)
+            own[:, -3] = np.sqrt(noise)
             own[:, -2], own[:, -1] = 1 - unexplained / block.total, block.n_obs
         return found
+
+    @property
+    def residual_std(self) -> pd.DataFrame:
+        return pd.DataFrame(self._inference[:, -3], self.coefficients.index, self.series)
 
     @property
     def r2(self) -> pd.DataFrame:
@@ -157,7 +195,7 @@ class RollingRegression:
 
     @property
     def std_errors(self) -> pd.DataFrame:
-        return self._like_coefficients(self._inference[:, :-2].reshape(self.coefficients.shape))
+        return self._like_coefficients(self._inference[:, :-3].reshape(self.coefficients.shape))
 
     @property
     def t_stats(self) -> pd.DataFrame:
@@ -210,13 +248,31 @@ def rolling_regress(
     windows = _Windows(
         numbers(returns, "returns"), design, window, decay, max(min_obs, design.n_terms + 1)
     )
+    return _solved(windows, returns.index, factors.columns, returns.columns)
 
-    n_periods, n_series = returns.shape
+
+def stepped_regress(
+    excess_returns: pd.DataFrame, factors: pd.DataFrame, steps: pd.Index, length: int, min_obs: int
+) -> RollingRegression:
+    """One fit at the end of each step, on the last ``length`` steps or as many as there are.
+
+    The tables have the same rows, and ``steps`` names each row's, such as the month of each day.
+    """
+    design, is_first = make_design(numbers(factors, "factors")), ~steps.duplicated()
+    edges, least = np.flatnonzero(np.r_[is_first, True]), max(min_obs, design.n_terms + 1)
+    windows = _SteppedWindows(numbers(excess_returns, "returns"), design, length, 1.0, least, edges)
+    return _solved(windows, steps[is_first], factors.columns, excess_returns.columns)
+
+
+def _solved(
+    windows: _Windows, periods: pd.Index, factors: pd.Index, series: pd.Index
+) -> RollingRegression:
+    design, n_periods, n_series = windows.design, len(periods), len(series)
     coefficients = np.full((n_periods, design.n_terms, n_series), np.nan)
     for block in windows.blocks():
         on_basis = block.cholesky.backward(block.projection)
         coefficients[block.periods, :, block.series] = design.to_terms @ on_basis.swapaxes(0, 1)
-    columns = pd.MultiIndex.from_product([[ALPHA, *factors.columns], returns.columns])
+    columns = pd.MultiIndex.from_product([[ALPHA, *factors], series])
     flat = coefficients.reshape(n_periods, len(columns))
-    table = pd.DataFrame(flat, returns.index, columns, copy=False)
-    return RollingRegression(table, windows, returns.columns)
+    table = pd.DataFrame(flat, periods, columns, copy=False)
+    return RollingRegression(table, windows, series)

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from loadstone.research.factors.history import FactorReturns
     from loadstone.research.factors.premia import Premia
     from loadstone.research.factors.residualization import Overlap, Residualized
+    from loadstone.research.factors.sorts import Sorts
 
 HISTORICAL, FORECAST, WELCH = "60-month OLS", "The forecast", "Welch"
+PRIOR = "The group's mean of the estimate that it was sorted on."
 _HIGH_INFLATION = 5
 
 
@@ -66,6 +68,44 @@ def estimate_backtest(test: EstimateBacktest) -> Wording:
         {
             "sample": f"His files were cut short {test.n_forecasts} times, to estimate months from "
             f"{about['start']} to {about['end']}. The fits are 60 months long, for today's members."
+        },
+    )
+
+
+def sorts(found: Sorts) -> Wording:
+    from scipy.special import stdtrit
+
+    about, n_groups = found.about, len(found.groups)
+    key = found.measures["prior"].label.removesuffix(" before")
+    is_clear = abs(found.spread_t) > stdtrit(about["months"] - 1, 1 - SIGNIFICANCE / 2)
+    weights = "equally" if found.weighting == "equal" else "by market cap"
+    if np.isnan(found.grs_p):
+        joint = "The GRS test needs more months than groups and factors together."
+    else:
+        verdict = "fails to explain" if found.grs_p < SIGNIFICANCE else "may well explain"
+        joint = (
+            f"The model {verdict} the groups' returns: the GRS test that all their alphas are zero "
+            f"has a p-value of {show('grs_p', found.grs_p)}."
+        )
+    is_today = about["universe"] == "current"
+    members = "today's members" if is_today else "the members of each month"
+    return Wording(
+        f"Sorted on {key}, the highest of {n_groups} groups earned "
+        f"{show('factor_volatility', abs(found.spread_annual))} a year "
+        f"{'less' if found.spread_annual < 0 else 'more'} than the lowest "
+        f"(t {found.spread_t:.1f}), which is {'more than' if is_clear else 'within what'} luck "
+        "would explain.",
+        {
+            "joint": f"That spread's alpha is {show('alpha_annual', found.spread_alpha_annual)} a "
+            f"year (t {found.spread_alpha_t:.1f}). {joint}",
+            "sample": f"Monthly returns of {members}, from {about['start']} to {about['end']}, "
+            f"weighted {weights} and sorted afresh each month on up to {found.lookback} months "
+            f"before. {found.sorted_share:.0%} of them had all that this needs. There are no "
+            "trading costs, and one sort in twenty looks significant by luck.",
+            "untested": f"{found.n_asked - about['months']} of the {found.n_asked} months had too "
+            "few stocks to sort, and are left out." * (found.n_asked > about["months"]),
+            "hindsight": "Stocks join the index after they have risen, so today's members flatter "
+            "small and volatile stocks." * is_today,
         },
     )
 

@@ -10,7 +10,7 @@ from statsmodels.stats.stattools import jarque_bera
 from benchmarks.null_markets import noisy_market
 from loadstone import regress
 from loadstone.stats.beta import blume_beta, forecast_beta, vasicek, welch_beta
-from loadstone.stats.cross_section import fama_macbeth_slopes, sorted_means
+from loadstone.stats.cross_section import fama_macbeth_slopes
 from loadstone.stats.diagnostics import cooks_distance, residual_tests
 
 
@@ -95,7 +95,10 @@ def test_fama_macbeth_matches_linearmodels_and_finds_the_premium():
     assert slopes[1].mean() == pytest.approx(0.01, abs=0.003)
 
 
-def test_sorted_means_leave_out_what_is_missing():
+def test_group_means_leave_out_what_is_missing():
     values = np.array([[1.0, 2, 3, 4, np.nan, 9]])
     keys = np.array([[4.0, 3, 2, 1, 0, np.nan]])
-    assert sorted_means(values, keys, 2).tolist() == [[3.5, 1.5]]
+    groups = ranked_groups(keys, 2)
+    assert groups.tolist() == [[1, 1, 0, 0, 0, -1]]
+    assert group_means(values, groups, 2).tolist() == [[3.5, 1.5]]
+    assert group_means(values, groups, 2, keys).tolist() == [[10 / 3, 10 / 7]]
