@@ -14,12 +14,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import loadstone
-from benchmarks import browser, endurance, engine, interfaces
+from benchmarks import browser, endurance, engine, interfaces, panel
 from benchmarks.null_markets import discovery_rates
 from benchmarks.timing import ms, print_table
 from loadstone.stats.standard_errors import ERRORS
 
-_ON_MARKETS = ("replies", "commands", "browser")
+_ON_MARKETS = ("panel", "replies", "commands", "browser")
 PARTS = ("engine", *_ON_MARKETS, "visitors", "kills", "luck")
 _SIMULATE = (
     "import sys; from pathlib import Path; from pipeline.refresh import publish; "
@@ -105,6 +105,7 @@ def main() -> None:
         folders = _markets(Path(scratch), options.folder, seed) if {*parts} & {*_ON_MARKETS} else {}
         runs = {
             "engine": lambda: engine.run(seed),
+            "panel": lambda: panel.run(list(folders.values())[1]),
             "replies": lambda: interfaces.replies(folders, seed),
             "commands": lambda: interfaces.commands(folders),
             "browser": lambda: _browser(folders),

@@ -78,6 +78,7 @@ class Market:
     fund = _method(questions.FUND)
     factors = _method(questions.FACTORS)
     premia = _method(questions.PREMIA)
+    sorts = _method(questions.SORTS)
     residualize = _method(questions.RESIDUALIZE)
     overlap = _method(questions.OVERLAP)
     risk = _method(questions.RISK)

@@ -20,6 +20,7 @@ from loadstone.research.factors.residualization import (
     overlap,
     residualize,
 )
+from loadstone.research.factors.sorts import SortOptions, sorts
 from loadstone.research.fund.analysis import FundOptions, fund
 from loadstone.research.index.alpha import AlphaOptions, alpha_screen
 from loadstone.research.index.groups import IndustryOptions, industries
@@ -87,6 +88,7 @@ PORTFOLIO = Question("portfolio", PortfolioOptions, portfolio, "positions.csv --
 FUND = Question("fund", FundOptions, fund, "QQQ --start first --styles sectors")
 FACTORS = Question("factors", FactorOptions, factor_returns, "--model ff6 --span all")
 PREMIA = Question("premia", PremiaOptions, premia, "--months 120")
+SORTS = Question("sorts", SortOptions, sorts, "--on smb --start first --weights cap")
 RESIDUALIZE = Question("residualize", ResidualOptions, residualize, "hml market wml --start first")
 OVERLAP = Question("overlap", OverlapOptions, overlap, "market hml wml --explain NVDA")
 RISK = Question("risk", End, risk_overview, "--end 2020-03")

@@ -1,4 +1,4 @@
-"""Factors: what they earned, whether beta pays or forecasts, and how they overlap."""
+"""Factors: what they earned, whether loadings pay or forecast, and how they overlap."""
 
 import pandas as pd
 from dash import html
@@ -20,9 +20,9 @@ from dashboard.view import Content, Page, View
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.settings import Fit
 from loadstone.display.figures.bars import bars, correlation_map
-from loadstone.display.figures.base import axis, colour_of, numbers
-from loadstone.display.figures.scatters import dots, scatter, straight_line
+from loadstone.display.figures.base import axis, colour_of
 from loadstone.display.figures.series import growth_axis, lines, over_time
+from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION
 
@@ -65,8 +65,9 @@ def render(view: View) -> Content:
             card("Correlations", correlation_map(answer.correlations))
             if len(colours) > 1
             else None,
-            heading("Does beta pay?"),
-            explained(lambda: _premia(view), "The security market line", span=12),
+            heading("Does a loading pay?", "sorts"),
+            _sorts(view),
+            explained(lambda: _premia(view), "Fama-MacBeth premia", span=12),
             heading("Which beta forecasts best?", "forecasts"),
             later("forecasts", view),
             heading("Taking one thing out of another"),
@@ -76,43 +77,55 @@ def render(view: View) -> Content:
     ]
 
 
+def _sorts(view: View) -> Content:
+    names = view.settings.factor_model.loadings
+    keys = {name: measure(name).label for name in [*names, "beta_capm"]}
+    keys |= {"beta": f"{view.settings.factor_model.label} beta", "alpha": "Alpha"}
+    keys |= {name: measure(name).label for name in ("volatility", "residual_volatility")}
+    if names == ["beta"]:
+        del keys["beta_capm"]
+    # A loading that another model had falls back to beta, as it does among the industries.
+    is_gone = view.get("sort") in FACTOR_LABELS and view.get("sort") not in keys
+    stated = {"on": None if is_gone else view.get("sort"), "start": _start(view)}
+    data = view.dataset.data
+
+    def result() -> Content:
+        answer = view.ask(Market.sorts, **stated)
+        shown = answer.groups.loc[:, :"alpha_t"]
+        beside = [table(shown, measures=answer.measures), small(answer.readings["joint"])]
+        plot: Content = answer.chart()
+        return [
+            small(answer.headline),
+            html.Div([html.Div([plot]), html.Div(beside)], className="halves"),
+            small(" ".join(answer.said("sample", "untested", "hindsight"))),
+        ]
+
+    controls = toolbar(
+        pick_one(view, "sort", "Sort on", keys, "beta"),
+        pick(view, Market.sorts, "groups", {str(n): str(n) for n in (2, 3, 5, 10)}),
+        None if data.market_caps is None else pick(view, Market.sorts, "weights"),
+        None if data.membership is None else pick(view, Market.sorts, "universe", default="then"),
+    )
+    return card(
+        "Stocks sorted on what was known before",
+        controls,
+        html.Div(explained(result)),
+        actions=[*downloads(view, Market.sorts, **stated), formula(view, "sorts")],
+        span=12,
+    )
+
+
 def _premia(view: View) -> Content:
     answer = view.ask(Market.premia)
-    portfolios = answer.beta_portfolios.rename(index="Portfolio {}".format)
-    betas = portfolios["later_beta"]
-    usual = "current" if view.dataset.data.membership is None else "then"
-    points = dots(
-        betas, portfolios["return_annual"], BLUE, "Portfolios sorted on prior beta", size=10
+    return card(
+        "Fama-MacBeth premia",
+        table(answer.premia, return_annual="The factor itself"),
+        small(answer.readings["sample"]),
+        reading="What one unit of each loading earned across stocks. If the model holds, it "
+        "matches the factor's own return.",
+        actions=downloads(view, Market.premia),
+        span=12,
     )
-    points["error_y"] = {
-        "array": numbers(portfolios["premium_se"]),
-        "color": GREY,
-        "thickness": 1,
-        "width": 0,
-    }
-    line = straight_line(pd.Series([0, betas.max()]), answer.market_premium, name="What CAPM says")
-    plot = scatter(
-        [line, points],
-        ("beta", "CAPM beta after sorting"),
-        ("return_annual", "Return over cash, a year (± 1 s.e.)"),
-    )
-    return [
-        card(
-            "The security market line",
-            toolbar(pick(view, Market.premia, "universe", default=usual)),
-            plot,
-            reading=answer.headline,
-            actions=[formula(view, "does-beta-pay")],
-        ),
-        card(
-            "Fama-MacBeth premia",
-            table(answer.premia, return_annual="The factor itself"),
-            small(answer.readings["sample"]),
-            reading="What one unit of each loading earned across stocks. If the model holds, it "
-            "matches the factor's own return.",
-            actions=downloads(view, Market.premia),
-        ),
-    ]
 
 
 def _forecasts(view: View) -> Content:
@@ -145,9 +158,13 @@ def _forecasts(view: View) -> Content:
     ]
 
 
+def _start(view: View) -> str | None:
+    return "first" if view.get("span") == "all" else None
+
+
 def _choices(view: View) -> tuple[dict[str, str], str | None]:
     factors = {"market" if name == "beta" else name: label for name, label in FACTOR_LABELS.items()}
-    return factors | ticker_labels(view), "first" if view.get("span") == "all" else None
+    return factors | ticker_labels(view), _start(view)
 
 
 def _residualized(view: View) -> Content:

@@ -4,12 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from loadstone.display.measures import data, loadings, portfolio, risk
+from loadstone.display.measures import data, loadings, portfolio, research, risk
 from loadstone.display.measures.measure import DOLLARS, NUMBER, TEXT, Measure, Unit
 
 __all__ = ["MEASURES", "TEXT", "Measure", "amounts_in", "measure", "named", "show"]
 
-MEASURES = {**loadings.MEASURES, **data.MEASURES, **portfolio.MEASURES, **risk.MEASURES}
+MEASURES = {
+    **loadings.MEASURES,
+    **data.MEASURES,
+    **portfolio.MEASURES,
+    **risk.MEASURES,
+    **research.MEASURES,
+}
 
 
 def measure(name: str) -> Measure:

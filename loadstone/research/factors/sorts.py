@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
@@ -50,7 +49,6 @@ class SortOptions(Start, Universe, End, Months, Model):
 
     on: Annotated[str, text("NAME")] = Field(
         default="beta",
-        title="Sort on",
         description=f"One of the model's loadings, or one of: {', '.join(_OTHER_KEYS)}.",
     )
     groups: Annotated[int, between(2, 20)] = Field(
@@ -161,7 +159,7 @@ def _window(dataset: Dataset, settings: Settings, start: str | None) -> Window:
 
 def _caps(dataset: Dataset, like: pd.DataFrame) -> Floats:
     """As each month began: the last cap known, moved by the stock's returns since."""
-    if (caps := index_caps(dataset)) is None:
+    if (caps := dataset.data.market_caps) is None:
         raise MissingDataError(
             "Cap weights need market caps, which this data lacks: choose equal weights, "
             "or refresh from a source that has them."

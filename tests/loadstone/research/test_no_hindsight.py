@@ -80,6 +80,7 @@ QUESTIONS = {
     "fund": lambda m, then, end: m.fund("SIMS3", start="first", end=end),
     "factors": lambda m, then, end: m.factors(span="all", end=end),
     "premia": lambda m, then, end: m.premia(end=end),
+    "sorts": lambda m, then, end: m.sorts("hml", weights="cap", end=end),
     "residualize": lambda m, then, end: m.residualize("SIMS3", ["market", "hml"], end=end),
     "overlap": lambda m, then, end: m.overlap(explain="SIMS3", end=end),
     "risk": lambda m, then, end: m.risk(end=end),

@@ -10,7 +10,7 @@ from statsmodels.stats.stattools import jarque_bera
 from benchmarks.null_markets import noisy_market
 from loadstone import regress
 from loadstone.stats.beta import blume_beta, forecast_beta, vasicek, welch_beta
-from loadstone.stats.cross_section import fama_macbeth_slopes
+from loadstone.stats.cross_section import fama_macbeth_slopes, group_means, ranked_groups
 from loadstone.stats.diagnostics import cooks_distance, residual_tests
 
 
