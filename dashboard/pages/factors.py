@@ -17,6 +17,7 @@ from dashboard.components.layout import (
 )
 from dashboard.components.tables import table
 from dashboard.view import Content, Page, View
+from loadstone.data.caps import index_caps
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.settings import Fit
 from loadstone.display.figures.bars import bars, correlation_map
@@ -103,7 +104,7 @@ def _sorts(view: View) -> Content:
     controls = toolbar(
         pick_one(view, "sort", "Sort on", keys, "beta"),
         pick(view, Market.sorts, "groups", {str(n): str(n) for n in (2, 3, 5, 10)}),
-        None if data.market_caps is None else pick(view, Market.sorts, "weights"),
+        None if index_caps(view.dataset) is None else pick(view, Market.sorts, "weights"),
         None if data.membership is None else pick(view, Market.sorts, "universe", default="then"),
     )
     return card(

@@ -118,24 +118,36 @@ class _SteppedWindows(_Windows):
     """The first row of each step, and then the number of rows."""
 
     @property
-    def n_fits(self) -> int:
-        return len(self.edges) - 1
-
-    @property
     def first_fit(self) -> int:
         return 0
 
+    def blocks(self) -> Iterator[_Block]:
+        return iter(self._kept)
+
+    @cached_property
+    def _kept(self) -> list[_Block]:
+        """Steps are few, so errors can do without a second pass."""
+        return list(super().blocks())
+
     def _running(self, by_period: Floats, values: Floats, decay: float) -> Iterator[tuple]:
-        if self.n_fits == len(values):
-            yield from super()._running(by_period, values, decay)
-            return
-        so_far = np.zeros((len(by_period), self.n_fits + 1, values.shape[1]))
-        for step, rows in enumerate(starmap(slice, pairwise(self.edges))):
-            so_far[:, step + 1] = so_far[:, step] + by_period[:, rows] @ values[rows]
-        for start in range(0, self.n_fits, _BLOCK_PERIODS):
-            ends = np.arange(start, min(start + _BLOCK_PERIODS, self.n_fits)) + 1
-            sums = so_far[:, ends] - so_far[:, np.maximum(ends - (self.length or self.n_fits), 0)]
-            yield slice(start, ends[-1]), sums
+        n_steps = len(self.edges) - 1
+
+        def added(first: int, last: int) -> Floats:
+            if n_steps == len(values):
+                return by_period[:, first:last, None] * values[first:last]
+            spans = starmap(slice, pairwise(self.edges[first : last + 1]))
+            return np.stack([by_period[:, rows] @ values[rows] for rows in spans], axis=1)
+
+        carried, length = np.zeros((len(by_period), values.shape[1])), self.length or n_steps
+        for start in range(0, n_steps, _BLOCK_PERIODS):
+            stop = min(start + _BLOCK_PERIODS, n_steps)
+            sums = added(start, stop)
+            if stop > length:
+                sums[:, max(length - start, 0) :] -= added(max(start - length, 0), stop - length)
+            for step in range(stop - start):
+                carried = np.add(sums[:, step], carried, out=sums[:, step])
+            carried = carried.copy()
+            yield slice(start, stop), sums
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -270,7 +282,7 @@ def _solved(
     design, n_periods, n_series = windows.design, len(periods), len(series)
     coefficients = np.full((n_periods, design.n_terms, n_series), np.nan)
     for block in windows.blocks():
-        on_basis = block.cholesky.backward(block.projection)
+        on_basis = block.cholesky.backward(block.projection.copy())
         coefficients[block.periods, :, block.series] = design.to_terms @ on_basis.swapaxes(0, 1)
     columns = pd.MultiIndex.from_product([[ALPHA, *factors], series])
     flat = coefficients.reshape(n_periods, len(columns))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
@@ -159,7 +160,7 @@ def _window(dataset: Dataset, settings: Settings, start: str | None) -> Window:
 
 def _caps(dataset: Dataset, like: pd.DataFrame) -> Floats:
     """As each month began: the last cap known, moved by the stock's returns since."""
-    if (caps := dataset.data.market_caps) is None:
+    if (caps := index_caps(dataset)) is None:
         raise MissingDataError(
             "Cap weights need market caps, which this data lacks: choose equal weights, "
             "or refresh from a source that has them."

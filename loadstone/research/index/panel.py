@@ -58,26 +58,31 @@ class Panel:
     def _errors(self) -> Floats:
         return self.fits.std_errors.to_numpy()
 
+    @cached_property
+    def _of_the_fit(self) -> dict[str, Floats]:
+        n_obs, r2 = self.fits.n_obs.to_numpy(), self.fits.r2.to_numpy()
+        noise = self.fits.residual_std.to_numpy() * self.window.per_year**0.5
+        unexplained = (1 - r2) * (n_obs - 1) / np.maximum(n_obs - len(self._positions), 1)
+        return {
+            "n_obs": n_obs,
+            "r2": r2,
+            "adj_r2": 1 - unexplained,
+            "residual_volatility": noise,
+            "volatility": noise / np.sqrt(unexplained),
+        }
+
+    @np.errstate(divide="ignore", invalid="ignore")
     def _values(self, name: str) -> Floats:
-        fits, per_year, at = self.fits, self.window.per_year, self._positions
-        estimates, (term, _, ending) = fits.coefficients.to_numpy(), name.rpartition("_")
-        if name in at or name == "alpha_annual":
-            return estimates[:, at[name]] if name in at else estimates[:, at[ALPHA]] * per_year
-        if term in at and ending == "se":
-            return self._errors[:, at[term]] * (per_year if term == ALPHA else 1)
-        n_obs, r2 = fits.n_obs.to_numpy(), fits.r2.to_numpy()
-        noise = fits.residual_std.to_numpy() * per_year**0.5
-        with np.errstate(divide="ignore", invalid="ignore"):
-            if term in at and ending == "t":
-                return estimates[:, at[term]] / self._errors[:, at[term]]
-            unexplained = (1 - r2) * (n_obs - 1) / (n_obs - len(at))
-            return {
-                "n_obs": n_obs,
-                "r2": r2,
-                "adj_r2": 1 - unexplained,
-                "residual_volatility": noise,
-                "volatility": noise / np.sqrt(unexplained),
-            }[name]
+        at, estimates = self._positions, self.fits.coefficients.to_numpy()
+        if name in at:
+            return estimates[:, at[name]]
+        term, _, ending = name.rpartition("_")
+        if term not in at:
+            return self._of_the_fit[name]
+        if ending == "t":
+            return estimates[:, at[term]] / self._errors[:, at[term]]
+        values = self._errors if ending == "se" else estimates
+        return values[:, at[term]] * (self.window.per_year if term == ALPHA else 1)
 
 
 def rolling_panel(
