@@ -9,7 +9,7 @@ import pandas as pd
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import changing_universe, held_on
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import MAX_MONTHS, Period, Settings, Universe
+from loadstone.data.settings import MAX_MONTHS, TODAY, Period, Settings, Universe
 from loadstone.data.window import Window, window_of
 from loadstone.stats.least_squares import ALPHA, Floats, Mask
 from loadstone.stats.rolling import RollingRegression, stepped_regress
@@ -91,11 +91,13 @@ def rolling_panel(
     tickers: pd.Index | None = None,
     n_months: int = MAX_MONTHS,
 ) -> Panel:
-    """The table of each of the last ``n_months`` up to ``settings.end``, fitted in one pass.
+    """The table of each of the last ``n_months`` finished by ``settings.end``, fitted in one pass.
 
     A month has the members at its end, unless the settings choose today's or the data has no
     others. ``tickers`` are fitted whether they were members or not.
     """
+    if settings.end == TODAY:
+        settings = settings.but(end=str(dataset.monthly_returns.index[-1]))
     span = min(settings.months + n_months - 1, MAX_MONTHS)
     window, returns = (
         window_of(dataset, settings.but(months=span)),
