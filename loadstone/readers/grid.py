@@ -242,4 +242,5 @@ def _typed(values: pd.Series) -> pa.Array:
     if values.dtype.kind in "iuf":
         return pa.array(values.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
     texts = pa.array(values.astype("str").str.replace(CONTROL, "", regex=True))
+    texts.validate(full=True)
     return pa.chunked_array(texts).combine_chunks().cast(pa.string())

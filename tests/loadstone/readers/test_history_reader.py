@@ -294,6 +294,12 @@ def _edited_workbook(old, new):
             "unpacks",
         ),
         (lambda: workbook([["Date"]])[:-40], "damaged or cut short"),
+        (
+            lambda: (
+                pd.DataFrame({"a": ["QZQ"]}).to_parquet(compression=None).replace(b"QZQ", b"Q\xffQ")
+            ),
+            "damaged or cut short",
+        ),
         (lambda: b"PAR1 and no more", "damaged or cut short"),
         (lambda: b"\xd0\xcf\x11\xe0", "old or password-protected"),
         (lambda: b"\x89PNG\0\0\0\0", "is not a table"),
