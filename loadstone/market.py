@@ -76,6 +76,7 @@ class Market:
     industries = _method(questions.INDUSTRIES)
     portfolio = _method(questions.PORTFOLIO)
     fund = _method(questions.FUND)
+    clone = _method(questions.CLONE)
     factors = _method(questions.FACTORS)
     premia = _method(questions.PREMIA)
     sorts = _method(questions.SORTS)

@@ -10,6 +10,7 @@ from loadstone.data.settings import End, Settings
 from loadstone.display.answer import Answer
 from loadstone.options import Options
 from loadstone.research.changes.report import ChangeOptions, changes
+from loadstone.research.clone.analysis import CloneOptions, clone
 from loadstone.research.factors.beta_backtest import BacktestOptions, beta_backtest
 from loadstone.research.factors.estimate_backtest import EstimateOptions, estimate_backtest
 from loadstone.research.factors.history import FactorOptions, factor_returns
@@ -86,6 +87,7 @@ PRICES = Question("prices", PriceOptions, prices, "NVDA --vs AMD --years 5")
 INDUSTRIES = Question("industries", IndustryOptions, industries, "--factor hml --group Utilities")
 PORTFOLIO = Question("portfolio", PortfolioOptions, portfolio, "positions.csv --target-beta 0.5")
 FUND = Question("fund", FundOptions, fund, "QQQ --start first --styles sectors")
+CLONE = Question("clone", CloneOptions, clone, "FDGRX --funds 2")
 FACTORS = Question("factors", FactorOptions, factor_returns, "--model ff6 --span all")
 PREMIA = Question("premia", PremiaOptions, premia, "--months 120")
 SORTS = Question("sorts", SortOptions, sorts, "--on smb --start first --weights cap")

@@ -28,6 +28,7 @@ ASKED = {
     "prices": {"ticker": "AX1", "vs": "BX1"},
     "exposures": {"ticker": "AX1"},
     "fund": {"ticker": "AX1"},
+    "clone": {"original": "AX1"},
     "residualize": {"series": "AX1", "on": "SIMS1"},
     "backtest/factors": {"since": "2026-02"},
     "overlap": {"explain": "AX1"},

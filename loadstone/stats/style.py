@@ -11,13 +11,13 @@ def style_weights(fund: pd.Series, styles: pd.DataFrame) -> pd.Series:
 
     Both hold simple returns on the same rows, without gaps.
     """
-    return pd.Series(_solve(_gaps(fund, styles)), styles.columns)
+    return pd.Series(least_variance_mix(_gaps(fund, styles)), styles.columns)
 
 
 def rolling_style_weights(fund: pd.Series, styles: pd.DataFrame, window: int) -> pd.DataFrame:
     """One row of weights for every run of ``window`` rows, under the last of them."""
     gaps = _gaps(fund, styles)
-    weights = [_solve(gaps[end - window : end]) for end in range(window, len(gaps) + 1)]
+    weights = [least_variance_mix(gaps[end - window : end]) for end in range(window, len(gaps) + 1)]
     return pd.DataFrame(weights, styles.index[window - 1 :], styles.columns, dtype=np.float64)
 
 
@@ -26,8 +26,8 @@ def _gaps(fund: pd.Series, styles: pd.DataFrame) -> Floats:
     return styles.to_numpy(dtype=np.float64) - fund.to_numpy(dtype=np.float64)[:, None]
 
 
-def _solve(gaps: Floats) -> Floats:
-    """Exact, with no penalty to tune.
+def least_variance_mix(gaps: Floats) -> Floats:
+    """The long-only weights of the columns. It is exact, with no penalty to tune.
 
     Over u >= 0, |Gu|² + (sum(u) - 1)² is least at a multiple of the w that makes |Gw|² least
     among those that sum to 1.

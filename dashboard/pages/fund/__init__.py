@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
+from dashboard.components.clone import clone_card
 from dashboard.components.controls import switch
 from dashboard.components.layout import action, cards, formula, heading, jump, message, opening
 from dashboard.library import Library
@@ -42,6 +43,7 @@ def render(view: View) -> Content:
         results.tiles(view, answer),
         cards(
             *results.regression(view, answer),
+            clone_card(view, given["ticker"]),
             *results.style(view, answer),
             html.Div(heading("Another fund", "another"), className="contents no-print"),
             chooser,

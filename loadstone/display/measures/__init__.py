@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from loadstone.display.measures import data, loadings, portfolio, research, risk
+from loadstone.display.measures import clone, data, loadings, portfolio, research, risk
 from loadstone.display.measures.measure import DOLLARS, NUMBER, TEXT, Measure, Unit
 
 __all__ = ["MEASURES", "TEXT", "Measure", "amounts_in", "measure", "named", "show"]
@@ -15,6 +15,7 @@ MEASURES = {
     **portfolio.MEASURES,
     **risk.MEASURES,
     **research.MEASURES,
+    **clone.MEASURES,
 }
 
 

@@ -78,6 +78,7 @@ QUESTIONS = {
     "industries": lambda m, then, end: m.industries(level="industry", end=end),
     "portfolio": lambda m, then, end: m.portfolio(held(then), shock="market -9%, oil +9%", end=end),
     "fund": lambda m, then, end: m.fund("SIMS3", start="first", end=end),
+    "clone": lambda m, then, end: m.clone(held(then), end=end),
     "factors": lambda m, then, end: m.factors(span="all", end=end),
     "premia": lambda m, then, end: m.premia(end=end),
     "sorts": lambda m, then, end: m.sorts("hml", weights="cap", end=end),

@@ -1,0 +1,1 @@
+"""Cheap index funds that behave like a fund or a portfolio."""
