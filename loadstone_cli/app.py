@@ -38,7 +38,8 @@ def start(
     else:
         # Options given before the command hold for it too.
         given = {"data": data, "host": host, "port": port}
-        nested = {name.partition("/")[2]: given for name in QUESTIONS if "/" in name}
+        paths = (name.partition("/") for name in QUESTIONS)
+        nested = {last: given for first, _, last in paths if first == context.invoked_subcommand}
         context.default_map = {context.invoked_subcommand: given | nested}
 
 
