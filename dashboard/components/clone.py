@@ -27,7 +27,8 @@ def clone_card(view: View, original: Any) -> Content:
             small(" ".join(answer.said("lead", "left_out", "fees", "costs"))),
             html.Details(trials) if len(answer.clone_trials) else None,
         ]
-        return html.Div([html.Div(words), html.Div(answer.chart())], className="halves")
+        chart: Content = answer.chart()
+        return html.Div([html.Div(words), html.Div(chart)], className="halves")
 
     return card(
         "Could cheap index funds do the same?",
