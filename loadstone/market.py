@@ -74,6 +74,7 @@ class Market:
     history = _method(questions.HISTORY)
     prices = _method(questions.PRICES)
     industries = _method(questions.INDUSTRIES)
+    trends = _method(questions.TRENDS)
     portfolio = _method(questions.PORTFOLIO)
     fund = _method(questions.FUND)
     clone = _method(questions.CLONE)

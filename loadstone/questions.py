@@ -29,6 +29,7 @@ from loadstone.research.index.loadings import TableOptions, table
 from loadstone.research.index.securities import securities
 from loadstone.research.index.status import status
 from loadstone.research.index.summary import summary
+from loadstone.research.index.trends import trends
 from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
@@ -82,9 +83,10 @@ SUMMARY = Question("summary", Settings, summary, "--end 2019-12")
 CHANGES = Question("changes", ChangeOptions, changes, "--since month")
 ALPHA = Question("alpha", AlphaOptions, alpha_screen, "--rate 0.1 --model ff6")
 STOCK = Question("stock", StockOptions, stock, "NVDA --table inputs --output nvda.csv")
-HISTORY = Question("history", HistoryOptions, history, "NVDA --path expanding")
+HISTORY = Question("history", HistoryOptions, history, "NVDA --months 36 --vs industry")
 PRICES = Question("prices", PriceOptions, prices, "NVDA --vs AMD --years 5")
 INDUSTRIES = Question("industries", IndustryOptions, industries, "--factor hml --group Utilities")
+TRENDS = Question("trends", IndustryOptions, trends, "--group Energy --weights cap")
 PORTFOLIO = Question("portfolio", PortfolioOptions, portfolio, "positions.csv --target-beta 0.5")
 FUND = Question("fund", FundOptions, fund, "QQQ --start first --styles sectors")
 CLONE = Question("clone", CloneOptions, clone, "FDGRX --funds 2")

@@ -130,6 +130,10 @@ def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
     return view.dataset.remember(("ticker labels", funds_first), labels)
 
 
+def window_labels(settings: Settings) -> dict[str, str]:
+    return {str(n): f"{n} months" for n in _WINDOWS if n >= settings.sampling.least_months}
+
+
 def _ends(dataset: Dataset, settings: Settings) -> dict[str, str]:
     months, last = dataset.member_months[MIN_MONTHS - 1 :], dataset.latest_month
     published = month_labels(months[months <= last], f"Published ({last})")
@@ -145,8 +149,7 @@ def control_bar(view: View, names: Collection[str]) -> list[Content]:
         settings = view.settings
     except LoadstoneError:
         settings = Settings()
-    lengths = {str(n): f"{n} months" for n in _WINDOWS if n >= settings.sampling.least_months}
-    labels = {"months": lengths, "end": _ends(dataset, settings)}
+    labels = {"months": window_labels(settings), "end": _ends(dataset, settings)}
     usual = {
         "errors": settings.sampling.errors,
         "universe": usual_universe(dataset, settings.end_month),

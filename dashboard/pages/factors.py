@@ -27,6 +27,7 @@ from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION
 
+_ESTIMATES = "How good are the estimated factors?"
 _SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² on other pages."
 
 
@@ -71,6 +72,7 @@ def render(view: View) -> Content:
             explained(lambda: _premia(view), "Fama-MacBeth premia", span=12),
             heading("Which beta forecasts best?", "forecasts"),
             later("forecasts", view),
+            _estimates_on_request(view),
             heading("Taking one thing out of another"),
             _residualized(view),
             _overlap(view),
@@ -143,6 +145,7 @@ def _forecasts(view: View) -> Content:
                 "rmse",
                 [BLUE if name == answer.contenders[0] else GREY for name in rmse.index],
             ),
+            small(answer.readings["interval"]),
             reading=answer.headline,
             actions=downloads(view, Market.backtest_beta, universe=None),
         ),
@@ -161,6 +164,31 @@ def _forecasts(view: View) -> Content:
 
 def _start(view: View) -> str | None:
     return "first" if view.get("span") == "all" else None
+
+
+def _estimates_on_request(view: View) -> Content:
+    if view.get("estimates"):
+        return later("estimates", view)
+    link = html.A(
+        "Test past estimates", href=f"{view.here(estimates='1')}#forecasts", className="button"
+    )
+    reading = "With a later ending than French's last month, his factors are estimated."
+    return card(
+        _ESTIMATES, reading=f"{reading} The test takes a few seconds.", actions=[link], span=12
+    )
+
+
+def _estimates(view: View) -> Content:
+    answer = view.ask(Market.backtest_factors)
+    tables = [table(each, measures=answer.measures) for each in answer.tables().values()]
+    return card(
+        _ESTIMATES,
+        html.Div(tables, className="halves"),
+        small(answer.readings["sample"]),
+        reading=answer.headline,
+        actions=[*downloads(view, Market.backtest_factors), formula(view, "estimated-factors")],
+        span=12,
+    )
 
 
 def _choices(view: View) -> tuple[dict[str, str], str | None]:
@@ -235,5 +263,9 @@ def _overlap(view: View) -> Content:
 
 
 PAGE = Page(
-    "/factors", "Factors", render, sections={"forecasts": _forecasts}, settings=Fit.model_fields
+    "/factors",
+    "Factors",
+    render,
+    sections={"forecasts": _forecasts, "estimates": _estimates},
+    settings=Fit.model_fields,
 )

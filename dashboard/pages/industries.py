@@ -1,9 +1,10 @@
 """Industry Explorer: any mix of sectors and sub-industries on one loading."""
 
 from dashboard.components.controls import pick_many, switch, toolbar
-from dashboard.components.layout import action, card, cards, downloads, formula, opening
+from dashboard.components.layout import action, card, cards, downloads, formula, later, opening
 from dashboard.components.tables import grid
 from dashboard.view import Content, Page, View, settings_of
+from loadstone.data.caps import monthly_caps
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.figures.distributions import group_bars
 from loadstone.display.measures import measure
@@ -13,15 +14,15 @@ from loadstone.market import Market
 def render(view: View) -> Content:
     model, stocks = view.settings.factor_model, view.ask(Market.table, errors=None).stocks
     factors = {name: measure(name).label for name in model.loadings} | {"alpha": "Alpha"}
-    factor, chosen = view.get("factor", "beta"), view.all("group")
-    if factor in FACTOR_LABELS and factor not in factors:
-        factor = "beta"
-    answer = view.ask(Market.industries, factor=factor)
+    stated, chosen = _stated(view), view.all("group")
+    can_weigh = "weights" not in stated and monthly_caps(view.dataset).size
+    answer = view.ask(Market.industries, **stated)
     column = answer.about["factor"]
     known = {name: f"{name} (sector)" for name in sorted(stocks["sector"].unique())}
     known |= {name: name for name in sorted(stocks["industry"].unique()) if name not in known}
     controls = toolbar(
         switch(view, Market.industries, "factor", factors),
+        switch(view, Market.industries, "weights") if can_weigh else None,
         pick_many(view, "group", "Compare", known, "Any sectors or sub-industries"),
         None
         if chosen
@@ -46,18 +47,22 @@ def render(view: View) -> Content:
         opening("Industry Explorer", answer.headline, share, formula(view, "loadings")),
         cards(
             card(f"{title} by group", controls, plot, reading=reading, span=12),
+            later("trends", view),
             card(
                 "Groups",
                 grid(
                     view,
                     "groups",
                     groups,
-                    view.link("/industries", factor=factor, group="") + "{}#members",
+                    view.link(
+                        "/industries", **stated | {"weights": answer.about["weights"], "group": ""}
+                    )
+                    + "{}#members",
                     measures=answer.measures,
                 ),
                 reading=f"Means of every loading, and the quartiles of {title}. "
-                f"{answer.readings['hindsight']}",
-                actions=downloads(view, Market.industries, factor=factor),
+                f"{' '.join(answer.notes)}",
+                actions=downloads(view, Market.industries, **stated),
                 span=12,
             ),
             card(
@@ -77,6 +82,33 @@ def render(view: View) -> Content:
     ]
 
 
+def _stated(view: View) -> dict[str, str]:
+    """The address may have kept a loading from another model, or weights that alpha refuses."""
+    factor = view.get("factor", "beta")
+    is_gone = factor in FACTOR_LABELS and factor not in view.settings.factor_model.loadings
+    weights = {"weights": "equal"} if factor.startswith("alpha") else {}
+    return {"factor": "beta" if is_gone else factor} | weights
+
+
+def _trends(view: View) -> Content:
+    answer = view.ask(Market.trends, **_stated(view))
+    chart = answer.chart()
+    n_drawn, n_groups = len(chart.figure["data"]), answer.trends.shape[1]
+    fewer = f"These are the highest and lowest of {n_groups}; choose any others above."
+    return card(
+        "Through time",
+        chart,
+        reading=" ".join([answer.headline, *answer.notes, fewer * (n_drawn < n_groups)]),
+        actions=downloads(view, Market.trends, **_stated(view)),
+        span=12,
+    )
+
+
 PAGE = Page(
-    "/industries", "Industries", render, is_core=True, settings=settings_of(Market.industries)
+    "/industries",
+    "Industries",
+    render,
+    is_core=True,
+    settings=settings_of(Market.industries),
+    sections={"trends": _trends},
 )

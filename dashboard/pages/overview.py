@@ -11,6 +11,7 @@ from dashboard.components.layout import (
     explained,
     formula,
     jump,
+    later,
     listed,
     message,
     opening,
@@ -19,6 +20,7 @@ from dashboard.components.layout import (
     tiles,
 )
 from dashboard.components.tables import grid
+from dashboard.pages.changes import strip
 from dashboard.view import Content, Page, View
 from loadstone.display.conditions import describe
 from loadstone.display.figures.distributions import histogram
@@ -58,12 +60,19 @@ def render(view: View) -> Content:
         opening(
             "Market Overview",
             whole.headline,
+            jump(view, "changes", "What changed") if view.dataset.has_daily_prices else None,
             jump(view, "stocks", "Screen the stocks"),
             formula(view, "loadings"),
         ),
         *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
-        cards(*histograms, _fit_card(view, whole), sectors, _stocks_card(view, whole)),
+        cards(
+            *histograms,
+            _fit_card(view, whole),
+            later("changes", view),
+            sectors,
+            _stocks_card(view, whole),
+        ),
     ]
 
 
@@ -166,4 +175,4 @@ def _screens(view: View, whole: Summary) -> dict[str, str]:
         return screens
 
 
-PAGE = Page("/", "Overview", render, is_core=True)
+PAGE = Page("/", "Overview", render, is_core=True, sections={"changes": strip})

@@ -20,7 +20,7 @@ from dashboard.components.tables import table
 from dashboard.view import Content, Page, View, settings_of
 from loadstone.data.risk_forecasts import PENDING, READY, risk_state
 from loadstone.data.risk_models import RISK_MODELS
-from loadstone.display.figures.bars import correlation_map
+from loadstone.display.figures.bars import bars, correlation_map
 from loadstone.display.figures.base import axis, colour_of, rule
 from loadstone.display.figures.scree import scree_plot
 from loadstone.display.figures.series import lines, over_time
@@ -48,9 +48,18 @@ def render(view: View) -> Content:
         ),
         cards(
             card(
-                "What the factors did",
-                table(answer.factor_moves),
+                "Each factor's forecast volatility",
+                bars(
+                    "Volatility a year",
+                    answer.factor_moves["volatility_annual"],
+                    "volatility_annual",
+                ),
                 notes([*answer.notes, "Size is large less small: the opposite of SMB."]),
+                actions=[
+                    html.A(
+                        "Recent moves", href=f"{view.link('/')}#changes", className="button quiet"
+                    )
+                ],
             ),
             card("Forecast correlations", correlation_map(answer.factor_correlations)),
             _paths(answer),

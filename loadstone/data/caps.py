@@ -29,3 +29,13 @@ def index_caps(dataset: Dataset) -> pd.DataFrame | None:
     unit = both["month"].map(units.ffill().bfill())
     rest = both.assign(market_cap=both["market_cap"] * unit)[both["market_cap_held"].isna()]
     return pd.concat([each[["date", "ticker", "market_cap"]] for each in (rest, held)])
+
+
+@remembered
+def monthly_caps(dataset: Dataset) -> pd.DataFrame:
+    """Months by tickers: the last of the `index_caps` that was known at each month's end."""
+    if (caps := index_caps(dataset)) is None:
+        return pd.DataFrame(index=dataset.months, dtype=float)
+    caps = caps[caps["market_cap"] > 0].sort_values("date")
+    last = caps.groupby([caps["date"].dt.to_period("M").array, "ticker"])["market_cap"].last()
+    return last.unstack().reindex(dataset.months).ffill(limit=12)

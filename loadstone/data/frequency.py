@@ -29,7 +29,6 @@ class Frequency:
     """The kind of standard errors that suits it."""
     is_near_normal: bool
     """Whether the far tail of Student's t can be trusted, given enough returns."""
-    rolling_periods: int
     half_life: int
 
     @property
@@ -48,7 +47,6 @@ MONTHLY = Frequency(
     least_months=24,
     errors="ols",
     is_near_normal=True,
-    rolling_periods=36,
     half_life=12,
 )
 DAILY = Frequency(
@@ -63,7 +61,6 @@ DAILY = Frequency(
     least_months=3,
     errors="hc3",
     is_near_normal=False,
-    rolling_periods=252,
     half_life=84,
 )
 WEEKLY = Frequency(
@@ -77,7 +74,6 @@ WEEKLY = Frequency(
     least_months=12,
     errors="hc3",
     is_near_normal=False,
-    rolling_periods=104,
     half_life=35,
 )
 FREQUENCIES = {each.name: each for each in (MONTHLY, WEEKLY, DAILY)}

@@ -42,6 +42,7 @@ class About(Estimated, total=False):
     universe: str
     where: str
     factor: str
+    weights: str
     factors: str
     returns: str
     risk_model: str

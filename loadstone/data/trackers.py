@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from loadstone.data.caps import index_caps
+from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.tracking import winners_less_losers
@@ -61,11 +61,7 @@ def trackers(dataset: Dataset, start: pd.Timestamp) -> Trackers:
 
 def _caps(dataset: Dataset, stocks: pd.Index) -> pd.DataFrame:
     """By month. A stock with none yet counts as one of the median size."""
-    if (given := index_caps(dataset)) is None:
-        return pd.DataFrame(index=dataset.monthly_returns.index, columns=stocks, dtype=float)
-    given = given.sort_values("date")
-    caps = given.groupby([given["date"].dt.to_period("M"), "ticker"])["market_cap"].last().unstack()
-    caps = caps.reindex(index=dataset.monthly_returns.index, columns=stocks).ffill()
+    caps = monthly_caps(dataset).reindex(columns=stocks)
     return caps.where(caps.notna(), caps.median(axis=1), axis=0)
 
 

@@ -8,10 +8,12 @@ from loadstone.research.index.summary import Summary
 from loadstone.research.portfolio.analysis import Portfolio
 from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK
 from loadstone.research.risk.overview import RiskOverview
+from loadstone.research.stock.prices import ALL_YEARS
 from loadstone.research.stock.profile import Stock
 
 # All that pages may import from here: what they need to name the answers that they draw.
 __all__ = [
+    "ALL_YEARS",
     "EXAMPLE_SHOCK",
     "AlphaScreen",
     "Fund",

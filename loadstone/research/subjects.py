@@ -1,7 +1,7 @@
 """A series to study, whether the data follows it or the user brought it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -13,7 +13,7 @@ from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency
 from loadstone.data.settings import MAX_MONTHS, Settings
 from loadstone.data.window import MONTHLY_ONLY
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.options import Options, Rule, month, text
+from loadstone.options import Options, Rule, month, several, text
 from loadstone.readers.history import History, read_history
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 from loadstone.research.own_series import FactorTables, OwnSeries, checked
@@ -22,6 +22,16 @@ Returns: TypeAlias = str | Path | bytes | pd.Series | pd.DataFrame | History
 """Text is always a name, so that no request can make a server open a file: a file is a `Path`."""
 NAME_OR_FILE = Rule("FILE|NAME", takes_files=True)
 FIRST = "first"
+MOST_OTHERS = 5
+
+
+def _others(name: str, value: object) -> tuple[str, ...]:
+    if len(others := several("TICKER").check(name, value)) > MOST_OTHERS:
+        raise InvalidInputError(f"Compare with up to {MOST_OTHERS} others at a time.")
+    return others
+
+
+OTHERS = replace(several("TICKER"), check=_others)
 
 
 class Ticker(Options):

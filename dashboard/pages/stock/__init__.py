@@ -97,7 +97,7 @@ def ticker_of(view: View) -> str:
 
 def _tiles(view: View, answer: Stock) -> Content:
     own, model = answer.estimates, view.settings.factor_model.label
-
+    low, high = (show("beta", own[f"beta_forecast_{end}"]) for end in ("low", "high"))
     return tiles(
         estimate_tile(f"{model} beta", answer.terms, "beta"),
         None
@@ -106,7 +106,7 @@ def _tiles(view: View, answer: Stock) -> Content:
         tile(
             "Forecast beta",
             show("beta", own["beta_forecast"]),
-            "For the year ahead, from daily returns"
+            f"For the year ahead; 80% interval {low} to {high}"
             if pd.notna(own["beta_forecast"])
             else "It needs recent daily prices",
         ),

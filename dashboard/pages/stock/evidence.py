@@ -2,28 +2,36 @@
 
 from dash import html
 
-from dashboard.components.controls import pick_many, switch, ticker_labels, toolbar
+from dashboard.components.controls import (
+    pick_many,
+    pick_one,
+    switch,
+    ticker_labels,
+    toolbar,
+    window_labels,
+)
 from dashboard.components.layout import card, downloads, explained, formula, message, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.bars import interval_plot
-from loadstone.display.figures.base import axis, colour_of, dates, rule
 from loadstone.display.figures.distributions import among_peers
 from loadstone.display.figures.scatters import dots, scatter, straight_line
-from loadstone.display.figures.series import band, growth_axis, line, lines, over_time
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, VERMILION
-from loadstone.research import Stock
+from loadstone.research import ALL_YEARS, Stock
+
+_YEARS = {"1": "1 year", **{str(n): f"{n} years" for n in (3, 5, 10)}, str(ALL_YEARS): "All"}
 
 
 def cards(view: View, answer: Stock) -> list[Content]:
     return [
+        _path(view, answer.ticker),
         _loadings(view, answer),
         _against_market(view, answer),
-        *_paths(view, answer),
-        _conventions(view, answer),
         _peers(view, answer),
+        _conventions(view, answer),
     ]
 
 
@@ -32,8 +40,9 @@ def _loadings(view: View, answer: Stock) -> Content:
     return card(
         "Loadings with 95% intervals",
         interval_plot(f"{answer.ticker}'s loadings and their intervals", fits),
-        table(answer.terms.drop(columns="se")),
+        table(answer.terms[["estimate", "t", "p"]]),
         reading=answer.readings["alpha"],
+        span=4,
     )
 
 
@@ -63,35 +72,37 @@ def _against_market(view: View, answer: Stock) -> Content:
     )
 
 
-def _paths(view: View, answer: Stock) -> list[Content]:
-    moved, model = view.ask(Market.history, ticker=answer.ticker), view.settings.factor_model
-    path, reading, control = moved.path, moved.headline, [switch(view, Market.history, "path")]
-    title = f"{model.label} beta through time"
-    if path.empty:
-        return [card(title, message(reading), actions=control, span=12)]
-    x, beta, others = dates(path.index), path["beta"], model.loadings[1:]
-    traces = [line(x, beta, "Beta", BLUE) | {"showlegend": False}]
-    if "beta_margin" in path:
-        width = path["beta_margin"]
-        traces = [*band(x, beta - width, beta + width, "", BLUE), *traces]
-    plot = over_time(title, traces, axis("beta"), [rule("y", 1)])
-    first = card(title, plot, reading=reading, actions=control, span=6 if others else 12)
-    if not others:
-        return [first]
-    traces = lines(
-        path[others], {n: measure(n).label for n in others}, [colour_of(n) for n in others]
+def _path(view: View, ticker: str) -> Content:
+    settings, model = view.settings, view.settings.factor_model
+    factor = view.get("factor") if view.get("factor") in model.loadings else "beta"
+    # A window that was chosen for daily returns may be too short for monthly ones.
+    lengths = window_labels(settings)
+    months = view.get("window") if view.get("window") in lengths else settings.months
+    stated = {"ticker": ticker, "factor": factor, "months": months, "vs": view.all("over")}
+
+    def plot() -> Content:
+        moved = view.ask(Market.history, **stated)
+        parts: list[Content] = [moved.chart(), small(" ".join([moved.headline, *moved.notes]))]
+        return html.Div(parts)
+
+    groups = {"industry": "Its sub-industry", "sector": "Its sector"}
+    controls = toolbar(
+        pick_one(view, "factor", "Loading", {n: measure(n).label for n in model.loadings}, "beta"),
+        pick_one(view, "window", "Each fit", {"": "As the page"} | lengths, ""),
+        pick_many(view, "over", "Compare", groups | ticker_labels(view), "Up to five more"),
     )
-    title = "The other loadings through time"
-    plot = over_time(title, traces, axis("beta"), [rule("y", 0)])
-    return [
-        first,
-        card(
-            title,
-            plot,
-            reading="From the same fits, with all factors together.",
-            actions=downloads(view, Market.history, ticker=answer.ticker),
-        ),
-    ]
+    return card(
+        f"{model.label} beta through time"
+        if factor == "beta"
+        else f"{measure(factor).label} through time",
+        controls,
+        explained(plot),
+        actions=[
+            switch(view, Market.history, "path"),
+            *downloads(view, Market.history, **stated)[:1],
+        ],
+        span=8,
+    )
 
 
 def _conventions(view: View, answer: Stock) -> Content:
@@ -101,6 +112,7 @@ def _conventions(view: View, answer: Stock) -> Content:
         reading=answer.readings["conventions"],
         actions=[formula(view, "forecast-beta")],
         anchor="conventions",
+        span=12,
     )
 
 
@@ -126,9 +138,9 @@ def prices(view: View, ticker: str) -> Content:
             return message(answer.headline)
         y = growth_axis(indexed, f"{indexed.index[0]:%Y-%m-%d} = 100")
         chart: Content = over_time("Prices indexed to 100", lines(indexed), y, height=320)
-        return html.Div([chart, *map(small, answer.said("monthly"))])
+        return html.Div([chart, *map(small, answer.notes)])
 
-    years = switch(view, Market.prices, "years", {"1": "1 year", "3": "3 years", "5": "5 years"})
+    years = switch(view, Market.prices, "years", _YEARS)
     others = pick_many(view, "vs", "Compare with", ticker_labels(view), "Up to five more")
     return card(
         f"Price against {view.dataset.data.benchmark}",

@@ -172,7 +172,7 @@ MEASURES = {
     "rmse_gain": Measure("Better than 60-month", SIGNED_PERCENT),
     "forecast_bias": Measure("Mean miss", PRECISE, "The forecast less the beta that followed."),
     **plain_names(TEXT, "since loading event"),
-    **plain_names(NUMBER, "before now change sector_moves member_changes"),
+    **plain_names(NUMBER, "trends compared before now change sector_moves member_changes"),
     "shifts": Measure("Estimates that moved beyond their noise"),
     "intervals": Measure("The forecast's 80% interval"),
     "share_held": Measure("Outcomes inside", PERCENT, "The share that fell within the interval."),

@@ -7,11 +7,13 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field
 
+from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import Period, Universe
+from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import measure
-from loadstone.errors import InvalidInputError
+from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import choice, one_of, several, text
 from loadstone.research.index import wording
 from loadstone.research.index.loadings import loadings
@@ -35,6 +37,10 @@ class IndustryOptions(Universe, Period):
     level: Annotated[str, one_of(LEVELS)] = Field(
         default="sector", description="Which groups to list when none is named."
     )
+    weights: Annotated[str, one_of({"equal": "Equal weights", "cap": "By market value"})] = Field(
+        default="equal",
+        description="How a group's loadings are averaged. Alpha takes equal weights.",
+    )
 
 
 class Industries(Answer, words=wording.industries, main_table="groups", is_table=True):
@@ -43,44 +49,71 @@ class Industries(Answer, words=wording.industries, main_table="groups", is_table
     members: pd.DataFrame = on_request()
     """Rows of the loadings table with their `group` and its `level`; a stock may be in two."""
     hindsight: Survivorship = on_request()
+    unweighted: list[str] = on_request()
+    """Stocks that count in no mean, for lack of a market value."""
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
-        return {"groups": self.groups.loc[:, "n_stocks":"alpha_annual_point_in_time"]}
+        return {
+            "groups": self.groups.drop(columns=["level", "coverage", *_SPREAD], errors="ignore")
+        }
 
 
 def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
     """The mean loadings of sectors and sub-industries, compared."""
     settings, factor = options.settings, options.factor
     table, model = loadings(dataset, settings), settings.factor_model
-    estimates = [*model.loadings, "alpha_annual"]
+    is_equal = options.weights == "equal"
+    estimates = [*model.loadings, *["alpha_annual"] * is_equal]
     factor = choice("factor", factor.lower().removesuffix("_annual"), [*model.loadings, "alpha"])
     factor = "alpha_annual" if factor == "alpha" else factor
+    if factor not in estimates:
+        raise InvalidInputError(
+            "Alpha takes equal weights only: the largest companies are so partly because of their "
+            "past alpha, so weighting by market value would flatter it."
+        )
     members = _members(table.stocks, options.group, options.level, table.about["universe"])
+    weights = stock_weights(dataset, options.weights).loc[window_of(dataset, settings).end]
+    weights = weights.reindex(members.index)
     grouped = members.groupby("group")
     spread = grouped[factor].quantile([0, 0.25, 0.5, 0.75, 1]).unstack()
     compared = pd.concat(
         [
             grouped["level"].first(),
             grouped.size().rename("n_stocks"),
-            grouped[estimates].mean(),
+            _means(members, estimates, weights),
             spread.set_axis(list(_SPREAD), axis=1),
         ],
         axis=1,
     ).sort_values(factor, ascending=False)
     hindsight = survivorship(dataset, settings)
-    after_alpha = compared.columns.get_loc("alpha_annual") + 1
-    for offset, (name, values) in enumerate(hindsight.by_sector.items()):
-        compared.insert(after_alpha + offset, name, values)
+    for name, values in hindsight.by_sector.items() if is_equal else ():
+        compared.insert(compared.columns.get_loc("lowest"), name, values)
     return Industries(
         own_measures={
             name: replace(measure(factor), label=label, explanation="Among the group's stocks.")
             for name, label in _SPREAD.items()
         },
-        about=table.about | {"factor": factor},
+        about=table.about | {"factor": factor, "weights": options.weights},
         hindsight=hindsight,
         groups=compared,
         members=members,
+        unweighted=list(weights.index[weights.isna()].unique()),
     )
+
+
+def stock_weights(dataset: Dataset, kind: str) -> pd.DataFrame:
+    """Months by tickers, in any one unit."""
+    if kind == "equal":
+        return pd.DataFrame(1.0, dataset.months, dataset.data.securities.index)
+    if (caps := monthly_caps(dataset)).empty:
+        raise MissingDataError("This data has no market values: choose equal weights.")
+    return caps
+
+
+def _means(members: pd.DataFrame, columns: list[str], weights: pd.Series) -> pd.DataFrame:
+    groups, weights = members["group"].to_numpy(), weights.to_numpy()
+    totals = (members[columns] * weights[:, None]).groupby(groups).sum(min_count=1)
+    return totals.div(pd.Series(weights).groupby(groups).sum(), axis=0).rename_axis("group")
 
 
 def _members(

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from loadstone.research.index.status import Status
     from loadstone.research.index.summary import Summary
     from loadstone.research.index.survivorship import Survivorship
+    from loadstone.research.index.trends import Trends
 
 CORRECTIONS = {"bh": "Benjamini-Hochberg", "romano-wolf": "Romano-Wolf"}
 NOT_THE_NEWEST = "The newest snapshot is not the one shown: it is damaged, or has just arrived."
@@ -189,8 +190,9 @@ def industries(compared: Industries) -> Wording:
     means = compared.groups[factor]
     if not (is_apart := means.index.str.startswith(UNCLASSIFIED)).all():
         means = means[~is_apart]
-    label = {"beta": "beta", "alpha_annual": "alpha"}.get(factor)
-    what = f"mean {MODELS[about['model']].label} {label or f'loading on {measure(factor).label}'}"
+    what, means = _group_mean(about), means.dropna()
+    if means.empty:
+        return Wording(f"These stocks have no market values for {about['end']}.")
     top, bottom = (f"{means.index[i]} ({show(factor, means.iloc[i])})" for i in (0, -1))
     headline = f"Of {len(means)} groups, the {what} is highest in {top} and lowest in {bottom}."
     if len(means) == 1:
@@ -198,7 +200,34 @@ def industries(compared: Industries) -> Wording:
     finest = "sector" if (compared.groups["level"] == "Sector").all() else "industry"
     return Wording(
         headline + unplaced_sentence(compared.members, finest, about),
-        {"hindsight": _hindsight(compared.hindsight)},
+        {
+            "unweighted": f"{first_few(compared.unweighted, 5)} had no market value, and so no "
+            "weight." * bool(compared.unweighted),
+            "hindsight": _hindsight(compared.hindsight) * (about["weights"] == "equal"),
+        },
+    )
+
+
+def _group_mean(about: About) -> str:
+    label = {"beta": "beta", "alpha_annual": "alpha"}.get(factor := about["factor"])
+    mean = "mean" if about["weights"] == "equal" else "value-weighted"
+    return f"{mean} {MODELS[about['model']].label} {label or f'loading on {measure(factor).label}'}"
+
+
+def trends(moved: Trends) -> Wording:
+    about = moved.about
+    whose = (
+        "those of its stocks that were in the index at the time"
+        if about["universe"] == "then"
+        else "the stocks that it has today"
+    )
+    return Wording(
+        f"Each point is a group's {_group_mean(about)} over the {about['months']} months before, "
+        f"among {whose}.",
+        {
+            "survivors": "The data records no sub-industry for most companies that have left the "
+            "index, so a sub-industry's past favours those that stayed." * moved.lacks_leavers
+        },
     )
 
 

@@ -1,56 +1,151 @@
-"""How a stock's loadings moved."""
+"""How a stock's loadings moved, beside those of other stocks, funds or its industry."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.frequency import months_of
+from loadstone.data.membership import labels, universe_month
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import MAX_MONTHS, End, Model, Sampling
+from loadstone.data.settings import (
+    MAX_MONTHS,
+    Period,
+    Settings,
+)
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
-from loadstone.options import one_of
+from loadstone.display.figures.base import (
+    SERIES_COLOURS,
+    Chart,
+    axis,
+    colour_of,
+    dates,
+    reference_rules,
+)
+from loadstone.display.figures.series import band, lines, over_time
+from loadstone.display.measures import measure, named
+from loadstone.errors import MissingDataError
+from loadstone.options import choice, one_of, text
+from loadstone.research.index.groups import LEVELS, stock_weights
+from loadstone.research.index.panel import rolling_panel
+from loadstone.research.index.trends import group_mean, group_members
 from loadstone.research.stock import wording
-from loadstone.research.subjects import Ticker
+from loadstone.research.subjects import MOST_OTHERS, OTHERS, Ticker
 from loadstone.stats.rolling import rolling_regress
+from loadstone.store.market_data import UNCLASSIFIED
 
 
-class HistoryOptions(Sampling, End, Model, Ticker):
+class HistoryOptions(Period, Ticker):
     path: Annotated[
         str, one_of({"rolling": "Rolling", "expanding": "Expanding", "weighted": "Weighted"})
     ] = Field(
         default="rolling", description="Fit a sliding window, everything so far, or a fading past."
+    )
+    factor: Annotated[str, text("NAME")] = Field(
+        default="beta", description="The loading to chart and compare."
+    )
+    vs: Annotated[Sequence[str], OTHERS] = Field(
+        default=(),
+        description=f"Up to {MOST_OTHERS} others to compare with: tickers, or the word industry "
+        "or sector for the mean of the stock's own.",
     )
 
 
 class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=True):
     path: pd.DataFrame
     """By month. A rolling path also has each loading's `_margin`: half its 95% interval."""
+    compared: pd.DataFrame
+    """The chosen loading of the stock and of each of the others, on the same months."""
     ticker: str = on_request()
     kind: str = on_request()
+    unfitted: list[str] = on_request()
+    """Those of the others that have no estimate in these months."""
+
+    def brief_tables(self) -> dict[str, pd.DataFrame]:
+        return self.tables() if self.compared.shape[1] > 1 else {"path": self.path}
+
+    def chart(self) -> Chart | None:
+        if self.path.empty:
+            return None
+        name = self.about["factor"]
+        own, colour, shaded, y = self.path[name], colour_of(name), [], axis(name)
+        if (margin := self.path.get(f"{name}_margin")) is not None:
+            shaded = band(dates(own.index), own - margin, own + margin, "", colour)
+            # The first fits' wide intervals would flatten every line.
+            room = 1.3 * margin.median()
+            y["range"] = [self.compared.min(axis=None) - room, self.compared.max(axis=None) + room]
+        colours = [colour, *(each for each in SERIES_COLOURS if each != colour)]
+        traces = lines(self.compared, colours=colours)
+        traces[0]["line"]["width"] = 2.75
+        title = f"{measure(name).label} through time"
+        return over_time(title, [*shaded, *traces], y, reference_rules("y", name), height=320)
 
 
 def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
-    """A stock's loadings at each month-end of its whole history."""
-    ticker, kind, sampling = dataset.ticker(options.ticker), options.path, options.settings.sampling
-    whole = window_of(dataset, options.settings.but(months=MAX_MONTHS))
-    excess = whole.excess(dataset.returns(sampling), [ticker])
-    fits = rolling_regress(
-        excess,
-        whole.factors,
-        sampling.rolling_periods if kind == "rolling" else None,
-        min_obs=2 * sampling.rolling_periods // 3,
-        half_life=sampling.half_life if kind == "weighted" else None,
+    """A stock's loadings at each month-end of its whole history, and others' to compare."""
+    ticker, settings = dataset.ticker(options.ticker), options.settings
+    names = settings.factor_model.loadings
+    factor = choice("factor", options.factor, names)
+    others = dict(_other(dataset, settings, ticker, each) for each in options.vs)
+    tickers = pd.Index([ticker, *(each for held in others.values() for each in held)]).unique()
+    estimates, margins = _fitted(dataset, settings, tickers, options.path)
+    path = estimates.xs(ticker, axis=1, level=1)[names]
+    if margins is not None:
+        path = path.join(margins.xs(ticker, axis=1, level=1)[names].add_suffix("_margin"))
+    returns = dataset.returns(settings.sampling).reindex(columns=[ticker])[ticker].dropna()
+    is_listed = path.index.isin(months_of(returns.index))[::-1].cumsum()[::-1] > 0
+    path = path[path[factor].notna().cummax() & is_listed]
+    equal = stock_weights(dataset, "equal")
+    means = {name: group_mean(estimates[factor], held, equal) for name, held in others.items()}
+    compared = pd.DataFrame({ticker: path[factor]} | means).reindex(path.index)
+    unfitted = [name for name in others if name != ticker and not compared[name].count()]
+    return LoadingHistory(
+        about=provenance(dataset, window_of(dataset, settings))
+        | {"months": settings.months, "factor": factor},
+        own_measures=named(compared),
+        path=path,
+        compared=compared.drop(columns=unfitted),
+        ticker=ticker,
+        kind=options.path,
+        unfitted=unfitted,
     )
-    months, names = whole.period_months, list(whole.factors)
-    values = fits.coefficients.to_numpy()[:, 1:]
+
+
+def _other(
+    dataset: Dataset, settings: Settings, ticker: str, asked: str
+) -> tuple[str, pd.DataFrame]:
+    """Its name, and months by the tickers that it averages: for a ticker, just that one."""
+    if (level := asked.strip().lower()) not in LEVELS:
+        other = dataset.ticker(asked)
+        return other, pd.DataFrame(True, dataset.months, [other])
+    name = labels(dataset, universe_month(dataset, settings)).at[ticker, level]
+    if name == UNCLASSIFIED:
+        raise MissingDataError(f"This data records no {LEVELS[level].lower()} for {ticker}.")
+    return name, group_members(dataset, settings, level, name)
+
+
+def _fitted(
+    dataset: Dataset, settings: Settings, tickers: pd.Index, kind: str
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """Estimates and any margins, as months by (term, ticker)."""
+    returns, sampling = dataset.returns(settings.sampling), settings.sampling
     if kind == "rolling":
-        values = np.hstack([values, fits.margins().to_numpy()[:, 1:]])
-        names += [f"{name}_margin" for name in names]
-    has_begun = np.logical_or.accumulate(np.isfinite(values[:, 0]))
-    is_listed = np.logical_or.accumulate(excess[ticker].notna().to_numpy()[::-1])[::-1]
-    is_shown = ~months.duplicated(keep="last") & has_begun & months.isin(months[is_listed])
-    path = pd.DataFrame(values, months.rename("month"), names)[is_shown]
-    return LoadingHistory(about=provenance(dataset, whole), path=path, ticker=ticker, kind=kind)
+        fits, window = rolling_panel(dataset, settings, tickers).fits, window_of(dataset, settings)
+        estimates = fits.coefficients.copy()
+        # Up to today, the last window starts in the middle of a month, which the panel's never do.
+        last = window.fit(window.excess(returns, list(tickers))).coefficients
+        estimates.loc[window.end] = last.T.stack()
+        return estimates, fits.margins()
+    whole = window_of(dataset, settings.but(months=MAX_MONTHS))
+    estimates = rolling_regress(
+        whole.excess(returns, list(tickers)),
+        whole.factors,
+        None,
+        min_obs=settings.min_obs,
+        half_life=sampling.half_life if kind == "weighted" else None,
+    ).coefficients
+    months = whole.period_months.rename("month")
+    return estimates.set_axis(months)[~months.duplicated(keep="last")], None

@@ -12,20 +12,21 @@ from loadstone.data.settings import End
 from loadstone.data.window import end_of_history, last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import named
-from loadstone.errors import InvalidInputError
-from loadstone.options import between, several
+from loadstone.options import between
 from loadstone.research.stock import wording
-from loadstone.research.subjects import Ticker
+from loadstone.research.subjects import MOST_OTHERS, OTHERS, Ticker
 
-_MOST_OTHERS = 5
+ALL_YEARS = 100
 
 
 class PriceOptions(End, Ticker):
-    vs: Annotated[Sequence[str], several("TICKER")] = Field(
+    vs: Annotated[Sequence[str], OTHERS] = Field(
         default=(),
-        description=f"Up to {_MOST_OTHERS} others to compare with, beside the benchmark.",
+        description=f"Up to {MOST_OTHERS} others to compare with, beside the benchmark.",
     )
-    years: Annotated[int, between(1, 20)] = Field(default=3, description="How far back to go.")
+    years: Annotated[int, between(1, ALL_YEARS)] = Field(
+        default=3, description=f"How far back to go; {ALL_YEARS} gives all that there is."
+    )
 
 
 class Prices(Answer, words=wording.prices, main_table="prices"):
@@ -35,12 +36,14 @@ class Prices(Answer, words=wording.prices, main_table="prices"):
     events: pd.DataFrame
     is_monthly: bool = on_request()
     """Whether they are built from monthly returns, because some ticker has only those."""
+    unpriced: list[str] = on_request()
+    """Those that were asked for, but have no price on any day that the others share."""
+    shortened_by: str | None = on_request()
+    """The ticker whose later start cuts off the stock's own first prices."""
 
 
 def prices(dataset: Dataset, options: PriceOptions) -> Prices:
     """A stock's adjusted price beside the benchmark's and others', indexed to 100."""
-    if len(options.vs) > _MOST_OTHERS:
-        raise InvalidInputError(f"Compare with up to {_MOST_OTHERS} others at a time.")
     ticker, settings = dataset.ticker(options.ticker), options.settings
     if ended := end_of_history(dataset, ticker, settings, with_failure=True):
         settings = settings.but(end=ended)
@@ -49,16 +52,30 @@ def prices(dataset: Dataset, options: PriceOptions) -> Prices:
     is_monthly = dataset.monthly_only.isin(list(tickers)).any()
     closes = _month_ends(dataset, list(tickers), end) if is_monthly else dataset.data.prices
     closes = closes.loc[end - pd.DateOffset(years=options.years) : end]
-    closes = closes.reindex(columns=list(tickers)).dropna(axis=1, how="all")
-    shared = closes.dropna()
+    closes = closes.reindex(columns=list(tickers))
+    shown, shortened_by = _overlapping(closes)
+    closes, shared = closes[shown], closes[shown].dropna()
     return Prices(
         about=provenance(dataset),
         own_measures=named(tickers),
         ticker=ticker,
-        prices=shared if shared.empty else 100 * closes.loc[shared.index[0] :] / shared.iloc[0],
+        prices=shared if not shown else 100 * closes.loc[shared.index[0] :] / shared.iloc[0],
         is_monthly=bool(is_monthly),
+        unpriced=[each for each in tickers if each not in shown],
+        shortened_by=shortened_by,
         events=stock_events(dataset, ticker, end),
     )
+
+
+def _overlapping(closes: pd.DataFrame) -> tuple[list[str], str | None]:
+    """The first column and those that share a day with it, and which of them starts last."""
+    shown, is_shared = [], closes.iloc[:, 0].notna()
+    for ticker, has_price in closes.notna().items():
+        if (is_shared & has_price).any():
+            shown.append(ticker)
+            is_shared &= has_price
+    last = closes[shown].notna().idxmax().idxmax() if shown else None
+    return shown, None if last == closes.columns[0] else last
 
 
 def _month_ends(dataset: Dataset, tickers: list[str], end: pd.Timestamp) -> pd.DataFrame:

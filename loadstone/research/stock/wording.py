@@ -83,11 +83,19 @@ def history(moved: LoadingHistory) -> Wording:
     if moved.path.empty:
         return Wording(f"{moved.ticker}'s history is too short to follow its loadings.")
     fits = {
-        "rolling": f"the last {sampling.rolling_periods} {sampling.period}s, with a 95% interval",
+        "rolling": f"the last {moved.about['months']} months, with a classical 95% interval",
         "expanding": "everything up to then",
         "weighted": f"the past, halving the weight every {sampling.half_life} {sampling.period}s",
     }
-    return Wording(f"For {moved.ticker}, each point fits {fits[moved.kind]}.")
+    factor, last = moved.about["factor"], moved.compared.iloc[-1].dropna()
+    ends = ", ".join(f"{name} {show(factor, value)}" for name, value in last.items())
+    return Wording(
+        f"Each point fits {fits[moved.kind]}." + f" In {last.name}: {ends}." * bool(ends),
+        {
+            "unfitted": f"These months have too few returns for {', '.join(moved.unfitted)}."
+            * bool(moved.unfitted)
+        },
+    )
 
 
 def prices(indexed: Prices) -> Wording:
@@ -99,6 +107,10 @@ def prices(indexed: Prices) -> Wording:
         f"With dividends, 100 on {table.index[0]:%Y-%m-%d} became: {ends}.",
         {
             "monthly": "These are month-ends, since some come from an index fund's holdings."
-            * indexed.is_monthly
+            * indexed.is_monthly,
+            "shortened": f"It starts on {table.index[0]:%Y-%m-%d}, when the prices of "
+            f"{indexed.shortened_by} begin." * bool(indexed.shortened_by),
+            "unpriced": f"There are no prices for {', '.join(indexed.unpriced)} on these days."
+            * bool(indexed.unpriced),
         },
     )
