@@ -12,8 +12,8 @@ FORECAST_DAYS, LEAST_DAYS = 6 * 252, 63
 FORECAST_COLUMNS = ["beta_forecast", "beta_forecast_low", "beta_forecast_high"]
 HALF_LIVES = (63, 378)
 _VOLATILITY_HALF_LIFE, _LEAST_VOLATILITY, _CALM_POWER = 10, 0.002, 1.5
-# The 80% interval reaches this far for a stock whose own moves are as large as the market's.
-_MARGIN, _MARGIN_POWER = 0.245, 2 / 3
+# Fitted to the 80th percentile of past misses.
+_MARGIN, _NOISE_POWER, _VOLATILITY_POWER = 0.335, 0.55, 0.2
 
 
 def market_volatility(market: pd.Series) -> Floats:
@@ -44,10 +44,12 @@ def forecast_beta(returns: pd.DataFrame, market: pd.Series) -> pd.DataFrame:
     returns, market = returns.iloc[-FORECAST_DAYS:], market.iloc[-FORECAST_DAYS:]
     beta = _clipped_slopes(returns, market, forecast_weights(market)).mean(axis=0)
     moves = market.to_numpy()[-252:]
-    own = np.abs(returns.to_numpy()[-252:] - np.outer(moves, beta))
+    recent = returns.iloc[-252:]
+    own = np.abs(recent.to_numpy() - np.outer(moves, beta))
     with np.errstate(invalid="ignore"):
         noise = np.nansum(own, axis=0) / (np.nan_to_num(np.abs(moves)) @ np.isfinite(own))
-    margin = _MARGIN * noise**_MARGIN_POWER
+    volatility = recent.std().to_numpy() * 252**0.5
+    margin = _MARGIN * noise**_NOISE_POWER * volatility**_VOLATILITY_POWER
     ends = np.column_stack([beta, beta - margin, beta + margin])
     return pd.DataFrame(ends, returns.columns, FORECAST_COLUMNS)
 

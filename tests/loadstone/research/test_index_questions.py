@@ -111,7 +111,7 @@ def test_a_stocks_parts_add_up(market):
     refit = sm.OLS(inputs["excess_return"], sm.add_constant(inputs.loc[:, "mkt_rf":])).fit()
     assert_allclose(stock.terms.loc["beta", ["low", "high"]], refit.conf_int().loc["mkt_rf"])
     recent = market.loadings(months=36).loc["AX1", ["beta", "smb", "hml", "wml"]]
-    assert_allclose(market.history(stock.ticker).path.iloc[-1, :4], recent.astype(float))
+    assert_allclose(market.history(stock.ticker, months=36).path.iloc[-1, :4], recent.astype(float))
     table = market.loadings()
     loadings = table[recent.index]
     distances = (((loadings - loadings.loc["AX1"]) / loadings.std(ddof=0)) ** 2).sum(axis=1) ** 0.5
