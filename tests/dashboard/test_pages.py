@@ -47,7 +47,7 @@ def test_every_page_answers_under_any_settings(client, path, query):
         ("/?end=1999-01", "The end month must be from"),
         ("/?where=beta<<", "Compare beta with a number"),
         ("/stock/NOPE", "NOPE is not in this data"),
-        ("/stock/AX1?years=900", "from 1 to 20"),
+        ("/stock/AX1?years=900", "from 1 to 100"),
         ("/industries?factor=height&model=capm", "choose from beta, alpha"),
         ("/fund?ticker=/etc/passwd", "is not in this data"),
         ("/factors?series=nothing", "NOTHING is not in this data"),
