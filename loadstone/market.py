@@ -54,7 +54,7 @@ def _method(question: Question[Given, Reply]) -> Callable[Concatenate["Market", 
             raise TypeError(f"{question.name} takes {', '.join(ordered) or 'nothing'} by position.")
         return question.ask(self.dataset, dict(zip(ordered, args, strict=False)) | given)
 
-    ask.__name__ = ask.__qualname__ = question.name.replace("/", "_")
+    ask.__name__ = ask.__qualname__ = question.method
     ask.__doc__ = _docstring(question)
     signature.insert(0, Parameter("self", Parameter.POSITIONAL_ONLY))
     vars(ask).update(
@@ -73,6 +73,7 @@ class Market:
     stock = _method(questions.STOCK)
     history = _method(questions.HISTORY)
     prices = _method(questions.PRICES)
+    cost_of_equity = _method(questions.COST_OF_EQUITY)
     industries = _method(questions.INDUSTRIES)
     trends = _method(questions.TRENDS)
     portfolio = _method(questions.PORTFOLIO)

@@ -38,6 +38,8 @@ from loadstone.research.risk.scoreboard import risk_scoreboard
 from loadstone.research.stock.paths import HistoryOptions, history
 from loadstone.research.stock.prices import PriceOptions, prices
 from loadstone.research.stock.profile import StockOptions, stock
+from loadstone.research.valuation.cost import cost_of_equity
+from loadstone.research.valuation.options import CostOptions
 
 Given = ParamSpec("Given")
 Reply = TypeVar("Reply", bound=Answer)
@@ -53,6 +55,11 @@ class Question(Generic[Given, Reply]):
     example: str = ""
     is_fixed: bool = True
     """Whether the snapshot and the options settle the answer."""
+
+    @property
+    def method(self) -> str:
+        """Its name in Python."""
+        return self.name.replace("/", "_").replace("-", "_")
 
     @property
     def options(self) -> type[Options]:
@@ -85,6 +92,12 @@ ALPHA = Question("alpha", AlphaOptions, alpha_screen, "--rate 0.1 --model ff6")
 STOCK = Question("stock", StockOptions, stock, "NVDA --table inputs --output nvda.csv")
 HISTORY = Question("history", HistoryOptions, history, "NVDA --months 36 --vs industry")
 PRICES = Question("prices", PriceOptions, prices, "NVDA --vs AMD --years 5")
+COST_OF_EQUITY = Question(
+    "cost-of-equity",
+    CostOptions,
+    cost_of_equity,
+    "KO --peers PEP,KDP --premium 4.5% --output ko.xlsx",
+)
 INDUSTRIES = Question("industries", IndustryOptions, industries, "--factor hml --group Utilities")
 TRENDS = Question("trends", IndustryOptions, trends, "--group Energy --weights cap")
 PORTFOLIO = Question("portfolio", PortfolioOptions, portfolio, "positions.csv --target-beta 0.5")

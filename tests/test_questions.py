@@ -26,6 +26,7 @@ ASKED = {
     "stock": {"ticker": "AX1"},
     "history": {"ticker": "AX1"},
     "prices": {"ticker": "AX1", "vs": "BX1"},
+    "cost-of-equity": {"ticker": "AX1"},
     "exposures": {"ticker": "AX1"},
     "fund": {"ticker": "AX1"},
     "clone": {"original": "AX1"},
@@ -56,7 +57,7 @@ def client(data_folder):
 
 
 def ask(market, name, **options):
-    return getattr(market, name.replace("/", "_"))(**ASKED.get(name, {}) | options)
+    return getattr(market, QUESTIONS[name].method)(**ASKED.get(name, {}) | options)
 
 
 def variants(name):
@@ -67,7 +68,7 @@ def variants(name):
 
 @every_question
 def test_the_method_command_and_route_take_the_declared_options(name, capsys, monkeypatch):
-    question, method = QUESTIONS[name], getattr(Market, name.replace("/", "_"))
+    question, method = QUESTIONS[name], getattr(Market, QUESTIONS[name].method)
     declared = set(question.options.model_fields)
     assert set(inspect.signature(method).parameters) == {"self", *declared}
     assert inspect.signature(method).return_annotation is question.answer

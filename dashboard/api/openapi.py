@@ -89,7 +89,7 @@ def _operation(question: Question, prefix: str = "") -> Schema:
         for status, meaning in _FAILURES.items()
     }
     return {
-        "operationId": prefix + question.name.replace("/", "_"),
+        "operationId": prefix + question.method,
         "summary": getdoc(question.function),
         "parameters": [
             {"name": name, "in": "query", "schema": schema}

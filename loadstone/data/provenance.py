@@ -47,6 +47,7 @@ class About(Estimated, total=False):
     returns: str
     risk_model: str
     forecast_date: str
+    valuation_date: str
 
 
 def provenance(dataset: Dataset | None, window: Window | None = None) -> About:

@@ -13,6 +13,7 @@ from loadstone.display import text
 from loadstone.display.figures.base import Chart
 from loadstone.display.measures import MEASURES, Measure
 from loadstone.display.report import Report, Section
+from loadstone.display.sheets import Sheet
 from loadstone.display.text import Block
 from loadstone.options import choice
 
@@ -122,6 +123,10 @@ class Answer:
         ]
         title = re.sub("(?<=[a-z])(?=[A-Z])", " ", type(self).__name__).capitalize()
         return Report(title, self.headline, sections, notes=self.notes)
+
+    def sheets(self) -> list[Sheet]:
+        """Sheets of live formulas, which a workbook has in place of the figures and tables."""
+        return []
 
     def __repr__(self) -> str:
         return text.as_text(self.headline, self._blocks(text.LONG_TABLE), self._small_print())

@@ -18,6 +18,7 @@ _SOURCES = {
     "sample": "Prices are skfolio's sample. Factors are from Kenneth French's data library.",
     "simulated": "All data is simulated.",
 }
+_DATES = ("valuation_date", "forecast_date", "end", "prices_through")
 _OWN_SOURCE = "Prices and factors are from the files that were supplied."
 _CAUTION = "Estimates from past prices can be wrong, and are not advice to buy or sell."
 
@@ -72,7 +73,7 @@ def _tag(name: str, text: str, kind: str = "") -> str:
 
 
 def _dated(about: About) -> str:
-    date = about.get("forecast_date") or about.get("end") or about.get("prices_through")
+    date = next(filter(None, map(about.get, _DATES)), None)
     return f"As of {date}" if date else ""
 
 

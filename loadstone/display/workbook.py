@@ -9,8 +9,11 @@ import pandas as pd
 
 from loadstone.display.answer import Answer
 from loadstone.display.measures import Measure, measure
+from loadstone.display.sheets import Cell, Heading, Sheet, column_letter
 from loadstone.display.text import flat, unit_name
 from loadstone.version import __version__
+
+_INPUT = {"font_color": "#0000ff", "bg_color": "#eef3fb"}
 
 
 def workbook(answer: Answer, figures: Mapping[str, Any]) -> bytes:
@@ -20,9 +23,11 @@ def workbook(answer: Answer, figures: Mapping[str, Any]) -> bytes:
     # In memory, so that no part of a portfolio touches the disk.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         writer = _Writer(book, answer.measures)
-        if figures:
+        for sheet in (laid_out := answer.sheets()):
+            writer.laid_out(sheet)
+        if figures and not laid_out:
             writer.pairs("Figures", figures)
-        for name, table in answer.tables().items():
+        for name, table in ({} if laid_out else answer.tables()).items():
             writer.table(name, flat(table))
         notes = {f"note {number}": note for number, note in enumerate(answer.notes, start=1)}
         about = {"answer": answer.headline, **answer.about, "loadstone": __version__, **notes}
@@ -35,7 +40,37 @@ class _Writer:
         self._measures = measures
         self._book = book
         self._heading = book.add_format({"bold": True, "bottom": 1})
-        self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
+        self._format = cache(
+            lambda pattern, **look: book.add_format({"num_format": pattern} | look)
+        )
+
+    def laid_out(self, layout: Sheet) -> None:
+        sheet = self._book.add_worksheet(layout.title)
+        for position, width in enumerate(layout.widths):
+            sheet.set_column(position, position, width)
+        for row, cells in enumerate(layout.rows):
+            for column, cell in enumerate(cells):
+                if isinstance(cell, Cell):
+                    self._live_cell(sheet, row, column, cell)
+                elif isinstance(cell, Heading):
+                    sheet.write_string(row, column, cell.text, self._heading)
+                else:
+                    sheet.write_string(row, column, cell)
+
+    def _live_cell(self, sheet: Any, row: int, column: int, cell: Cell) -> None:
+        pattern, look = (
+            self._measures[cell.measure].unit.spreadsheet,
+            _INPUT if cell.is_input else {},
+        )
+        style = self._format("General" if pattern == "@" else pattern, **look)
+        if cell.formula:
+            result = "" if pd.isna(cell.value) else cell.value
+            sheet.write_formula(row, column, f"={cell.formula}", style, result)
+        else:
+            value = "n/a" if cell.is_input and pd.isna(cell.value) else cell.value
+            self._cell(sheet, row, column, value, cell.measure, style if look else None)
+        if cell.name:
+            self._book.define_name(cell.name, f"='{sheet.name}'!${column_letter(column)}${row + 1}")
 
     def table(self, title: str, table: pd.DataFrame) -> None:
         sheet = self._book.add_worksheet(title[:31])
@@ -58,15 +93,17 @@ class _Writer:
                 sheet, row, 1, value, part if part and not measure(whole).is_split else whole
             )
 
-    def _cell(self, sheet: Any, row: int, column: int, value: Any, name: str) -> None:
+    def _cell(
+        self, sheet: Any, row: int, column: int, value: Any, name: str, style: Any = None
+    ) -> None:
         if isinstance(value, bool):
-            sheet.write_boolean(row, column, value)
+            sheet.write_boolean(row, column, value, style)
         elif pd.isna(value) or value in (float("inf"), float("-inf")):
             return
         elif pd.api.types.is_number(value):
             pattern = self._measures[name].unit.spreadsheet
-            sheet.write_number(row, column, value, self._format(pattern))
+            sheet.write_number(row, column, value, style or self._format(pattern))
         elif isinstance(value, pd.Timestamp):
             sheet.write_datetime(row, column, value.tz_localize(None), self._format("yyyy-mm-dd"))
         else:
-            sheet.write_string(row, column, str(value))
+            sheet.write_string(row, column, str(value), style)

@@ -30,6 +30,8 @@ _CAPS = {"date": DATE, "market_cap": ("(float)?(market|mkt)?cap(itali[sz]ation)?
 _BOOK = {
     "period_end": ("(fiscal)?(period|year)end(date)?", *DATE),
     "book_equity": ("book(equity|value)|(total)?(stockholders|shareholders)?equity",),
+    "debt": ("(total)?(debt|borrowings)",),
+    "cash": ("(total)?cash((and)?(cash)?equivalents)?((and)?shortterminvestments)?",),
 }
 _FUNDS = {
     "symbol": TICKER,
@@ -137,16 +139,22 @@ def read_fred(grid: Grid) -> dict[str, pd.Series]:
 
 
 def _figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
-    """A ticker, a date and a number on each row. A row with no number says nothing."""
-    when, what = meanings
+    """A ticker, a date and a number on each row, and any further numbers that the file has.
+
+    A row with no number says nothing.
+    """
+    when, what, *others = meanings
     required = ["symbol", when, what]
     table, tickers = _by_ticker(grid, {"symbol": TICKER, **meanings}, required, is_roll=False)
     values = read_numbers(grid, [table.columns[what]], table.rows)[:, 0]
     figures = pd.DataFrame({"ticker": tickers, when: _dates(grid, table, when), what: values})
-    if (undated := figures[when].isna() & figures[what].notna()).any():
+    for name in filter(table.columns.__contains__, others):
+        figures[name] = read_numbers(grid, [table.columns[name]], table.rows)[:, 0]
+    has_number = figures.iloc[:, 2:].notna().any(axis=1)
+    if (undated := figures[when].isna() & has_number).any():
         where = grid.at(table.rows[undated.argmax()], table.columns[when])
         raise UnreadableFileError(f"{where} is not a date.")
-    return figures.dropna().drop_duplicates(["ticker", when], keep="last", ignore_index=True)
+    return figures[has_number].drop_duplicates(["ticker", when], keep="last", ignore_index=True)
 
 
 def _by_ticker(

@@ -59,7 +59,7 @@ class MarketData:
     market_caps: pd.DataFrame | None = None
     """`date`, `ticker`, `market_cap`: dollars, per share class."""
     book_equity: pd.DataFrame | None = None
-    """`ticker`, `period_end`, `book_equity`: dollars, per company."""
+    """`ticker`, `period_end`, `book_equity`, and maybe `debt` and `cash`: dollars, per company."""
     funds: pd.DataFrame | None = None
     """By `ticker`, where the source knows: `name`, `expense_ratio`, `holds` and `for_clones`."""
     macro: pd.DataFrame | None = None

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data.capital import PUBLICATION_DELAY
 from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import membership_on, monthly_sectors
@@ -17,7 +18,6 @@ FIRST_FORECAST = pd.Timestamp("2016-01-01")
 _WARM_UP = pd.DateOffset(years=3)
 _CAPS_KNOWN_FOR = pd.Timedelta(days=200)
 _OLD_DATA_SPAN = pd.DateOffset(years=8)
-_BOOK_DELAY = pd.Timedelta(days=90)
 _BOOK_LIFE_DAYS = 504
 _HALTED_DAYS = 21
 
@@ -105,7 +105,7 @@ def _caps(table: pd.DataFrame | None, returns: pd.DataFrame) -> pd.DataFrame:
 def _book_to_price(table: pd.DataFrame | None, caps: pd.DataFrame, company: pd.Series) -> Floats:
     """A company's one book value over the cap of all its share classes."""
     if table is not None:
-        table = table.assign(published=table["period_end"] + _BOOK_DELAY)
+        table = table.assign(published=table["period_end"] + PUBLICATION_DELAY)
     book = _as_known(table, "published", "book_equity", caps).ffill(limit=_BOOK_LIFE_DAYS)
     ratios = book.to_numpy() / caps.to_numpy()
     shared = company[company.duplicated(keep=False)].dropna()

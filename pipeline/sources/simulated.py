@@ -79,12 +79,7 @@ def simulate(n_stocks: int = 500, years: int = 12, seed: int = 0) -> Simulation:
         factors_daily=factors,
         membership=membership[["ticker", "name", "start", "end", "sector"]],
         market_caps=_long(caps.groupby(days.to_period("M")).tail(1), "date", "market_cap"),
-        book_equity=_long(
-            caps.groupby(days.year).tail(1).iloc[:-1] * 0.35 * np.exp(truth["hml"]),
-            "period_end",
-            "book_equity",
-        ),
-        funds=funds[["name"]].assign(expense_ratio=_FUND_FEE, holds="us", for_clones=True),
+        book_equity=_balance_sheets(caps.groupby(days.year).tail(1).iloc[:-1], truth),
         macro=_macro(random, days),
         benchmark="SIMX",
     )
@@ -177,6 +172,15 @@ def _funds(
         index=pd.Index(list(prices), name="ticker"),
     )
     return funds, pd.DataFrame(prices, returns.index)
+
+
+def _balance_sheets(caps: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
+    """Value stocks have more book equity and debt for their price, and growth stocks more cash."""
+    book = _long(caps * 0.35 * np.exp(truth["hml"]), "period_end", "book_equity")
+    tilt = np.exp(book["ticker"].map(truth["hml"]))
+    return book.assign(
+        debt=0.6 * book["book_equity"] * tilt, cash=book["book_equity"] / 7 / tilt**3
+    )
 
 
 def _long(table: pd.DataFrame, date_name: str, value_name: str) -> pd.DataFrame:

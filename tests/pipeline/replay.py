@@ -22,6 +22,13 @@ FRENCH_FILES = {
     "F-F_Momentum_Factor": {"wml": "Mom   "},
     "F-F_Research_Data_5_Factors_2x3": {"mkt": "Mkt-RF", "smb5": "SMB", "rmw": "RMW", "cma": "CMA"},
 }
+SHEET_ROWS = (
+    "StockholdersEquity",
+    "OrdinarySharesNumber",
+    "TotalDebt",
+    "CashCashEquivalentsAndShortTermInvestments",
+    "CashAndCashEquivalents",
+)
 
 
 @dataclass
@@ -38,7 +45,7 @@ class Listing:
     shares: list = field(default_factory=list)
     """Pairs of a date and a count."""
     balance_sheets: dict = field(default_factory=dict)
-    """Book equity and the company's share count, by period end."""
+    """By period end: book equity, the company's share count, and any more of `SHEET_ROWS`."""
 
 
 class Internet(BaseAdapter):
@@ -164,10 +171,12 @@ def _fundamentals(listing, query):
             "meta": {"type": [row]},
             "timestamp": stamps(sheets),
             row: [
-                {"asOfDate": end, "reportedValue": {"raw": own[n]}} for end, own in sheets.items()
+                {"asOfDate": end, "reportedValue": {"raw": own[n]}}
+                for end, own in sheets.items()
+                if len(own) > n and own[n] is not None
             ],
         }
-        for n, row in enumerate(("annualStockholdersEquity", "annualOrdinarySharesNumber"))
+        for n, row in enumerate(f"annual{name}" for name in SHEET_ROWS)
     ]
     return rows if sheets else [{"meta": {"type": ["annualStockholdersEquity"]}}]
 

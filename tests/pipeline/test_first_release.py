@@ -77,7 +77,7 @@ def test_the_next_refresh_builds_on_it_and_heeds_the_users_files(folder, interne
     pd.testing.assert_series_equal(
         data.prices["BBB"].dropna(), before.prices["BBB"], check_freq=False
     )
-    pd.testing.assert_frame_equal(data.book_equity, before.book_equity)
+    pd.testing.assert_frame_equal(data.book_equity.dropna(axis=1, how="all"), before.book_equity)
     for name in ("corrections.csv", "followed.txt"):
         assert (folder / name).read_bytes() == (STORED / "data" / name).read_bytes()
 

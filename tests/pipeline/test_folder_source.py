@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from loadstone.errors import LoadstoneError
+from loadstone.readers.grid import read_grid
+from loadstone.readers.index_tables import read_book_equity
 from pipeline.sources.folder import read_market_folder
 from tests.support.files import write_french
 
@@ -157,3 +159,17 @@ def test_a_missing_or_malformed_file_is_named_with_the_cause(folder, name, text,
         (folder / name).write_text(text)
     with pytest.raises(LoadstoneError, match=message):
         read_market_folder(folder)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ticker,period_end,book_equity,debt,cash\nAAA,2024-12-31,400,250,0\nBBB,2024-12-31,,,30\n",
+        "Symbol;Total Debt;Date;Cash and Equivalents;Book Value\n"
+        "aaa;250;31.12.2024;0;400\n;;;;\nbbb;n/a;31.12.2024;30;\n",
+    ],
+)
+def test_a_blank_debt_is_unknown_and_a_zero_is_none(content):
+    sheets = read_book_equity(read_grid(content.encode())).set_index("ticker")
+    assert sheets.loc["AAA", ["book_equity", "debt", "cash"]].tolist() == [400, 250, 0]
+    assert sheets.loc["BBB", ["book_equity", "debt", "cash"]].isna().tolist() == [True, True, False]

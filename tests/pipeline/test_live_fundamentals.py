@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from pipeline.sources.live.fundamentals import one_count_a_day
+from loadstone.store.market_data import FOLLOWED, MEMBER
+from pipeline.sources.live.fundamentals import Fundamentals, one_count_a_day
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.schedule import Schedule, Topic
 from tests.pipeline.replay import DAYS, HTML, Listing, walk
@@ -63,6 +64,25 @@ def test_they_follow_the_loadings_and_accumulate_monthly(night_with_fundamentals
     assert report.snapshot.data.book_equity["book_equity"].tolist() == [300, 400]
     assert cap(report, "AAA", "2024-06-28") == 100 * listing.adjusted["2024-06-28"]
     assert cap(report, "AAA", "2025-04-30") == 110 * listing.adjusted["2025-04-30"]
+
+
+def test_debt_and_cash_join_a_stored_sheet_and_are_never_assumed(night_with_fundamentals, internet):
+    listings, year = internet.listings, "2023-12-31"
+    listings["AAA"].balance_sheets = {year: (400, 100)}
+    listings["BBB"].balance_sheets = {year: (400, 100, None, None, 30)}
+    night_with_fundamentals()
+    listings["AAA"].balance_sheets = {year: (390, 100, 250, 60, 40)}
+    internet.next_night(days=50)
+    sheets = night_with_fundamentals().snapshot.data.book_equity.set_index("ticker")
+    assert sheets.loc["AAA", "book_equity":].tolist() == [400, 250, 60]
+    assert (pd.isna(sheets.at["BBB", "debt"]), sheets.at["BBB", "cash"]) == (True, 30)
+
+
+def test_debt_that_may_be_in_another_currency_is_left_out():
+    sheets = pd.DataFrame({"ticker": ["KO", "TSM"], "debt": 45.0, "cash": 14.0})
+    roles = pd.DataFrame({"role": {"KO": MEMBER, "TSM": FOLLOWED}})
+    table = Fundamentals({"balance_sheets": sheets}).book_equity(roles)
+    assert table.dropna(subset=["debt", "cash"], how="all")["ticker"].tolist() == ["KO"]
 
 
 def test_a_rate_limit_on_them_costs_nothing_else(night_with_fundamentals, internet):

@@ -22,7 +22,7 @@ from dashboard.components.layout import (
     tiles,
 )
 from dashboard.components.tables import table
-from dashboard.pages.stock import depth, evidence
+from dashboard.pages.stock import depth, evidence, valuation
 from dashboard.view import Content, Page, View
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.window import end_of_history
@@ -74,6 +74,7 @@ def render(view: View) -> Content:
         cards(
             *evidence.cards(view, answer),
             evidence.prices(asked, ticker),
+            valuation.section(view, ticker),
             *depth.cards(view, answer),
             _events(answer.events),
         ),

@@ -132,7 +132,8 @@ def _plot(traces: Sequence[Spec], layout: Spec, width: int, top: int) -> tuple[l
     x_span = np.nanmin(ends), np.nanmax(ends)
     y_span = up.get("range") or (np.nanmin(np.concatenate(ys)), np.nanmax(np.concatenate(ys)))
     y_ticks = _ticks(min(y_span), max(y_span), up)
-    left = max(_LEFT, 8 + _LETTER * max(map(len, y_ticks.values()), default=0))
+    widest = _LETTER * max(map(len, y_ticks.values()), default=0)
+    left = max(_LEFT, widest + (26 if _title(up) else 8))
     floor, right = top + _PLOT_HEIGHT, width - 3 * _PAD
     to_x, to_y = _scale(*x_span, left, right), _scale(y_span[0], y_span[1], floor, top + _PAD)
     shapes = [_text((left + right) / 2, floor + 22, _title(across), "middle")]

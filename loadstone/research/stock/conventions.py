@@ -1,15 +1,46 @@
 """The betas that other conventions give."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency, last_days_of
 from loadstone.data.settings import MIN_MONTHS, Settings
 from loadstone.data.window import last_day, window_of
+from loadstone.errors import MissingDataError
 from loadstone.stats.beta import blume_beta
 from loadstone.stats.regression import regress
 
-_YAHOO_MONTHS, _BLOOMBERG_WEEKS = 60, 104
+
+@dataclass(frozen=True)
+class Convention:
+    """A beta on the benchmark alone, from returns with no risk-free rate taken off."""
+
+    label: str
+    sampling: Frequency
+    n_periods: int
+    min_obs: int
+
+    def returns(self, dataset: Dataset, tickers: Sequence[str], day: pd.Timestamp) -> pd.DataFrame:
+        """The last periods whose trading was over by ``day``."""
+        returns, days = dataset.returns(self.sampling), dataset.data.prices.index
+        if len(later := days[days > day]):
+            returns = returns[last_days_of(returns.index) < later[0]]
+        return returns.tail(self.n_periods).reindex(columns=tickers)
+
+    def beta(self, pair: pd.DataFrame) -> float:
+        if pair.empty:
+            return np.nan
+        fit = regress(pair.iloc[:, 0], pair.iloc[:, 1], min_obs=self.min_obs)
+        return fit.coefficients.iloc[0, 1]
+
+
+BLOOMBERG = Convention("Two years of weeks", WEEKLY, 104, 52)
+YAHOO = Convention("Five years of months", MONTHLY, 60, MIN_MONTHS)
+CONVENTIONS = {each.sampling.name: each for each in (BLOOMBERG, YAHOO)}
 
 
 def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Series) -> pd.DataFrame:
@@ -17,10 +48,12 @@ def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Serie
     benchmark, day = dataset.data.benchmark, last_day(dataset, settings)
     window, model = window_of(dataset, settings), settings.factor_model
     span = f"{len(window.months)} months to {window.end}"
-    pair = [ticker, benchmark]
-    months = dataset.monthly_returns.loc[: day.to_period("M")].tail(_YAHOO_MONTHS)
-    yahoo = _beta(months.reindex(columns=pair), MIN_MONTHS)
-    weekly = _beta(_weekly_returns(dataset, pair, day), _BLOOMBERG_WEEKS // 2)
+    months = YAHOO.returns(dataset, [ticker, benchmark], day)
+    yahoo = YAHOO.beta(months)
+    try:
+        weekly = BLOOMBERG.beta(BLOOMBERG.returns(dataset, [ticker, benchmark], day))
+    except MissingDataError:
+        weekly = np.nan
     rows = {
         model.label: (own["beta"], f"{span}, with the other factors held fixed"),
         "CAPM": (own["beta_capm"], f"{span}, on French's whole market alone"),
@@ -31,19 +64,3 @@ def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Serie
         "Forecast": (own["beta_forecast"], f"Clipped, weighted daily returns to {day:%Y-%m-%d}"),
     }
     return pd.DataFrame(rows.values(), pd.Index(rows, name="convention"), ["beta", "recipe"])
-
-
-def _weekly_returns(dataset: Dataset, pair: list[str], day: pd.Timestamp) -> pd.DataFrame:
-    if not dataset.has_daily_prices:
-        return pd.DataFrame(columns=pair, dtype=float)
-    daily = dataset.daily_returns.loc[:day].iloc[-5 * (_BLOOMBERG_WEEKS + 2) :]
-    weeks, firsts = np.unique(daily.index.to_period("W-FRI").asi8, return_index=True)
-    growth = np.multiply.reduceat(1 + daily.reindex(columns=pair).to_numpy(), firsts)
-    is_finished = weeks < (day + pd.Timedelta(days=1)).to_period("W-FRI").ordinal
-    return pd.DataFrame(growth[is_finished][-_BLOOMBERG_WEEKS:] - 1)
-
-
-def _beta(pair: pd.DataFrame, min_obs: int) -> float:
-    if pair.empty:
-        return np.nan
-    return regress(pair.iloc[:, 0], pair.iloc[:, 1], min_obs=min_obs).coefficients.iloc[0, 1]

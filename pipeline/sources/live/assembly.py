@@ -46,7 +46,7 @@ class Assembly:
             factors_daily=self.factors.daily,
             membership=_membership(spells, securities, prices),
             market_caps=self._market_caps(harvest, securities),
-            book_equity=figures.book_equity(),
+            book_equity=figures.book_equity(securities),
             macro=self.macro,
             events=event_table(harvest.events),
             benchmark=BENCHMARK,

@@ -1,4 +1,4 @@
-"""Market caps and book equity. Yahoo keeps only a few years, so each download adds to the last."""
+"""Market caps and balance sheets. Yahoo keeps a few years, so each download adds to the last."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.store.calendar import last_finished_month
+from loadstone.store.market_data import FORMER, MEMBER
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.schedule import Schedule, Topic
 from pipeline.sources.live.web import FetchError
@@ -66,9 +67,14 @@ class Fundamentals:
         # A restatement was not known at the time, so the first figure seen stands.
         self._add("balance_sheets", self.news.get(Topic.BALANCE_SHEET, []), keep="first")
 
-    def book_equity(self) -> pd.DataFrame | None:
-        sheets = self.tables.get("balance_sheets")
-        return None if sheets is None else sheets[["ticker", "period_end", "book_equity"]]
+    def book_equity(self, securities: pd.DataFrame) -> pd.DataFrame | None:
+        if (sheets := self.tables.get("balance_sheets")) is None:
+            return None
+        table = sheets.reindex(columns=["ticker", "period_end", "book_equity", "debt", "cash"])
+        # Yahoo gives a company's own currency, and only the index's members surely use dollars.
+        is_in_dollars = table["ticker"].map(securities["role"]).isin([MEMBER, FORMER])
+        table.loc[~is_in_dollars, ["debt", "cash"]] = np.nan
+        return table
 
     def market_caps(
         self, histories: Mapping[str, History], companies: pd.Series
@@ -92,8 +98,8 @@ class Fundamentals:
     def _add(self, name: str, new: list[pd.DataFrame], keep: str) -> None:
         parts = [part for part in (self.tables.get(name), *new) if part is not None and len(part)]
         if parts:
-            table = pd.concat(parts).drop_duplicates(_KEYS[name], keep=keep)
-            self.tables[name] = table.sort_values(_KEYS[name], ignore_index=True)
+            # Figure by figure, so that a stored row gains one that it lacked.
+            self.tables[name] = pd.concat(parts).groupby(_KEYS[name], as_index=False).agg(keep)
 
 
 def one_count_a_day(counts: pd.Series) -> pd.Series:

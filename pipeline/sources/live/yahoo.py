@@ -31,6 +31,13 @@ _LONGEST_RUN = pd.Timedelta(hours=1)
 _SETTLING = pd.Timedelta(minutes=30)
 # Long enough for a long weekend, after which there is a new close to download.
 _CHECKPOINT_BYTES, _CHECKPOINT_SECONDS = 500_000_000, 4 * 86_400
+_SHEET = {
+    "StockholdersEquity": "book_equity",
+    "OrdinarySharesNumber": "company_shares",
+    "TotalDebt": "debt",
+    "CashCashEquivalentsAndShortTermInvestments": "cash",
+    "CashAndCashEquivalents": "cash_alone",
+}
 _COLUMNS = {
     "Adj Close": "adjusted",
     "Close": "close",
@@ -100,11 +107,11 @@ class Yahoo:
         return self._ask(ticker, download, _OWN_FAULTS)
 
     def balance_sheet(self, ticker: str) -> pd.DataFrame:
-        """By `period_end`: the whole company's `book_equity` and `company_shares`."""
-        rows = {"StockholdersEquity": "book_equity", "OrdinarySharesNumber": "company_shares"}
+        """By `period_end`: the whole company's `book_equity`, `company_shares`, `debt`, `cash`."""
 
         def download(own: yf.Ticker) -> pd.DataFrame:
-            sheet = own.get_balance_sheet().reindex(list(rows)).rename(rows).T.astype("float64")
+            sheet = own.get_balance_sheet().reindex(list(_SHEET)).rename(_SHEET).T.astype("float64")
+            sheet["cash"] = sheet["cash"].fillna(sheet.pop("cash_alone"))
             return sheet.set_axis(_plain_dates(sheet.index).rename("period_end"))
 
         return self._ask(ticker, download, _OWN_FAULTS)

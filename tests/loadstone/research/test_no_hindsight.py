@@ -75,6 +75,7 @@ QUESTIONS = {
     "stock": lambda m, then, end: m.stock(then.loadings().index[3], end=end),
     "history": lambda m, then, end: m.history(then.loadings().index[3], vs="sector", end=end),
     "prices": lambda m, then, end: m.prices(then.loadings().index[3], end=end),
+    "cost-of-equity": lambda m, then, end: m.cost_of_equity("AX1", end=end),
     "industries": lambda m, then, end: m.industries(level="industry", end=end),
     "trends": lambda m, then, end: m.trends(weights="cap", end=end),
     "portfolio": lambda m, then, end: m.portfolio(held(then), shock="market -9%, oil +9%", end=end),

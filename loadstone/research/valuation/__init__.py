@@ -1,0 +1,1 @@
+"""What a company's equity costs, for someone who is valuing it."""
