@@ -80,6 +80,7 @@ def simulate(n_stocks: int = 500, years: int = 12, seed: int = 0) -> Simulation:
         membership=membership[["ticker", "name", "start", "end", "sector"]],
         market_caps=_long(caps.groupby(days.to_period("M")).tail(1), "date", "market_cap"),
         book_equity=_balance_sheets(caps.groupby(days.year).tail(1).iloc[:-1], truth),
+        funds=funds[["name"]].assign(expense_ratio=_FUND_FEE, holds="us", for_clones=True),
         macro=_macro(random, days),
         benchmark="SIMX",
     )
