@@ -59,7 +59,7 @@ def register(app: Dash, library: Library) -> None:
             return _refusal("No data to show", error), None, None
         context = view.context | {"revision": _revision(view.dataset, view.path)}
         page = page_at(view.path)
-        controls = [*control_bar(view, page.settings if page else ()), shell.data_dates(view)]
+        controls = [*(control_bar(view, page) if page else ()), shell.data_dates(view)]
         if len(query) > _LONGEST_ADDRESS:
             return (
                 _refusal("This view cannot be shown", "The address is too long."),

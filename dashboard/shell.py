@@ -7,10 +7,9 @@ from dash import dcc, html
 from dashboard.components.layout import attributes, message
 from dashboard.library import Library
 from dashboard.pages import PAGES
-from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, View
+from dashboard.view import CONTEXT, HOLDINGS, SETTINGS, UPLOAD, Content, View
 from loadstone.data.dataset import Dataset
 from loadstone.data.provenance import DEMO_NOTICES, staleness
-from loadstone.data.settings import Settings
 from loadstone.store.activity import Activity, read_activity
 
 # The header is plain HTML, so that it shows before any script has loaded.
@@ -48,7 +47,7 @@ def index_page(may_fetch: bool) -> str:
         for page in PAGES
     )
     plotly = f"/_dash-component-suites/plotly/package_data/plotly.min.js?v={version('plotly')}"
-    page = _INDEX.replace("SETTINGS", " ".join(Settings.model_fields))
+    page = _INDEX.replace("SETTINGS", " ".join(SETTINGS))
     page = page.replace("MAY_FETCH", str(may_fetch).lower())
     return page.replace("NAVIGATION", "".join(links)).replace("PLOTLY", plotly)
 

@@ -31,10 +31,14 @@ def question_of(method: Callable) -> Question:
     return vars(method)["question"]
 
 
+SETTINGS = tuple(name for name, rule in Settings.rules().items() if rule.schema)
+"""Those that an address can give. None of them opens a file on the server."""
+
+
 def settings_of(*methods: Callable) -> list[str]:
     """The settings that any of these questions takes."""
     taken = {name for each in methods for name in question_of(each).options.model_fields}
-    return [name for name in Settings.model_fields if name in taken]
+    return [name for name in SETTINGS if name in taken]
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class View:
 
     @cached_property
     def _carried(self) -> dict[str, str]:
-        return {name: self.get(name) for name in Settings.model_fields if name in self.params}
+        return {name: self.get(name) for name in SETTINGS if name in self.params}
 
     def get(self, name: str, default: str = "") -> str:
         return self.params.get(name, [default])[-1]
@@ -129,8 +133,10 @@ class Page:
     takes_argument: bool = False
     """Whether the path may go on, as in ``/stock/NVDA``."""
     is_cached: bool = True
-    settings: Collection[str] = tuple(Settings.model_fields)
+    settings: Collection[str] = SETTINGS
     """Those that the control bar offers."""
+    suits_model: bool = False
+    """Whether it chooses the model that suits its subject, where the address names none."""
     sections: Mapping[str, Callable[[View], Content]] = field(default_factory=dict)
     """Slow parts, which follow the page where it calls `later` with their name."""
     register: Callable[[Dash, Library], None] | None = None

@@ -10,6 +10,7 @@ import pandas as pd
 
 from loadstone import questions
 from loadstone.data.dataset import Dataset
+from loadstone.data.factor_tables import published
 from loadstone.data.membership import held_through
 from loadstone.data.provenance import staleness
 from loadstone.data.settings import DEFAULT_MONTHS, Settings
@@ -18,6 +19,7 @@ from loadstone.questions import Given, Question, Reply
 from loadstone.research.factors.residualization import Residualized
 from loadstone.research.fund.analysis import Fund
 from loadstone.research.index.panel import PanelOptions, loadings_history
+from loadstone.research.own_factors import with_own_factors
 from loadstone.research.risk.covariance import covariance
 from loadstone.research.subjects import Returns
 from loadstone.store.store import Store, data_folder
@@ -104,14 +106,15 @@ class Market:
         )
 
     def loadings(
-        self, model: str = "carhart", months: int = DEFAULT_MONTHS, **options: Any
+        self, model: str | None = None, months: int = DEFAULT_MONTHS, **options: Any
     ) -> pd.DataFrame:
         """The rows of `table`, which documents the options, as a plain DataFrame by ticker.
 
         Alphas and volatilities are annual decimals. A stock that cannot be modelled has no row,
         and a figure that it lacks is NaN. ``attrs`` has the settings, dates and source.
         """
-        table = self.table(model=model, months=months, **options)
+        options |= {"model": model, "months": months}
+        table = self.table(**options)
         table.stocks.attrs = dict(table.about)
         return table.stocks
 
@@ -130,15 +133,16 @@ class Market:
         return covariance(self.dataset, end, model)
 
     def loadings_history(
-        self, model: str = "carhart", months: int = DEFAULT_MONTHS, **options: Any
+        self, model: str | None = None, months: int = DEFAULT_MONTHS, **options: Any
     ) -> pd.DataFrame:
         """The estimates of `loadings` at every month's end, by (month, ticker).
 
         Each month has the members at its end, fitted on the ``months`` up to it, so shift it by a
-        month before setting it against returns. It also takes ``end``, ``frequency`` and
-        ``universe``. Only monthly returns have standard errors here.
+        month before setting it against returns. It also takes ``end``, ``frequency``, ``factors``
+        and ``universe``. Only monthly returns have standard errors here.
         """
-        given = PanelOptions(model=model, months=months, **options)
+        options |= {"model": model, "months": months}
+        given = PanelOptions(**with_own_factors(options, PanelOptions))
         return loadings_history(self.dataset, given.settings)
 
     def membership(self) -> pd.DataFrame:
@@ -166,9 +170,10 @@ class Market:
         """A ``model``'s factors, named after their loadings, and the risk-free rate ``rf``.
 
         They are decimals for each period of the ``frequency``. One that lacks a factor is left out.
+        Asset classes are their funds' returns over cash, before a window nets them.
         """
         settings = Settings(model=model, frequency=frequency)
-        table = self.dataset.factors(settings.sampling)
+        table = published(self.dataset, settings.sampling, settings.factor_model)
         return settings.factor_model.returns(table).join(table["rf"])
 
 

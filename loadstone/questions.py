@@ -30,6 +30,7 @@ from loadstone.research.index.securities import securities
 from loadstone.research.index.status import status
 from loadstone.research.index.summary import summary
 from loadstone.research.index.trends import trends
+from loadstone.research.own_factors import with_own_factors
 from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
@@ -82,7 +83,9 @@ class Question(Generic[Given, Reply]):
 
     def ask(self, dataset: Dataset | None, given: dict[str, Any]) -> Reply:
         """The answer is the caller's own: changing it changes no later one."""
-        return deepcopy(self.function(dataset, self.options(**given)))
+        return deepcopy(
+            self.function(dataset, self.options(**with_own_factors(given, self.options)))
+        )
 
 
 TABLE = Question("table", TableOptions, table, "--where 'beta<0.8' --output low.xlsx")

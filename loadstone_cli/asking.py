@@ -16,7 +16,7 @@ from loadstone.display import export
 from loadstone.display.answer import Answer
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Rule, choice
-from loadstone.questions import Question
+from loadstone.questions import FUND, Question
 from loadstone.readers.options import UPLOAD, ReadOptions
 from loadstone_cli.options import Data
 from loadstone_cli.overwriting import require_not_an_input
@@ -38,8 +38,8 @@ def command_for(question: Question) -> Callable[..., None]:
         try:
             dataset = loadstone.open(data).dataset
         except MissingDataError:
-            # With factors of their own, users need no snapshot.
-            if "factors" not in given:
+            # With factors of the user's own, a fund needs no snapshot.
+            if question is not FUND or "factors" not in given:
                 raise
             dataset = None
         answer = question.ask(dataset, given)

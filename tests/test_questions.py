@@ -12,7 +12,6 @@ import loadstone
 from dashboard.api.openapi import parameters
 from dashboard.app import create_app
 from loadstone import Market
-from loadstone.data.settings import Settings
 from loadstone.display.export import render
 from loadstone.display.measures import measure
 from loadstone.display.text import flat
@@ -83,7 +82,7 @@ def test_the_method_command_and_route_take_the_declared_options(name, capsys, mo
 
 @every_question
 def test_a_setting_that_is_not_used_is_refused(name, market, client, capsys, data_folder):
-    for option in Settings.model_fields.keys() - QUESTIONS[name].options.model_fields.keys():
+    for option in OTHER_SETTINGS.keys() - QUESTIONS[name].options.model_fields.keys():
         value = OTHER_SETTINGS[option]
         with pytest.raises(InvalidInputError, match=f"does not use the '{option}' option"):
             ask(market, name, **{option: value})

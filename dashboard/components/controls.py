@@ -1,14 +1,15 @@
 """Controls whose state is the address. The browser's `writeAddress` keeps the two in step."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 from dash import dcc, html
 
 from dashboard.components.layout import attributes
-from dashboard.view import Content, View, question_of
+from dashboard.view import Content, Page, View, question_of
 from loadstone.data.dataset import Dataset
 from loadstone.data.estimated import can_estimate
+from loadstone.data.factor_tables import usable_models
 from loadstone.data.membership import usual_universe
 from loadstone.data.settings import MIN_MONTHS, TODAY, Settings
 from loadstone.errors import LoadstoneError
@@ -143,15 +144,22 @@ def _ends(dataset: Dataset, settings: Settings) -> dict[str, str]:
     return {TODAY: "Today, estimated", **later, **published}
 
 
-def control_bar(view: View, names: Collection[str]) -> list[Content]:
+def control_bar(view: View, page: Page) -> list[Content]:
     dataset = view.dataset
     try:
         settings = view.settings
+        ends = _ends(dataset, settings)
     except LoadstoneError:
         settings = Settings()
-    labels = {"months": window_labels(settings), "end": _ends(dataset, settings)}
+        ends = _ends(dataset, settings)
+    models = {name: each.label for name, each in usable_models(dataset).items()}
+    suited = {"": "Best suited"} if page.suits_model else {}
+    labels = {"model": suited | models, "months": window_labels(settings), "end": ends}
     usual = {
+        "model": next(iter(suited), None),
         "errors": settings.sampling.errors,
         "universe": usual_universe(dataset, settings.end_month),
     }
-    return [pick(view, Market.table, name, labels.get(name), usual.get(name)) for name in names]
+    return [
+        pick(view, Market.table, name, labels.get(name), usual.get(name)) for name in page.settings
+    ]

@@ -16,9 +16,9 @@ from dashboard.components.layout import (
     small,
 )
 from dashboard.components.tables import table
-from dashboard.view import Content, Page, View
+from dashboard.view import SETTINGS, Content, Page, View
 from loadstone.data.caps import index_caps
-from loadstone.data.factors import FACTOR_LABELS
+from loadstone.data.factors import FACTOR_LABELS, FACTORS
 from loadstone.data.settings import Fit
 from loadstone.display.figures.bars import bars, correlation_map
 from loadstone.display.figures.base import axis, colour_of
@@ -192,7 +192,8 @@ def _estimates(view: View) -> Content:
 
 
 def _choices(view: View) -> tuple[dict[str, str], str | None]:
-    factors = {"market" if name == "beta" else name: label for name, label in FACTOR_LABELS.items()}
+    labels = {each.loading: each.label for each in (*FACTORS, *view.settings.factor_model.factors)}
+    factors = {"market" if name == "beta" else name: label for name, label in labels.items()}
     return factors | ticker_labels(view), _start(view)
 
 
@@ -267,5 +268,5 @@ PAGE = Page(
     "Factors",
     render,
     sections={"forecasts": _forecasts, "estimates": _estimates},
-    settings=Fit.model_fields,
+    settings=[name for name in SETTINGS if name in Fit.model_fields],
 )

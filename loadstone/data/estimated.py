@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.factor_tables import completed, published
 from loadstone.data.factors import FACTORS, MARKET, FactorSet
 from loadstone.data.frequency import Frequency, months_of
 from loadstone.data.settings import Settings
@@ -35,17 +36,18 @@ class Estimates:
 
 def can_estimate(dataset: Dataset, model: FactorSet) -> bool:
     daily = dataset.data.factors_daily
-    return dataset.has_daily_prices and daily is not None and not model.missing_from(daily)
+    return dataset.has_daily_prices and daily is not None and not model.french.missing_from(daily)
 
 
-def factors_for(dataset: Dataset, settings: Settings) -> pd.DataFrame:
-    """French's own factors, unless the settings ask for a later end than his."""
-    published, model = dataset.factors(settings.sampling), settings.factor_model
-    if settings.end is None:
-        return published
-    last = months_of(_last_published(published, model))[0]
+def factors_for(dataset: Dataset | None, settings: Settings) -> pd.DataFrame:
+    """The model's factors as published, unless the settings ask for a later end than French's."""
+    model = settings.factor_model
+    table = published(dataset, settings.sampling, model)
+    if settings.end is None or dataset is None or not model.french.factors:
+        return table
+    last = months_of(_last_published(table, model.french))[0]
     is_published = settings.end_month is not None and settings.end_month <= last
-    return published if is_published else with_estimates(dataset, settings.sampling, model)
+    return table if is_published else with_estimates(dataset, settings.sampling, model)
 
 
 def estimated_from(table: pd.DataFrame) -> pd.Period | None:
@@ -59,13 +61,19 @@ def _last_published(table: pd.DataFrame, model: FactorSet) -> pd.Index:
     return model.returns(table[table["rf"].notna()]).index[-1:]
 
 
-@remembered
 def with_estimates(dataset: Dataset, frequency: Frequency, model: FactorSet) -> pd.DataFrame:
-    """`Dataset.factors` up to the last close, with the `ESTIMATED` column for this model."""
-    published = dataset.factors(frequency)
-    last = _last_published(published, model)[0]
+    """Up to the last close, with the `ESTIMATED` column. A user's are never estimated."""
+    if not model.french.factors:
+        return published(dataset, frequency, model).assign(**{ESTIMATED: False})
+    return completed(_extended(dataset, frequency, model.french), dataset, frequency, model)
+
+
+@remembered
+def _extended(dataset: Dataset, frequency: Frequency, model: FactorSet) -> pd.DataFrame:
+    known = dataset.factors(frequency)
+    last = _last_published(known, model)[0]
     if last >= (last_priced := dataset.returns(frequency).index[-1]):
-        return published.loc[:last_priced].assign(**{ESTIMATED: False})
+        return known.loc[:last_priced].assign(**{ESTIMATED: False})
     ending = f"French's factors end in {str(last)[:7]}, and"
     if not can_estimate(dataset, model):
         raise MissingDataError(
@@ -76,7 +84,7 @@ def with_estimates(dataset: Dataset, frequency: Frequency, model: FactorSet) -> 
         if why := estimates.unsupported.get(factor.column):
             raise MissingDataError(f"{ending} {factor.label} cannot be estimated later: {why}.")
     table = frequency.factors(estimates.monthly, estimates.daily)
-    unestimated = {column: published[column] for column in estimates.unsupported}
+    unestimated = {column: known[column] for column in estimates.unsupported}
     return table.assign(**unestimated, **{ESTIMATED: table.index > last})
 
 

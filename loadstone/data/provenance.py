@@ -6,6 +6,9 @@ from typing import Required, TypedDict
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.factors import MARKET
+from loadstone.data.frequency import months_of
+from loadstone.data.settings import Settings
 from loadstone.data.window import Window
 from loadstone.store.manifest import Manifest, Outcome
 
@@ -24,14 +27,19 @@ class Estimated(TypedDict, total=False):
     factors_estimated_from: str
 
 
-class About(Estimated, total=False):
+class Own(TypedDict, total=False):
+    factors: str
+    own_factors: str
+    factors_through: str
+    french_vintage: str | None
+
+
+class About(Estimated, Own, total=False):
     """The source, dates and settings behind an answer. It has only those that apply."""
 
     source: Required[str]
     snapshot: str
     prices_through: str
-    factors_through: str
-    french_vintage: str | None
     notice: str
     model: str
     months: int
@@ -43,7 +51,6 @@ class About(Estimated, total=False):
     where: str
     factor: str
     weights: str
-    factors: str
     returns: str
     risk_model: str
     forecast_date: str
@@ -68,6 +75,7 @@ def provenance(dataset: Dataset | None, window: Window | None = None) -> About:
         about = (
             about
             | estimates_used(window.estimated_from)
+            | own_factors_used(window.settings)
             | {
                 "model": window.settings.model,
                 "months": min(len(window.months), window.settings.months),
@@ -78,6 +86,19 @@ def provenance(dataset: Dataset | None, window: Window | None = None) -> About:
             }
         )
     return about
+
+
+def own_factors_used(settings: Settings) -> Own:
+    """For the `About` of an answer that may have used a user's factors."""
+    model = settings.factor_model
+    if model.own is None:
+        return {}
+    used = Own(factors="own files", own_factors=", ".join(each.label for each in model.supplied))
+    if model.own.has_market:
+        table = next(iter(model.own.tables.values()))
+        last = months_of(table[MARKET.column].dropna().index)[-1]
+        used |= {"french_vintage": model.own.vintage, "factors_through": str(last)}
+    return used
 
 
 def estimates_used(first_month: pd.Period | None) -> Estimated:

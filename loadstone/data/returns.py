@@ -70,7 +70,12 @@ def daily_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataF
 
 
 def weekly_factors(monthly: pd.DataFrame, daily: pd.DataFrame | None) -> pd.DataFrame:
-    """Compounded from the daily ones; the market and bills each compound before they are netted."""
-    days = daily_factors(monthly, daily)
+    return by_week(daily_factors(monthly, daily))
+
+
+def by_week(days: pd.DataFrame) -> pd.DataFrame:
+    """Daily factors compounded; the market and bills each compound before they are netted."""
+    if "mkt" not in days:
+        return weeks.compounded(days)
     table = weeks.compounded(days.assign(mkt=days["mkt"] + days["rf"]))
     return table.assign(mkt=table["mkt"] - table["rf"]).dropna(subset="mkt")

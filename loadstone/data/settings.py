@@ -1,13 +1,15 @@
 """The options that many questions share. Each question inherits exactly those that it uses."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field, model_validator
 
-from loadstone.data.factors import MODELS, FactorSet
+from loadstone.data.factors import CARHART, MODELS, OWN, FactorSet, OwnFactors
 from loadstone.data.frequency import FREQUENCIES, MONTHLY, Frequency
-from loadstone.options import Options, between, month, one_of
+from loadstone.errors import InvalidInputError
+from loadstone.options import Options, Rule, between, month, one_of
 from loadstone.stats.standard_errors import ERRORS
 
 DEFAULT_MONTHS, MIN_MONTHS, MAX_MONTHS = 60, MONTHLY.least_months, 1200
@@ -21,9 +23,29 @@ class Setting(Options):
         return Settings.among(self)
 
 
+_MODEL = one_of({name: each.label for name, each in MODELS.items()})
+
+
 class Model(Setting):
-    model: Annotated[str, one_of({name: each.label for name, each in MODELS.items()})] = Field(
-        default="carhart", title="Model", description="The factor model."
+    model: Annotated[str, _MODEL] = Field(
+        default=CARHART, title="Model", description="The factor model."
+    )
+    # `research.own_factors` has read them by the time that they arrive here.
+    factors: Annotated[
+        Path | str | pd.DataFrame | OwnFactors | None,
+        Rule("FILE|FOLDER", schema=None, takes_files=True),
+    ] = Field(
+        default=None,
+        description="Your own factors' returns. With a Mkt-RF column they replace French's, and "
+        "without one they are added to the model.",
+    )
+
+
+class SuitedModel(Setting):
+    """For one fund or portfolio. Inherit it before `Model`, whose default it replaces."""
+
+    model: Annotated[Any, _MODEL] = Field(
+        default=None, title="Model", description="The factor model; by default the one that suits."
     )
 
 
@@ -94,7 +116,14 @@ class Settings(Universe, Fit):
 
     @property
     def factor_model(self) -> FactorSet:
-        return MODELS[self.model]
+        model, own = MODELS[self.model], self.factors
+        assert own is None or isinstance(own, OwnFactors)
+        if self.model == OWN and not (own and own.has_market):
+            raise InvalidInputError(
+                "Your own model needs factors with a Mkt-RF column: to add others to the market "
+                "alone, choose capm."
+            )
+        return model if own is None else model.joined(own, takes_all=self.model == OWN)
 
     @property
     def sampling(self) -> Frequency:

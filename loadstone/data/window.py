@@ -28,6 +28,8 @@ class Window:
     risk_free: pd.Series
     estimated_from: pd.Period | None = None
     """The first month whose factors are estimates, if any are."""
+    netting: pd.DataFrame | None = None
+    """What turned the model's returns into `factors`, where it has funds among them."""
 
     @property
     def start(self) -> pd.Period:
@@ -50,6 +52,15 @@ class Window:
     def period_months(self) -> pd.PeriodIndex:
         """The month of each row of `factors`."""
         return months_of(self.factors.index)
+
+    def factors_in(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The factors of any periods, in the terms that loadings on this window's are in."""
+        returns = self.settings.factor_model.returns(table)
+        return returns if self.netting is None else returns @ self.netting
+
+    def gross(self, loadings: pd.Series) -> pd.Series:
+        """The same position in the factors as they can be bought, before any netting."""
+        return loadings if self.netting is None else self.netting @ loadings
 
     def excess(self, returns: pd.DataFrame, tickers: Sequence[str] | None = None) -> pd.DataFrame:
         """Returns less the risk-free rate on this window's periods; unknown tickers are NaN."""
@@ -85,7 +96,7 @@ def shared_window(
     factor_months = months_of(factors.index)
     shared = return_months[return_months.isin(factor_months)]
     if shared.empty:
-        raise MissingDataError("The prices and French's factors have no finished month in common.")
+        raise MissingDataError("The prices and the factors have no finished month in common.")
     end = settings.end_month or shared[-1]
     if not shared[0] <= end <= shared[-1]:
         raise InvalidInputError(
@@ -98,7 +109,9 @@ def shared_window(
         is_kept = in_window(factors.index, end, settings) & (factor_months >= shared[0])
         months = factor_months[is_kept].unique()
     factors, rows = factors[is_kept], factor_table.loc[factors.index[is_kept]]
-    return Window(settings, months, factors, rows["rf"], estimated_from(rows))
+    if (netting := settings.factor_model.netting(factors)) is not None:
+        factors = factors @ netting
+    return Window(settings, months, factors, rows["rf"], estimated_from(rows), netting)
 
 
 def in_window(periods: pd.Index, end: pd.Period, settings: Settings) -> Mask:

@@ -70,6 +70,8 @@ class Answer:
         headline, notes, captions = type(self).words(self)
         if first := self.about.get("factors_estimated_from"):
             headline += f" French's factors from {first} on are Loadstone's estimates."
+        if own := self.about.get("own_factors"):
+            headline += f" It uses your own factors: {own}."
         notes = {**notes, **self.remarks}
         printed = tuple(filter(None, notes.values()))
         vars(self).update(headline=headline, notes=printed, readings={**notes, **captions})

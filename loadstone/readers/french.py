@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from loadstone.data import months
+from loadstone.data import weeks
 from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers.dated import dated_table
-from loadstone.readers.grid import Grid, Source, read_grid, tables_in
+from loadstone.readers.dated import DatedTable, dated_table
+from loadstone.readers.grid import Grid, Source, plain, read_grid, tables_in
 from loadstone.readers.headers import key, match_columns
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
 
@@ -22,6 +21,9 @@ _COLUMNS = {
     **{each.loading: ("|".join(map(key, [each.loading, *each.aliases])),) for each in FACTORS[1:]},
     "rf": ("rf",),
 }
+# In a user's own table the market also goes by its names at AQR, in the q-factors and in ours.
+_OWN_COLUMNS = _COLUMNS | {"mkt": (*_COLUMNS["mkt"], "r?mkt|beta"), "rf": ("rf|riskfree(rate)?",)}
+_DOUBTFUL_MARKET = re.compile("market(return)?|rm")
 _FRENCH_NAME = re.compile("|".join(each.file for each in FACTORS), re.IGNORECASE)
 # French gives each of these a file of its own.
 _ALONE = {each.column for each in FACTORS if sum(other.file == each.file for other in FACTORS) == 1}
@@ -29,6 +31,7 @@ _FREQUENCIES = ("monthly", "daily")
 # A year's volatility, were the numbers decimals.
 _SURELY_DECIMAL, _SURELY_PERCENT = 0.8, 1.5
 _APART, _HIGHEST_RATE = 20, 0.25
+_SURELY_FALLS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,38 +52,84 @@ class FrenchFactors:
     understood: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class OwnTables:
+    tables: dict[str, pd.DataFrame]
+    """By frequency. French's factors have their usual columns, and others their own headers."""
+    vintage: str | None
+    understood: str
+
+
 def read_french_file(source: Source, name: str | None = None) -> FrenchFile:
     return _french_file(read_grid(source, name))
 
 
-def read_french(source: Path | str | pd.DataFrame) -> FrenchFactors:
-    """Every factor file in a folder, or one table with French's column names or the loadings'."""
-    if is_table := isinstance(source, pd.DataFrame):
-        files = [read_french_file(source.rename(columns={"beta": "Mkt-RF"}), "The factor table")]
-    else:
-        files = list(_files_in(Path(source)))
-    # The three-factor file goes first: its history is the longest.
-    files.sort(key=lambda file: ("rmw" in file.table, "mkt" not in file.table))
-    by_month, by_day = ([f for f in files if f.frequency == each] for each in _FREQUENCIES)
-    monthly, daily = _combine(by_month), _combine(by_day)
-    if is_table and daily is not None:
-        # Only the rate compounds exactly: French forms his monthly factors afresh.
-        monthly = months.compounded(daily[["rf"]]).assign(mkt=np.nan)
+def read_french(folder: Path | str) -> FrenchFactors:
+    """Every file of French's in a folder."""
+    files = _in_order(_files_in(Path(folder)))
+    monthly, daily = (_combine([f for f in files if f.frequency == each]) for each in _FREQUENCIES)
     if monthly is None:
-        raise MissingDataError(
-            "The factor table needs daily or monthly rows, and the columns Mkt-RF (or beta) and RF."
-            if is_table
-            else f"{source} lacks French's monthly {THREE_FACTOR_FILE} file, as CSV or zip."
+        raise _lacks_monthly(folder)
+    return FrenchFactors(monthly, daily, files[0].vintage, tuple(map(_understood, files)))
+
+
+def read_own_factors(source: Source | pd.Series) -> OwnTables:
+    """A folder of French's files, or one table of any factors. No column of numbers is dropped."""
+    if isinstance(source, Path) and source.is_dir():
+        files = _in_order(_files_in(source, keeps_others=True))
+        found = {each: _combine([f for f in files if f.frequency == each]) for each in _FREQUENCIES}
+        if found["monthly"] is None:
+            raise _lacks_monthly(source)
+        tables = {name: table for name, table in found.items() if table is not None}
+    else:
+        source = (
+            source.to_frame(source.name or "Factor") if isinstance(source, pd.Series) else source
         )
-    understood = tuple(
-        f"{file.name}: {file.frequency} {', '.join(file.table)}, "
-        f"{str(file.table.index[0])[:10]} to {str(file.table.index[-1])[:10]}."
-        for file in by_month + by_day
+        name = None if isinstance(source, Path) else "The factor table"
+        files = [_own_file(read_grid(source, name))]
+        tables = {files[0].frequency: files[0].table}
+    return OwnTables(tables, files[0].vintage, " ".join(map(_understood, files)))
+
+
+def _in_order(files: Iterator[FrenchFile]) -> list[FrenchFile]:
+    """Monthly ones first, and of those the three-factor file, whose history is the longest."""
+    return sorted(
+        (each for each in files if each.frequency in _FREQUENCIES),
+        key=lambda file: (
+            file.frequency != "monthly",
+            "rmw" in file.table,
+            "mkt" not in file.table,
+        ),
     )
-    return FrenchFactors(monthly, daily, (by_month or by_day)[0].vintage, understood)
 
 
-def _files_in(folder: Path) -> Iterator[FrenchFile]:
+def _lacks_monthly(folder: Path | str) -> MissingDataError:
+    return MissingDataError(
+        f"{folder} lacks French's monthly {THREE_FACTOR_FILE} file, as CSV or zip."
+    )
+
+
+def _understood(file: FrenchFile) -> str:
+    first, last = (str(each)[:10] for each in file.table.index[[0, -1]])
+    return f"{file.name}: {file.frequency} {', '.join(file.table)}, {first} to {last}."
+
+
+def _own_file(grid: Grid) -> FrenchFile:
+    file = _factor_file(grid, keeps_others=True)
+    table = file.table
+    if file.frequency == "weekly":
+        fridays = weeks.fridays_of(table.index)
+        if ((fridays - table.index).days == 0).mean() < 0.5 or fridays.has_duplicates:
+            raise UnreadableFileError(f"{file.name} has weeks that do not end on Fridays.")
+        return replace(file, table=table.set_axis(fridays))
+    if file.frequency not in _FREQUENCIES:
+        raise UnreadableFileError(
+            f"{file.name} has {file.frequency} dates: a fit needs daily, weekly or monthly ones."
+        )
+    return file
+
+
+def _files_in(folder: Path, keeps_others: bool = False) -> Iterator[FrenchFile]:
     if not folder.is_dir():
         raise MissingDataError(f"There is no folder {folder} to read French's factors from.")
     for path in tables_in(folder):
@@ -92,7 +141,7 @@ def _files_in(folder: Path) -> Iterator[FrenchFile]:
                 raise
             continue
         if must_read or any(_is_header(row) for row in grid.top):
-            yield _french_file(grid)
+            yield _french_file(grid, keeps_others)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -100,15 +149,21 @@ def _is_header(row: list[str]) -> bool:
     return "mkt" in found or (bool(_ALONE & set(found)) and sum(map(bool, row)) <= 2)
 
 
-def _french_file(grid: Grid) -> FrenchFile:
+def _french_file(grid: Grid, keeps_others: bool = False) -> FrenchFile:
     if not any(_is_header(row) for row in grid.top):
         raise UnreadableFileError(f"{grid.name} has neither a Mkt-RF nor a Mom column.")
+    return _factor_file(grid, keeps_others)
+
+
+def _factor_file(grid: Grid, keeps_others: bool) -> FrenchFile:
     dated = dated_table(grid)
-    columns = match_columns(dated.names, _COLUMNS)
-    if not columns:
+    columns = _every_column(dated) if keeps_others else match_columns(dated.names, _COLUMNS)
+    if not set(columns) - {"rf"}:
         raise UnreadableFileError(f"{grid.name} has no factors' names above its first date.")
     table = dated.frame(list(columns.values()), list(columns))
     table = table.mask(table.isin(MISSING_CODES))
+    if keeps_others:
+        table = _checked_returns(grid.name, table)
     has_signs = any("%" in cell for column in columns.values() for cell in dated.sample(column))
     table = _in_decimals(grid.name, table, has_signs)
     if "rmw" in table:
@@ -121,6 +176,37 @@ def _french_file(grid: Grid) -> FrenchFile:
         raise UnreadableFileError(f"{grid.name} has two different rows for {repeated}.")
     vintage = re.search(r"(\d{6}) CRSP", " ".join(cell for row in grid.top[:9] for cell in row))
     return FrenchFile(grid.name, table, frequency, vintage[1] if vintage else None)
+
+
+def _every_column(dated: DatedTable) -> dict[str, int]:
+    names = ["" if n == dated.date_column else each for n, each in enumerate(dated.names)]
+    columns = match_columns(names, _OWN_COLUMNS)
+    for column, name in enumerate(map(plain, names)):
+        if not name or column in columns.values() or not dated.may_be_numbers(column):
+            continue
+        if name in columns or match_columns([name], _OWN_COLUMNS):
+            raise UnreadableFileError(f"{dated.grid.name} has two columns for {name[:40]}.")
+        if _DOUBTFUL_MARKET.fullmatch(key(name)):
+            raise UnreadableFileError(
+                f"{dated.grid.name} has a column named {name[:40]}: if the risk-free rate has been "
+                "subtracted from it, name it Mkt-RF, and otherwise subtract that first."
+            )
+        columns[name] = column
+    return columns
+
+
+def _checked_returns(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    table = table.dropna(axis=1, how="all")
+    factors = table.drop(columns="rf", errors="ignore")
+    if factors.empty:
+        raise UnreadableFileError(f"{name} has no factors' returns.")
+    never_falls = (factors.min() >= 0) & (factors.count() >= _SURELY_FALLS)
+    if never_falls.any():
+        raise UnreadableFileError(
+            f"{name}: {never_falls.idxmax()[:40]} is never negative, so it is not a factor's "
+            "return: give returns, not prices, or remove the column."
+        )
+    return table
 
 
 def _in_decimals(name: str, table: pd.DataFrame, has_percent_signs: bool) -> pd.DataFrame:
@@ -161,4 +247,5 @@ def _combine(files: list[FrenchFile]) -> pd.DataFrame | None:
         columns = dict(file.table.items()) | columns
     if not {"mkt", "rf"} <= set(columns):
         return None
-    return pd.DataFrame({name: columns[name] for name in FACTOR_COLUMNS if name in columns})
+    ordered = dict.fromkeys([*FACTOR_COLUMNS, *columns])
+    return pd.DataFrame({name: columns[name] for name in ordered if name in columns})

@@ -9,7 +9,9 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency
+from loadstone.data.factors import OwnFactors
+from loadstone.data.frequency import DAILY, MONTHLY, WEEKLY, Frequency
+from loadstone.data.months import compounded
 from loadstone.data.settings import MAX_MONTHS, Settings
 from loadstone.data.window import MONTHLY_ONLY
 from loadstone.errors import InvalidInputError, MissingDataError
@@ -92,7 +94,14 @@ def subjects_in(file: History, factors: FactorTables | None) -> list[Subject]:
     return [Subject(name, own.returns(MONTHLY), own) for name, own in series.items()]
 
 
-def factor_tables(dataset: Dataset | None) -> FactorTables | None:
+def factor_tables(dataset: Dataset | None, own: OwnFactors | None = None) -> FactorTables | None:
+    """What a file is checked against: the user's own market, if it has a rate beside it."""
+    whole = {n: t for n, t in (own.tables if own else {}).items() if {"mkt", "rf"} <= set(t)}
+    daily = whole.get(DAILY.name)
+    if MONTHLY.name in whole:
+        return whole[MONTHLY.name], daily
+    if daily is not None:
+        return compounded(daily[["rf"]]).assign(mkt=float("nan")), daily
     return None if dataset is None else (dataset.data.factors_monthly, dataset.data.factors_daily)
 
 

@@ -161,6 +161,14 @@ class RollingRegression:
     coefficients: pd.DataFrame
     windows: _Windows = field(repr=False)
     series: pd.Index
+    restatements: Floats | None = field(default=None, repr=False)
+
+    def restated(self, matrices: Floats) -> "RollingRegression":
+        """With each period's coefficients, alpha first, multiplied by that period's matrix."""
+        table = self.coefficients
+        values = matrices @ table.to_numpy().reshape(len(table), -1, len(self.series))
+        table = pd.DataFrame(values.reshape(table.shape), table.index, table.columns, copy=False)
+        return RollingRegression(table, self.windows, self.series, matrices)
 
     @cached_property
     def _inference(self) -> Floats:
@@ -172,8 +180,11 @@ class RollingRegression:
             explained = np.einsum("ktn,ktn->tn", block.projection, block.projection)
             unexplained = np.maximum(block.squares - explained, 0)
             noise = unexplained / np.maximum(block.n_obs - design.n_terms, 1)
-            for term, row in enumerate(design.to_terms):
-                root = block.cholesky.forward(row[:, None, None])
+            to_terms = design.to_terms[None]
+            if self.restatements is not None:
+                to_terms = self.restatements[block.periods] @ to_terms
+            for term, rows in enumerate(to_terms.transpose(1, 2, 0)):
+                root = block.cholesky.forward(rows[:, :, None])
                 own[:, term] = np.sqrt(np.einsum("ktn,ktn->tn", root, root) * noise)
             own[:, -3] = np.sqrt(noise)
             own[:, -2], own[:, -1] = 1 - unexplained / block.total, block.n_obs

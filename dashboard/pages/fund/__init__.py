@@ -82,4 +82,6 @@ def register(app: Dash, library: Library) -> None:
         return dcc.send_bytes(content, f"loadstone-fund.{kind}"), None
 
 
-PAGE = Page("/fund", "Fund", render, settings=settings_of(Market.fund), register=register)
+PAGE = Page(
+    "/fund", "Fund", render, settings=settings_of(Market.fund), suits_model=True, register=register
+)

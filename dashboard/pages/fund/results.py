@@ -1,10 +1,13 @@
 """A fund's regression and its style."""
 
+import pandas as pd
+
 from dashboard.components import layout
 from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
 from dashboard.components.layout import card, heading, small, tile
 from dashboard.components.tables import table
 from dashboard.view import Content, View
+from loadstone.data.factors import MODELS
 from loadstone.display.figures.bars import bars, interval_plot, split_bars
 from loadstone.display.figures.series import growth_axis, lines, over_time, stacked_shares
 from loadstone.display.measures import show
@@ -15,12 +18,16 @@ from loadstone.research import Fund
 _SMALLEST_SHOWN = 0.005
 
 
+def _model(answer: Fund) -> str:
+    return MODELS[answer.about["model"]].label
+
+
 def tiles(view: View, answer: Fund) -> Content:
-    own, model = answer.estimates, view.settings.factor_model.label
+    own, model = answer.estimates, _model(answer)
     error = f"Over its style mix; standard error {show('selection_se', answer.selection_se)}"
     selection = tile("Selection a year", show("selection_annual", answer.selection_annual), error)
     return layout.tiles(
-        layout.estimate_tile("Alpha a year", answer.terms, "alpha_annual"),
+        _alpha_tile(answer),
         tile(
             f"{model} beta",
             show("beta", own["beta"]),
@@ -31,14 +38,24 @@ def tiles(view: View, answer: Fund) -> Content:
     )
 
 
+def _alpha_tile(answer: Fund) -> Content:
+    if pd.isna(alpha := answer.estimates["alpha_annual"]):
+        return tile("Alpha a year", "None", "The model explains all of its return")
+    if not answer.model_fits:
+        return tile("Alpha a year", show("alpha_annual", alpha), "This model does not fit it")
+    return layout.estimate_tile("Alpha a year", answer.terms, "alpha_annual")
+
+
 def regression(view: View, answer: Fund) -> list[Content]:
     labels = {"fund": answer.name, "replica": "Its factor benchmark", "market": "The market"}
     y = growth_axis(answer.growth, "Growth of $1")
-    others = answer.said("indices", "style_months", "checks", "warnings", "gaps", "understood")
+    others = answer.said(
+        "model", "indices", "style_months", "checks", "warnings", "gaps", "understood"
+    )
     return [
         card(
             "Did it add value?",
-            interval_plot("The fund's loadings", {view.settings.factor_model.label: answer.terms}),
+            interval_plot("The fund's loadings", {_model(answer): answer.terms}),
             table(answer.terms.drop(columns="se")),
             reading=answer.readings["luck"],
         ),

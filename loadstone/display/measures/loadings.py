@@ -1,6 +1,6 @@
 """The measures of time-series fits."""
 
-from loadstone.data.factors import FACTORS, Factor
+from loadstone.data.factors import ASSET_FACTORS, FACTORS, Factor
 from loadstone.display.measures.measure import (
     COUNT,
     NUMBER,
@@ -16,12 +16,12 @@ from loadstone.display.measures.measure import (
 from loadstone.palette import BLUE, GREY, VERMILION
 
 
-def _loading(factor: Factor) -> Measure:
+def loading_on(factor: Factor) -> Measure:
     explanation = "Above 0 it moves with {}; below 0, with {}.".format(*factor.sides)
     return Measure(factor.label, NUMBER, explanation, factor.colour, 0, factor.sides)
 
 
-LOADINGS = {each.loading: _loading(each) for each in FACTORS} | {
+LOADINGS = {each.loading: loading_on(each) for each in (*FACTORS, *ASSET_FACTORS)} | {
     "beta": Measure("Beta", NUMBER, "How far it moves with the market: 1 is in step.", BLUE, 1)
 }
 

@@ -69,6 +69,7 @@ _FUND = {
         "Per dollar: bills, the market, and each long-short factor.",
         is_split=True,
     ),
+    "model_fits": Measure("Model fits", TEXT, "Whether it has the classes of asset that are held."),
     "fund": Measure("Fund"),
     "replica": Measure("Replicating benchmark"),
     "style": Measure("Index", TEXT),

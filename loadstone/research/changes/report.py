@@ -8,10 +8,11 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.estimated import estimated_from, with_estimates
+from loadstone.data.factor_tables import published
 from loadstone.data.factors import FACTOR_LABELS, FactorSet
 from loadstone.data.frequency import DAILY
 from loadstone.data.membership import comings_and_goings, universe
-from loadstone.data.provenance import estimates_used, provenance
+from loadstone.data.provenance import estimates_used, own_factors_used, provenance
 from loadstone.data.risk_forecasts import RiskUnavailableError, forecasts
 from loadstone.data.settings import (
     End,
@@ -96,6 +97,7 @@ def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
     return Changes(
         about=provenance(dataset)
         | estimates_used(estimated)
+        | own_factors_used(settings)
         | {"model": settings.model, "end": f"{day:%Y-%m-%d}"},
         remarks=remarks,
         since=f"{since:%Y-%m-%d}",
@@ -123,9 +125,9 @@ def _first_day(days: pd.DatetimeIndex, since: str) -> pd.Timestamp:
 
 
 def _factors(dataset: Dataset, model: FactorSet, day: pd.Timestamp) -> pd.DataFrame:
-    published = dataset.factors(DAILY)
-    is_enough = day in model.returns(published).index
-    return published if is_enough else with_estimates(dataset, DAILY, model)
+    known = published(dataset, DAILY, model)
+    is_enough = day in model.returns(known).index
+    return known if is_enough else with_estimates(dataset, DAILY, model)
 
 
 def _moves(daily: pd.DataFrame, days: pd.DatetimeIndex) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from loadstone.data.trackers import Trackers, trackers
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import measure
 from loadstone.display.measures.measure import PRECISE, Unit
-from loadstone.errors import MissingDataError
+from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import month
 from loadstone.research.factors import wording
 from loadstone.stats.regression import regress
@@ -47,7 +47,9 @@ class EstimateBacktest(Answer, words=wording.estimate_backtest, main_table="load
 @remembered
 def estimate_backtest(dataset: Dataset, options: EstimateOptions) -> EstimateBacktest:
     """How close estimates of three unpublished months came, with French's files cut short."""
-    model, monthly = options.settings.factor_model, dataset.data.factors_monthly
+    model, monthly = options.settings.factor_model.french, dataset.data.factors_monthly
+    if options.factors is not None:
+        raise InvalidInputError("Only French's factors are estimated, so this takes none of yours.")
     if not can_estimate(dataset, model):
         raise MissingDataError("Estimating factors needs daily prices and French's daily factors.")
     published = model.returns(monthly).join(monthly["rf"]).loc[: dataset.latest_month]

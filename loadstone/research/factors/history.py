@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -11,9 +12,10 @@ from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import MONTHLY, months_of
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import Period
-from loadstone.data.window import window_of
+from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import named
+from loadstone.errors import MissingDataError
 from loadstone.options import one_of
 from loadstone.research.estimates import performance
 from loadstone.research.factors import wording
@@ -36,21 +38,17 @@ class FactorReturns(Answer, words=wording.factors, main_table="performance"):
 def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
     """What the factors earned, how far they fell, and how they moved together."""
     settings = options.settings
-    window, model = window_of(dataset, settings), settings.factor_model
+    window = window_of(dataset, settings)
     returns = window.factors
     if options.span == "all":
-        returns = model.returns(factors_for(dataset, settings)).loc[: returns.index[-1]]
+        returns = window.factors_in(factors_for(dataset, settings)).loc[: returns.index[-1]]
     grown, start = growth(returns), months_of(returns.index)[0]
     drawdowns = grown / grown.cummax().clip(lower=1) - 1
     record = performance(returns, window.per_year).assign(
         t=returns.mean() / returns.sem(), max_drawdown=drawdowns.min()
     )
     if settings.sampling is not MONTHLY:
-        monthly = factors_for(dataset, settings.but(frequency=None, months=None)).reindex(
-            columns=[each.column for each in model.factors]
-        )
-        means = monthly.loc[start : window.end].mean().to_numpy()
-        record.insert(1, "monthly_return_annual", 12 * means)
+        record.insert(1, "monthly_return_annual", 12 * _monthly_means(dataset, window, start))
     return FactorReturns(
         about=provenance(dataset, window) | {"start": str(start)},
         own_measures=named(FACTOR_LABELS.values()),
@@ -59,3 +57,11 @@ def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
         growth=grown.rename(columns=FACTOR_LABELS),
         drawdowns=drawdowns.rename(columns=FACTOR_LABELS),
     )
+
+
+def _monthly_means(dataset: Dataset, window: Window, start: pd.Period) -> pd.Series | float:
+    try:
+        table = factors_for(dataset, window.settings.but(frequency=None, months=None))
+        return window.factors_in(table).loc[start : window.end].mean()
+    except MissingDataError:
+        return np.nan

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.estimated import estimated_from, factors_for
-from loadstone.data.factors import FACTOR_LABELS, FACTORS, MODELS
+from loadstone.data.factors import FACTORS, MARKET, Factor
 from loadstone.data.frequency import months_of
-from loadstone.data.provenance import About, estimates_used, provenance
+from loadstone.data.provenance import About, estimates_used, own_factors_used, provenance
 from loadstone.data.settings import (
     Fit,
     Period,
@@ -41,7 +42,6 @@ from loadstone.stats.linking import growth
 from loadstone.stats.regression import Regression, regress
 
 MAX_SERIES = 20
-_FACTOR_NAMES = {name: each.loading for each in FACTORS for name in (each.loading, *each.aliases)}
 _TRANSFORMS = {
     "sequential": orthogonal.sequential_transform,
     "symmetric": orthogonal.symmetric_transform,
@@ -104,7 +104,8 @@ def residualize(dataset: Dataset | None, options: ResidualOptions) -> Residualiz
     fit = _fit(table[name], others, settings)
     explained = others.to_numpy() @ fit.coefficients.iloc[0, 1:].to_numpy()
     both = pd.DataFrame({"original": table[name], "residual": table[name] - explained})
-    is_over_cash = dataset is not None and name not in [each.label for each in FACTORS[1:]]
+    long_short = [f.label for f in _factors(settings) if not (f.fund or f == MARKET)]
+    is_over_cash = dataset is not None and name not in long_short
     plain = {} if is_over_cash else {"return_annual": Measure("Return a year", SIGNED_PERCENT)}
     return Residualized(
         about=about | {"errors": settings.error_kind},
@@ -185,7 +186,10 @@ def _returns(
     dataset: Dataset | None, names: list[Returns], options: ResidualOptions | OverlapOptions
 ) -> tuple[pd.DataFrame, Settings, About, dict[str, str]]:
     """A column for each, on the window's periods that they all have, and how they were taken."""
-    series = [_factor(dataset, each) or subject_of(dataset, each, options) for each in names]
+    series = [
+        _factor(dataset, each, options.settings) or subject_of(dataset, each, options)
+        for each in names
+    ]
     subjects = [each for each in series if isinstance(each, Subject)]
     settings = suited(options.settings, subjects)
     table = pd.concat([_series(dataset, each, settings) for each in series], axis=1, sort=True)
@@ -210,6 +214,7 @@ def _returns(
         "returns": "as given" if dataset is None else "over the risk-free rate",
     }
     if dataset is not None:
+        about |= own_factors_used(settings)
         about |= estimates_used(estimated_from(factors_for(dataset, settings).loc[table.index]))
     found = (
         each.findings(pd.period_range(about["start"], about["end"], freq="M")) for each in subjects
@@ -218,20 +223,26 @@ def _returns(
     return table.rename_axis(table.index.name or "date"), settings, about, remarks
 
 
-def _factor(dataset: Dataset | None, name: Returns) -> str | None:
+def _factors(settings: Settings) -> tuple[Factor, ...]:
+    """Those that can be named: the model's own, and then any other of French's."""
+    return (*settings.factor_model.factors, *FACTORS)
+
+
+def _factor(dataset: Dataset | None, name: Returns, settings: Settings) -> Factor | None:
     # CMA is also a bank: in capitals, a ticker that the data holds comes first.
     if dataset is None or not isinstance(name, str) or name in dataset.data.securities.index:
         return None
-    return _FACTOR_NAMES.get(name.strip().lower())
+    spelled = name.strip().lower()
+    return next((f for f in _factors(settings) if spelled in (f.loading, *f.aliases)), None)
 
 
-def _series(dataset: Dataset | None, given: Subject | str, settings: Settings) -> pd.Series:
+def _series(dataset: Dataset | None, given: Subject | Factor, settings: Settings) -> pd.Series:
     if isinstance(given, Subject) and given.own and dataset is None:
         return given.own.returns(settings.sampling).rename(given.name)
     assert dataset is not None
     table = factors_for(dataset, settings)
-    if isinstance(given, str):
-        model = next(m for m in (settings.factor_model, *MODELS.values()) if given in m.loadings)
-        return model.returns(table)[given].rename(FACTOR_LABELS[given])
+    if isinstance(given, Factor):
+        alone = replace(settings.factor_model, label="This", factors=(given,))
+        return alone.returns(table)[given.loading].rename(given.label)
     risk_free = table["rf"].dropna()
     return (given.returns(settings.sampling, risk_free.index) - risk_free).rename(given.name)

@@ -1,27 +1,28 @@
 """A fund's regression: its tilts, what replicates it, and whether it has skill."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.estimated import factors_for
+from loadstone.data.factor_tables import NO_FACTORS
 from loadstone.data.frequency import months_of
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import Fit, Settings
+from loadstone.data.settings import Fit, Settings, SuitedModel
 from loadstone.data.window import Window, shared_window
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import named
 from loadstone.display.measures.measure import PERCENT
+from loadstone.display.report import Report
 from loadstone.errors import MissingDataError
-from loadstone.options import Rule
-from loadstone.readers.french import read_french
 from loadstone.readers.options import SeriesReading
 from loadstone.research.estimates import estimate_columns, intervals
 from loadstone.research.fund import wording
+from loadstone.research.fund.report import fund_report
 from loadstone.research.fund.style import Style, StyleOptions, analyse_style
 from loadstone.research.subjects import (
     NAME_OR_FILE,
@@ -33,20 +34,16 @@ from loadstone.research.subjects import (
     subject_of,
     suited,
 )
+from loadstone.research.suitability import suitable_model
 from loadstone.stats.linking import growth, link
 from loadstone.stats.orthogonal import r2_shares
 
 _CONSTANT = 1e-9
 
 
-class FundOptions(StyleOptions, SeriesReading, Start, Fit):
+class FundOptions(StyleOptions, SeriesReading, Start, SuitedModel, Fit):
     ticker: Annotated[Returns, NAME_OR_FILE] = Field(
         kw_only=False, description="A ticker that the data follows, or a file of prices or returns."
-    )
-    factors: Annotated[
-        Path | str | pd.DataFrame | None, Rule("FOLDER", schema=None, takes_files=True)
-    ] = Field(
-        default=None, description="Your own copy of French's factors, with which no data is needed."
     )
 
 
@@ -54,8 +51,10 @@ class Fund(Answer, Style, words=wording.fund):
     name: str
     estimates: pd.Series
     """The loadings table's fields from `n_obs` to `adj_r2`, and `beta_capm`."""
+    model_fits: bool
+    """False where the fund holds classes of asset that the model lacks."""
     replication: pd.Series
-    """The factor benchmark, per dollar: bills, the market, and each long-short factor."""
+    """The factor benchmark, per dollar: bills, the market, funds, and each long-short factor."""
     r2_shares: pd.Series
     return_split: pd.Series
     terms: pd.DataFrame
@@ -74,18 +73,18 @@ class Fund(Answer, Style, words=wording.fund):
         fit = self.estimates[["n_obs", "r2", "adj_r2"]]
         return {**fit, "r2_shares": self.r2_shares, "return_split": self.return_split}
 
+    def report(self) -> Report:
+        return fund_report(self)
+
 
 def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     """A fund's loadings, alpha and style, from its prices or returns."""
-    french = None if options.factors is None else read_french(options.factors)
-    if not (factors := (french.monthly, french.daily) if french else factor_tables(dataset)):
-        raise MissingDataError(
-            "There are no factors: run `loadstone refresh`, or give a folder of French's files."
-        )
+    factors = factor_tables(dataset, options.settings.factor_model.own)
+    if dataset is None and options.factors is None:
+        raise MissingDataError(NO_FACTORS)
     subject = subject_of(dataset, options.ticker, options, factors)
-    settings = suited(options.settings, [subject])
-    sampling, own = settings.sampling, subject.own
-    table = factors_for(dataset, settings) if dataset and not french else sampling.factors(*factors)
+    settings, own = suited(options.settings, [subject]), subject.own
+    table = factors_for(dataset, settings)
     window = _window(subject, table, settings, options.start)
     returns = subject.returns(settings.sampling, table.index).reindex(window.factors.index)
     # Less a rate that moves, a constant would pass for a return that varies.
@@ -94,6 +93,12 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
             f"{subject.name} cannot be modelled: its returns never vary from {window.start} to "
             f"{window.end}."
         )
+    itself = None if own else pd.Series({subject.name: 1.0})
+    suitability = suitable_model(dataset, window, returns, options.model is not None, itself)
+    if suitability.model != settings.model:
+        settings = settings.but(model=suitability.model)
+        window = _window(subject, factors_for(dataset, settings), settings, options.start)
+        returns = returns.reindex(window.factors.index)
     excess = window.excess(returns.to_frame(subject.name))
     fit = window.fit(excess)
     if len(fit.reasons):
@@ -104,26 +109,25 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     capm = window.fit_capm(excess).coefficients["beta"].iloc[0]
     estimates = estimate_columns(fit, window.per_year).astype(object).iloc[0].rename(None)
     estimates["beta_capm"] = capm
+    terms = intervals(fit, subject.name, window.per_year)
+    # Such as a fund that defines a factor: its alpha and its errors would be rounding.
+    if estimates["residual_volatility"] < _CONSTANT:
+        estimates[estimates.index.str.contains("^alpha_|_t$")] = np.nan
+        terms.loc["alpha_annual"], terms[["t", "p"]] = np.nan, np.nan
     loadings = fit.coefficients.iloc[0].drop("alpha").rename(None)
     parts = (window.factors * loadings).assign(risk_free=window.risk_free)
     replica, market = parts.sum(axis=1), window.factors["beta"] + window.risk_free
     style, said = analyse_style(dataset, subject, window.months, options, factors)
     file = own.file if own else None
-    understood = (*(file.understood if file else ()), *(french.understood if french else ()))
-    about = provenance(dataset, window)
-    if french:
-        through = str(months_of(table["mkt"].dropna().index)[-1])
-        about |= {
-            "factors": "own files",
-            "french_vintage": french.vintage,
-            "factors_through": through,
-        }
+    supplied = settings.factor_model.own
+    understood = (*(file.understood if file else ()), *([supplied.understood] if supplied else ()))
     return Fund(
         **vars(style),
-        about=about,
+        about=provenance(dataset, window),
         own_measures=named(style.style_drift.columns, PERCENT),
         remarks=said
         | {
+            "model": suitability.sentence,
             "checks": subject.findings(window.months),
             "warnings": " ".join(file.warnings if file else ()),
             "understood": " ".join(understood),
@@ -133,10 +137,11 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
         n_set_aside=int(own.breaks_in(window.months)["is_false"].sum()) if own else 0,
         name=subject.name,
         estimates=estimates,
-        replication=pd.concat([pd.Series({"risk_free": 1 - loadings["beta"]}), loadings]),
+        model_fits=suitability.fits,
+        replication=_replication(window, loadings),
         r2_shares=r2_shares(excess[subject.name], window.factors),
         return_split=link(parts.assign(rest=returns - replica).dropna()),
-        terms=intervals(fit, subject.name, window.per_year),
+        terms=terms,
         growth=_growth(pd.DataFrame({"fund": returns, "replica": replica, "market": market})),
         gaps=returns.index[returns.isna()],
     )
@@ -156,6 +161,12 @@ def _window(subject: Subject, table: pd.DataFrame, settings: Settings, start: st
     window = shared_window(months, table, stretched)
     # How many returns are enough depends on the window's real length.
     return replace(window, settings=settings.but(months=max(len(window.months), least)))
+
+
+def _replication(window: Window, loadings: pd.Series) -> pd.Series:
+    held = window.gross(loadings)
+    bought = ["beta", *(each.loading for each in window.settings.factor_model.factors if each.fund)]
+    return pd.concat([pd.Series({"risk_free": 1 - held[bought].sum()}), held])
 
 
 def _growth(returns: pd.DataFrame) -> pd.DataFrame:

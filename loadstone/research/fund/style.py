@@ -119,7 +119,7 @@ def analyse_style(
     fund: Subject,
     months: pd.PeriodIndex,
     options: StyleOptions,
-    factors: FactorTables,
+    factors: FactorTables | None,
 ) -> tuple[Style, dict[str, str]]:
     """On those of ``months`` that the fund and every index have, with remarks on what was used.
 
@@ -178,7 +178,10 @@ def _largest_shift(drift: pd.DataFrame) -> dict[str, Any]:
 
 
 def _indices(
-    dataset: Dataset | None, options: StyleOptions, factors: FactorTables, months: pd.PeriodIndex
+    dataset: Dataset | None,
+    options: StyleOptions,
+    factors: FactorTables | None,
+    months: pd.PeriodIndex,
 ) -> tuple[pd.DataFrame, dict[str, str], str]:
     """Monthly returns by index, what to call each, and a remark."""
     styles, available, remark = options.styles, style_presets(dataset), ""

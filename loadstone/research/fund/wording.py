@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from loadstone.data.factors import ASSET_FACTORS, MULTI_ASSET
 from loadstone.display.answer import Wording
 from loadstone.display.measures import measure, show
 from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
@@ -13,7 +14,7 @@ from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
 if TYPE_CHECKING:
     from loadstone.research.fund.analysis import Fund
 
-_SHOWN_WEIGHT = 0.005
+_SHOWN_WEIGHT, _NOTABLE_LOADING = 0.005, 0.1
 _DIVIDENDS = " Dividends {} missing, in which case this alpha is too low by their yield."
 
 
@@ -26,13 +27,11 @@ def fund(own: Fund) -> Wording:
     set_aside *= bool(own.n_set_aside)
     return Wording(
         f"From {about['start']} to {about['end']}, {own.name} had "
-        f"{beta_phrase(own.terms, estimates['beta_capm'], about)}, and an alpha of "
-        f"{show('alpha_annual', estimates['alpha_annual'])} a year"
-        f"{' that could be luck' * (not estimates['alpha_p'] < SIGNIFICANCE)}.{dividends}"
-        f"{tilt_sentence(own.terms, 'It moved with')}{set_aside}",
+        f"{beta_phrase(own.terms, estimates['beta_capm'], about)}{_alpha(own)}{dividends}"
+        f"{_tilts(own)}{set_aside}",
         {
             "replication": _replicating(own.replication),
-            "luck": _luck(own.terms) + dividends,
+            "luck": _luck(own) + dividends,
             "style": _style(own) if len(own.styles) else "",
             "drift": _drift(own) if len(own.styles) else "",
             "gaps": f"{len(gaps):,} of the window's {len(gaps) + estimates['n_obs']:,} periods "
@@ -43,22 +42,47 @@ def fund(own: Fund) -> Wording:
     )
 
 
+def _alpha(own: Fund) -> str:
+    if pd.isna(alpha := own.estimates["alpha_annual"]):
+        return ". It is one of the model's factors, or a mix of them, so it has no alpha."
+    stated = f", and an alpha of {show('alpha_annual', alpha)} a year"
+    if not own.model_fits:
+        return f"{stated}, which says nothing of skill. {own.remarks['model']}"
+    return f"{stated}{' that could be luck' * (not own.estimates['alpha_p'] < SIGNIFICANCE)}."
+
+
+def _tilts(own: Fund) -> str:
+    """Among several classes of asset, only the large ones are worth naming."""
+    terms = own.terms
+    if own.about["model"] == MULTI_ASSET:
+        assets = terms.loc[[each.loading for each in ASSET_FACTORS]]
+        is_large = assets["estimate"].abs() >= _NOTABLE_LOADING
+        terms = pd.concat([terms.loc[["alpha_annual", "beta"]], assets[is_large]])
+    return tilt_sentence(terms, "It moved with")
+
+
 def _replicating(replication: pd.Series) -> str:
-    bills = replication["risk_free"]
-    parts = [
-        f"${replication['beta']:.2f} in the market",
-        f"${abs(bills):.2f} {'in Treasury bills' if bills >= 0 else 'borrowed'}",
-    ]
+    replication = replication.round(2)
+    bills, funds = replication["risk_free"], {each.loading: each.fund for each in ASSET_FACTORS}
+    shown = replication.drop(["risk_free", "beta"])
+    shown = shown[shown.abs() >= _SHOWN_WEIGHT]
+    held = {"the market": replication["beta"]} | shown.filter(funds).rename(funds).to_dict()
+    parts = [f"${abs(n):.2f} {'in' if n >= 0 else 'short of'} {name}" for name, n in held.items()]
     bets = [
-        f"${abs(loading):.2f} on {measure(name).sides[loading < 0]}"
-        for name, loading in replication.drop(["risk_free", "beta"]).items()
+        f"${abs(loading):.2f} on {measure(str(name)).sides[loading < 0]}"
+        for name, loading in shown.drop(funds, errors="ignore").items()
     ]
     with_bets = f", with long-short bets of {', '.join(bets)}" if bets else ""
-    return f"Each dollar is replicated by {' and '.join(parts)}{with_bets}."
+    cash = f"${abs(bills):.2f} {'in Treasury bills' if bills >= 0 else 'borrowed'}"
+    return f"Each dollar is replicated by {', '.join(parts)} and {cash}{with_bets}."
 
 
-def _luck(terms: pd.DataFrame) -> str:
-    alpha = terms.loc["alpha_annual"]
+def _luck(own: Fund) -> str:
+    if not own.model_fits:
+        return "This model cannot tell: its alpha holds what the assets that it lacks earned."
+    if pd.isna(own.estimates["alpha_annual"]):
+        return "The model explains all of its return."
+    alpha = own.terms.loc["alpha_annual"]
     stated = f"Its alpha of {show('alpha_annual', alpha['estimate'])} a year (p {alpha['p']:.3f})"
     if not alpha["p"] < SIGNIFICANCE:
         verdict = (

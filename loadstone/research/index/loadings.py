@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.factors import MODELS
+from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.membership import labels, universe, universe_kind, universe_month
 from loadstone.data.provenance import About, provenance
 from loadstone.data.settings import Settings
@@ -43,7 +43,7 @@ class Loadings(Answer, words=wording.loadings, main_table="stocks", is_table=Tru
     """How many were modelled, before any test picked among them."""
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
-        betas = MODELS[self.about["model"]].loadings
+        betas = [name for name in self.stocks if name in FACTOR_LABELS]
         columns = ["name", *betas, "beta_capm", "beta_forecast", "alpha_annual", "alpha_t", "r2"]
         return {"stocks": self.stocks[columns], "excluded": self.excluded}
 

@@ -114,9 +114,22 @@ def rolling_panel(
     fits = stepped_regress(
         window.excess(own), window.factors, steps, settings.months, settings.min_obs
     )
+    if window.netting is not None:
+        fits = fits.restated(_to_each_window(window, settings))
     is_wanted = held.to_numpy() & _has_moved(own, steps, settings.months)
     is_wanted[:-n_months] = False
     return Panel(window, fits, is_wanted)
+
+
+def _to_each_window(span: Window, settings: Settings) -> Floats:
+    """By month: from factors netted over the whole span to those netted over its own window."""
+    steps, n_terms = span.period_months, 1 + len(span.factors.columns)
+    matrices = np.tile(np.eye(n_terms), (steps.nunique(), 1, 1))
+    for matrix, month in zip(matrices, steps.unique(), strict=True):
+        known = span.factors[(steps <= month) & (steps > month - settings.months)]
+        if len(known) >= max(settings.min_obs, n_terms + 1):
+            matrix[1:, 1:] = np.linalg.inv(np.asarray(settings.factor_model.netting(known)))
+    return matrices
 
 
 def _has_moved(returns: pd.DataFrame, steps: pd.Index, length: int) -> Mask:

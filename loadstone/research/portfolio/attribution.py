@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.factor_tables import published
+from loadstone.data.frequency import MONTHLY
 from loadstone.data.window import Window
 from loadstone.errors import InvalidInputError
 from loadstone.research.portfolio.positions import Positions
@@ -42,7 +44,7 @@ def attribute(
     """Rebalanced monthly. In a month for which a holding has no return, it adds to no part."""
     weights = positions.weights
     returns = dataset.monthly_returns[weights.index]
-    table = dataset.data.factors_monthly
+    table = published(dataset, MONTHLY, window.settings.factor_model)
     returns = returns.loc[_months(returns, window, start, through)]
     on_cash = positions.cash_weight * table["rf"].reindex(returns.index).fillna(0)
     total = on_cash + returns.fillna(0) @ weights
@@ -52,7 +54,7 @@ def attribute(
     held = is_known * weights.to_numpy()
     earned = np.nan_to_num(returns.to_numpy()) * held
 
-    factors = window.settings.factor_model.returns(table).reindex(returns.index)
+    factors = window.factors_in(table).reindex(returns.index)
     risk_free = table["rf"].reindex(returns.index)
     parts = factors * (held @ loadings.loc[weights.index].to_numpy())
     parts["risk_free"] = risk_free * (held.sum(axis=1) + positions.cash_weight)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from loadstone.errors import InvalidInputError, MissingDataError, UnreadableFileError
-from loadstone.readers.french import read_french, read_french_file
+from loadstone.readers.french import read_french, read_french_file, read_own_factors
 from loadstone.readers.history import read_history
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 from loadstone.store.calendar import sessions
@@ -235,10 +235,8 @@ def test_a_factor_file_in_two_units_is_refused(simulation, scales, cause):
 @pytest.mark.parametrize("scale", [1, 100])
 def test_factors_can_be_a_table_named_as_the_loadings_are(simulation, frequency, scale):
     own = getattr(simulation.data, f"factors_{frequency}")[["mkt", "smb5", "rmw", "wml", "rf"]]
-    read = read_french(scale * own.rename(columns={"mkt": "beta", "smb5": "smb"}))
-    pd.testing.assert_frame_equal(getattr(read, frequency), own, check_like=True, check_freq=False)
-    with pytest.raises(MissingDataError, match="and RF"):
-        read_french(own.rename(columns={"mkt": "beta"}).drop(columns="rf"))
+    read = read_own_factors(scale * own.rename(columns={"mkt": "beta", "smb5": "smb"}))
+    pd.testing.assert_frame_equal(read.tables[frequency], own, check_like=True, check_freq=False)
 
 
 def test_a_typed_table_keeps_its_names_and_every_digit():

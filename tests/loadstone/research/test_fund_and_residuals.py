@@ -19,7 +19,7 @@ MIX = pd.Series({"SIMS1": 0.5, "SIMS4": 0.3, "SIMS8": 0.2})
 
 
 def fund(dataset, returns, settings, **options):
-    return Market(dataset).fund(returns, **dict(settings), **options)
+    return Market(dataset).fund(returns, **dict(settings) | options)
 
 
 @pytest.fixture(scope="module")
