@@ -16,8 +16,11 @@ _COUNTS = {str(n): str(n) for n in range(1, 5)}
 def clone_card(view: View, original: Any) -> Content:
     """``original`` is a ticker, a history or holdings. A bad option leaves its control in place."""
 
+    # Named after the fund, so that its fee does not follow the visitor to the next one.
+    fee = "-".join(filter(None, ["fee", view.get("ticker") or view.get("column")]))
+
     def body() -> Content:
-        answer = view.ask(Market.clone, original=original)
+        answer = view.ask(Market.clone, original=original, fee=view.get(fee))
         links = {each: view.link("/fund", ticker=each) for each in answer.weights.index}
         earlier = table(answer.clone_trials, measures=answer.measures)
         trials = [html.Summary(answer.measures["clone_trials"].label), earlier]
@@ -33,7 +36,7 @@ def clone_card(view: View, original: Any) -> Content:
     return card(
         "Could cheap index funds do the same?",
         explained(body),
-        toolbar(pick(view, Market.clone, "funds", _COUNTS), typed(view, "fee", "Its fee", "0.75%")),
+        toolbar(pick(view, Market.clone, "funds", _COUNTS), typed(view, fee, "Its fee", "0.75%")),
         actions=[formula(view, "clones")],
         span=12,
         anchor="clone",

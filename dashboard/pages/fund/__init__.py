@@ -5,11 +5,13 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from dashboard.components.clone import clone_card
-from dashboard.components.controls import switch
+from dashboard.components.controls import switch, ticker_labels
+from dashboard.components.fetching import fetch_button
 from dashboard.components.layout import action, cards, formula, heading, jump, message, opening
 from dashboard.library import Library
 from dashboard.pages.fund import intake, results
 from dashboard.view import CONTEXT, Content, Page, View, settings_of
+from loadstone.data.factors import MODELS, MULTI_ASSET
 from loadstone.display import export
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
@@ -36,10 +38,11 @@ def render(view: View) -> Content:
         formula(view, "fund"),
     ]
     return [
-        opening(f"Fund · {answer.name}", answer.headline, *actions),
+        opening(_title(view, answer.name), answer.headline, *actions),
         intake.series_picker(view),
         dcc.Download(id="fund-download"),
         html.Div(id="fund-refusal", className="contents"),
+        None if answer.model_fits else fetch_button(view, MODELS[MULTI_ASSET].funds),
         results.tiles(view, answer),
         cards(
             *results.regression(view, answer),
@@ -49,6 +52,11 @@ def render(view: View) -> Content:
             chooser,
         ),
     ]
+
+
+def _title(view: View, name: str) -> str:
+    names = ticker_labels(view) if view.get("ticker") else {}
+    return f"Fund · {names.get(name, name)}"
 
 
 def _export(view: View, kind: str, given: dict[str, Any]) -> Content:

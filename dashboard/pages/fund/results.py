@@ -1,6 +1,7 @@
 """A fund's regression and its style."""
 
 import pandas as pd
+from dash import html
 
 from dashboard.components import layout
 from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
@@ -56,7 +57,7 @@ def regression(view: View, answer: Fund) -> list[Content]:
         card(
             "Did it add value?",
             interval_plot("The fund's loadings", {_model(answer): answer.terms}),
-            table(answer.terms.drop(columns="se")),
+            html.Details([html.Summary("As a table"), table(answer.terms.drop(columns="se"))]),
             reading=answer.readings["luck"],
         ),
         card(
