@@ -157,6 +157,11 @@ class FactorSet:
         """
         if not self.funds:
             return None
+        if len(returns) <= len(self.factors):
+            raise MissingDataError(
+                f"{self.label} has only {len(returns)} returns here, since its funds are younger "
+                "than French's factors: choose a later or longer window."
+            )
         matrix = sequential_transform(returns)
         is_netted = [bool(each.fund) for each in self.factors]
         return matrix.where(np.tile(is_netted, (len(matrix), 1)), np.eye(len(matrix)))

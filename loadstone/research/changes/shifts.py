@@ -20,9 +20,11 @@ def loading_shifts(
     rows = np.arange(len(returns))
     before, after = (((rows < n) & (rows >= n - FIT_DAYS))[None] for n in (n_before, len(rows)))
     used = (before | after)[0]
+    own = model.returns(factors).reindex(returns.index[used])
+    netting = model.netting(own.dropna())
     found = shift_errors(
         returns[used].sub(factors["rf"][used], axis=0),
-        model.returns(factors).reindex(returns.index[used]),
+        own if netting is None else own @ netting,
         before[:, used].astype(float),
         after[:, used].astype(float),
         _LEAST_FIT_DAYS,

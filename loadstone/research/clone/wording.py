@@ -26,10 +26,12 @@ def mix(weights: pd.Series) -> str:
 
 def clone(own: Clone) -> Wording:
     is_tested = pd.notna(own.tracking_error_annual)
-    verb = "is not well cloned: the nearest is" if own.tracking_r2 < _CLOSE_R2 else "behaves like"
+    is_far = own.tracking_r2 < _CLOSE_R2
+    verb = "is not well cloned: the nearest is" if is_far else "behaves like"
+    saving = "" if is_far else _saving(own)
     return Wording(
         f"{own.name} {verb} {mix(own.weights)}. "
-        f"{_tracking(own) if is_tested else _untested(own)} {_saving(own)}".strip(),
+        f"{_tracking(own) if is_tested else _untested(own)} {saving}".strip(),
         {
             "lead": _lead(own) if is_tested else "",
             "fees": _fees(own),
