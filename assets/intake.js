@@ -1,4 +1,4 @@
-// Keeps what visitors bring, a portfolio or a fund's file, in this tab.
+// Keeps a fund's file in this tab, and refuses any file that is too large.
 (() => {
   // A tab's storage holds about five million characters, and a portfolio needs its share.
   const MOST_KEPT = 3e6;
@@ -49,26 +49,3 @@ for (const kind of ["change", "drop"]) {
     zone.dataset.refusal = `That file is larger than the limit of ${zone.dataset.limit / 1e6} MB.`;
   }, true);
 }
-
-// The grid is filled once for each set of holdings. Were the server's replies to refill it, one that
-// arrived in the middle of typing would eat the first digits of an amount.
-loadstone_components.Editor = ({ grid, reading }) =>
-  React.useMemo(() => React.createElement(dash_ag_grid.AgGrid, { ...grid, key: reading, setProps() {} }), [reading]);
-
-Object.assign(dashAgGridFunctions, {
-  amountText: ({ value }) => (typeof value === "number" ? value.toLocaleString("en-US") : value),
-
-  keepEdits({ api, node, colDef, newValue }) {
-    if (colDef.field === "ticker") {
-      Object.assign(node.data, { name: "" }, newValue ? {} : { value: null, unit: null });
-      api.refreshCells({ rowNodes: [node] });
-    }
-    const all = [];
-    api.forEachNode(({ data }) => all.push({ ...data }));
-    const isUsed = (row) => row.ticker || row.name || row.value;
-    if (isUsed(all.at(-1))) api.applyTransaction({ add: [{}] });
-    const before = JSON.parse(sessionStorage.holdings)["/portfolio"];
-    const edited = { ...before, rows: all.filter(isUsed), original: before.original ?? before.rows };
-    dash_clientside.set_props("holdings", { data: { "/portfolio": edited } });
-  },
-});

@@ -79,15 +79,6 @@
       button.textContent = navigator.clipboard ? "Copied" : "Copy the address bar";
       setTimeout(() => (button.textContent = "Copy link"), 2000);
     },
-    // Holdings go in the request's body, never in an address.
-    async "export-holdings"({ dataset: { address } }) {
-      const { rows } = JSON.parse(sessionStorage.holdings)["/portfolio"];
-      const reply = await fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(rows) });
-      if (!reply.ok) return alert((await reply.json()).error);
-      const href = URL.createObjectURL(await reply.blob());
-      Object.assign(document.createElement("a"), { href, download: "loadstone-portfolio.xlsx" }).click();
-      URL.revokeObjectURL(href);
-    },
     export(button) {
       const grid = dash_ag_grid.getApi(button.dataset.grid);
       // A spreadsheet would run a text that starts like a formula.
@@ -109,6 +100,6 @@
     go(link.href);
   });
 
-  window.loadstone = { go, fill, withSettings };
+  window.loadstone = { go, fill, withSettings, actions };
   window.dash_clientside = { ...window.dash_clientside, loadstone: { writeAddress, requestPage, pageShown } };
 })();

@@ -79,6 +79,7 @@ class Market:
     industries = _method(questions.INDUSTRIES)
     trends = _method(questions.TRENDS)
     portfolio = _method(questions.PORTFOLIO)
+    compare = _method(questions.COMPARE)
     fund = _method(questions.FUND)
     clone = _method(questions.CLONE)
     factors = _method(questions.FACTORS)

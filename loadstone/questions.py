@@ -32,6 +32,7 @@ from loadstone.research.index.summary import summary
 from loadstone.research.index.trends import trends
 from loadstone.research.own_factors import with_own_factors
 from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
+from loadstone.research.portfolio.compare import CompareOptions, compare
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
 from loadstone.research.risk.overview import risk_overview
@@ -103,7 +104,10 @@ COST_OF_EQUITY = Question(
 )
 INDUSTRIES = Question("industries", IndustryOptions, industries, "--factor hml --group Utilities")
 TRENDS = Question("trends", IndustryOptions, trends, "--group Energy --weights cap")
-PORTFOLIO = Question("portfolio", PortfolioOptions, portfolio, "positions.csv --target-beta 0.5")
+PORTFOLIO = Question(
+    "portfolio", PortfolioOptions, portfolio, "positions.csv --target 'beta=0, wml=0'"
+)
+COMPARE = Question("compare", CompareOptions, compare, "positions.csv 'VTI 60%, BND 40%' SPY")
 FUND = Question("fund", FundOptions, fund, "QQQ --start first --styles sectors")
 CLONE = Question("clone", CloneOptions, clone, "FDGRX --funds 2")
 FACTORS = Question("factors", FactorOptions, factor_returns, "--model ff6 --span all")

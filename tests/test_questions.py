@@ -32,6 +32,7 @@ ASKED = {
     "residualize": {"series": "AX1", "on": "SIMS1"},
     "backtest/factors": {"since": "2026-02"},
     "overlap": {"explain": "AX1"},
+    "compare": {"first": "AX1", "second": HOLDINGS},
     "portfolio": {"holdings": HOLDINGS, "shock": "market -5%, oil +9%"},
 }
 OTHER_SETTINGS = {

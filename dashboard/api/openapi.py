@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 
 import pandas as pd
 from pydantic import TypeAdapter
+from pydantic.fields import FieldInfo
 
 from loadstone.data.provenance import About
 from loadstone.display.export import FORMATS, INLINED
@@ -57,10 +58,14 @@ def parameters(question: Question) -> dict[str, Schema]:
     declared = question.options.model_fields
     return {
         name: {**rule.schema, "description": declared[name].description}
-        | ({} if declared[name].default in (None, ()) else {"default": declared[name].default})
+        | ({"default": declared[name].default} if _has_default(declared[name]) else {})
         for name, rule in question.options.rules().items()
         if rule.schema and name != question.subject
     }
+
+
+def _has_default(option: FieldInfo) -> bool:
+    return not option.is_required() and option.default not in (None, ())
 
 
 def _paths(question: Question) -> Iterator[tuple[str, Schema]]:
@@ -81,6 +86,7 @@ def _paths(question: Question) -> Iterator[tuple[str, Schema]]:
 
 def _operation(question: Question, prefix: str = "") -> Schema:
     common = {name: _TEXT | {"description": meaning} for name, meaning in COMMON.items()}
+    needed = [name for name, each in question.options.model_fields.items() if each.is_required()]
     whole = {"$ref": f"#/components/schemas/{question.answer.__name__}"}
     content: Schema = {kind: {} for kind in FORMATS.values()}
     content["application/json"] = {"schema": {"anyOf": [whole, _ROWS]}}
@@ -92,7 +98,7 @@ def _operation(question: Question, prefix: str = "") -> Schema:
         "operationId": prefix + question.method,
         "summary": getdoc(question.function),
         "parameters": [
-            {"name": name, "in": "query", "schema": schema}
+            {"name": name, "in": "query", "required": name in needed, "schema": schema}
             for name, schema in (parameters(question) | common).items()
         ],
         "responses": {

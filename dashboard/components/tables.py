@@ -11,7 +11,7 @@ from dashboard.components.layout import action
 from dashboard.view import Content, View, component
 from loadstone.data.provenance import DEMO_NOTICES
 from loadstone.display.measures import MEASURES, Measure, measure
-from loadstone.display.text import flat, is_numeric, table_block
+from loadstone.display.text import flat, is_numeric, side_by_side_block, table_block
 
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 48
 _DECIMALS = 6
@@ -61,6 +61,14 @@ def table(
         for name, label, numeric in zip(block.names, block.header, block.is_numeric, strict=True)
     ]
     return component("Table", columns=columns, rows=block.rows, links=links or {})
+
+
+def side_by_side(rows: pd.DataFrame, measures: Mapping[str, Measure]) -> Content:
+    """A few rows of many figures, turned so that each row is a column."""
+    block = side_by_side_block("", rows, measures)
+    kinds = ["number" if numeric else "text" for numeric in block.is_numeric]
+    columns = [{"label": a, "kind": b} for a, b in zip(block.header, kinds, strict=True)]
+    return component("Table", columns=columns, rows=block.rows, links={})
 
 
 def grid(

@@ -19,7 +19,6 @@ from loadstone.data.risk_models import (
 )
 from loadstone.data.settings import End
 from loadstone.errors import MissingDataError, SnapshotError
-from loadstone.stats.least_squares import Floats
 from loadstone.stats.risk.model import WINDOW_DAYS, RiskModel, labelled
 from loadstone.store.activity import read_activity
 
@@ -103,14 +102,6 @@ class Forecasts:
         """Daily returns of the market, sectors and styles, which come first among its factors."""
         returns = self.factor_returns(CROSS_SECTIONAL)[:day]
         return returns[model.factors[model.factors.isin(returns.columns)]]
-
-    @cached_property
-    def exposure_history(self) -> tuple[Floats, Floats]:
-        """Forecasts by stocks: exposures to every named factor, and index weights."""
-        factors, shape = self.factor_returns(CROSS_SECTIONAL).columns, (len(self.days), -1)
-        exposures = np.nan_to_num(self.tables[f"{CROSS_SECTIONAL}_stocks"][factors].to_numpy())
-        weights = self.tables["standing"]["weight"].to_numpy()
-        return exposures.reshape(*shape, len(factors)), weights.reshape(shape)
 
     def fitted(self, name: str, day: pd.Timestamp) -> RiskModel:
         stocks = self._stocks(name, day)

@@ -65,6 +65,8 @@ def table_block(
     for name, column in shown.items():
         if name == "term":
             columns.append([measures[term].label for term in terms])
+        elif name == "part":
+            columns.append(list(map(part_label, column)))
         elif terms and name in _IN_ROW_UNIT:
             columns.append([measures[t].format(v) for t, v in zip(terms, column, strict=True)])
         else:
@@ -77,6 +79,16 @@ def table_block(
         is_numeric=[is_numeric(column, measures[name]) for name, column in shown.items()],
         n_hidden=len(table) - len(shown),
     )
+
+
+def side_by_side_block(title: str, table: pd.DataFrame, measures: Mapping[str, Measure]) -> Block:
+    """A few rows of many figures, turned so that each row is a column."""
+    rows = [
+        [measures[name].label, *map(measures[name].format, column.tolist())]
+        for name, column in table.dropna(axis=1, how="all").items()
+    ]
+    header = ["Figure", *map(str, table.index)]
+    return Block(title, [], header, rows, [False, *[True] * len(table)])
 
 
 def figure_blocks(figures: Mapping[str, Any], measures: Mapping[str, Measure]) -> list[Block]:

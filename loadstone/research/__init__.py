@@ -6,6 +6,9 @@ from loadstone.research.index.loadings import Loadings
 from loadstone.research.index.status import Status
 from loadstone.research.index.summary import Summary
 from loadstone.research.portfolio.analysis import Portfolio
+from loadstone.research.portfolio.benchmark import EXAMPLE_MIX
+from loadstone.research.portfolio.compare import Comparison
+from loadstone.research.portfolio.report import leading_figures, return_chart, sector_chart
 from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK
 from loadstone.research.risk.overview import RiskOverview
 from loadstone.research.stock.prices import ALL_YEARS
@@ -14,8 +17,10 @@ from loadstone.research.stock.profile import Stock
 # All that pages may import from here: what they need to name the answers that they draw.
 __all__ = [
     "ALL_YEARS",
+    "EXAMPLE_MIX",
     "EXAMPLE_SHOCK",
     "AlphaScreen",
+    "Comparison",
     "Fund",
     "Loadings",
     "Portfolio",
@@ -23,4 +28,7 @@ __all__ = [
     "Status",
     "Stock",
     "Summary",
+    "leading_figures",
+    "return_chart",
+    "sector_chart",
 ]

@@ -14,7 +14,7 @@ def tour(visitor):
         visitor.drawn()
         if each.path == "/portfolio":
             page.get_by_role("button", name="Try an example").click()
-            expect(page.locator(".headline")).to_contain_text("The portfolio has", timeout=30_000)
+            expect(page.locator(".headline")).to_contain_text("The portfolio of", timeout=30_000)
         if each.path == "/fund":
             visitor.choose("One that is followed", "A")
             expect(page.locator(".headline")).to_contain_text("alpha of", timeout=30_000)

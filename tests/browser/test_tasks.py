@@ -93,56 +93,6 @@ def test_a_comparison_of_industries_is_a_link(visit, small):
     expect(received.locator(".headline")).to_have_text(page.locator(".headline").inner_text())
 
 
-def test_a_broker_file_is_read_edited_and_kept_private(visit, sample):
-    visitor = visit(sample)
-    page = visitor.open("/portfolio")
-    page.set_input_files("#holdings-file input", UPLOADS / "fidelity_positions.csv")
-    expect(page.locator(".tiles")).to_contain_text("$10,000")
-    expect(page.locator(".headline")).to_contain_text("60.0% of the value")
-    expect(page.locator(".card", has_text="Not modelled")).to_contain_text("loadstone add VTI")
-    assert "Z00000001" not in page.content() + page.evaluate("() => JSON.stringify(sessionStorage)")
-
-    page.locator("#editor .ag-row", has_text="AAPL").locator('[col-id="value"]').click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("13000")
-    page.keyboard.press("Enter")
-    expect(page.locator(".tiles")).to_contain_text("$20,000")
-    expect(page.locator(".tiles")).to_contain_text("before your edits")
-    # Replies to one edit arrive while the next is being typed.
-    page.locator('#editor .ag-row [col-id="ticker"]').last.click()
-    page.keyboard.type("xom")
-    page.keyboard.press("Tab")
-    expect(page.locator('#editor [col-id="value"] input')).to_be_focused()
-    page.keyboard.type("1234567", delay=150)
-    page.keyboard.press("Enter")
-    expect(page.locator(".tiles")).to_contain_text("$1,254,567")
-    page.get_by_label("Target beta").fill("0.5")
-    page.keyboard.press("Enter")
-    expect(page.locator("#hedge")).to_contain_text("to 0.50")
-    with page.expect_download() as workbook:
-        page.get_by_role("button", name="Excel", exact=True).click()
-    holdings = pd.read_excel(workbook.value.path(), "holdings", engine="openpyxl")
-    assert holdings[["ticker", "value"]].values.tolist() == [
-        ["XOM", 1234567],
-        ["AAPL", 13000],
-        ["MSFT", 2000],
-    ]
-    assert not [url for url in visitor.requests if "AAPL" in url]
-    page.get_by_role("button", name="Forget them").click()
-    expect(page.locator(".headline")).to_contain_text("See the loadings")
-
-
-def test_ambiguous_holdings_are_asked_about_and_text_stays_text(visit, small):
-    page = visit(small).open("/portfolio")
-    page.locator("#holdings-text").fill(
-        "ticker,name,amount\nAX1,,10\nBX1,,25\n,<img src=x onerror=alert(1)>,5"
-    )
-    page.get_by_role("button", name="Analyse").click()
-    page.locator("#intake-reply").get_by_text("values", exact=True).click()
-    expect(page.locator(".tiles")).to_contain_text("$40")
-    expect(page.locator(".card", has_text="Not modelled")).to_contain_text("<img src=x")
-
-
 def test_a_fund_file_is_read_and_a_web_page_refused(visit, small, dataset, tmp_path):
     returns = dataset.monthly_returns["SIMS2"].dropna().to_timestamp()
     (100 * returns).rename("Return %").to_csv(tmp_path / "mine.csv", date_format="%d/%m/%Y")

@@ -18,8 +18,10 @@ def test_every_described_route_answers_in_every_format(client):
     paths = [path for path, methods in description["paths"].items() if "get" in methods]
     assert len(paths) > 15
     for path in paths:
-        for kind in ("json", "csv", "xlsx", "parquet", "text"):
-            reply = client.get(f"{re.sub(r'{.*}', 'AX1', path)}?format={kind}")
+        taken = description["paths"][path]["get"]["parameters"]
+        needed = "".join(f"&{n['name']}=BX1" for n in taken if n["required"] and n["in"] == "query")
+        for kind in ("json", "csv", "xlsx", "parquet", "html", "text"):
+            reply = client.get(f"{re.sub(r'{.*}', 'AX1', path)}?format={kind}{needed}")
             assert (path, kind, reply.status_code) == (path, kind, 200)
 
 

@@ -144,27 +144,6 @@ def card_titled(page, title):
     )
 
 
-def test_captions_stay_on_their_cards_when_amounts_are_share_counts(client):
-    rows = [{"ticker": "AX1", "value": 10, "unit": "shares"}]
-    page = draw(client, "/portfolio", {"rows": rows})["page"]
-    assert "SIMX's" in card_titled(page, "Loadings with 95% intervals")
-    assert "Its beta is" not in card_titled(page, "Any period")
-
-
-@pytest.mark.parametrize(
-    ("query", "spoilt", "whole"),
-    [
-        ("shock=gold+5%25", "A shock", "Up to the last"),
-        ("since=1999-01", "Up to the last", "A shock"),
-    ],
-)
-def test_a_bad_option_spoils_only_its_own_card(client, query, spoilt, whole):
-    page, usual = (draw(client, f"/portfolio?{each}", HOLDINGS)["page"] for each in (query, ""))
-    assert card_titled(page, whole) == card_titled(usual, whole)
-    assert card_titled(page, spoilt) != card_titled(usual, spoilt)
-    assert sum(each.get("role") == "alert" for each in nodes(page)) == 1
-
-
 def test_the_methodology_page_is_the_manual_and_every_method_link_lands_on_it(client):
     page = draw(client, "/methodology")["page"]
     assert all(each in words(page) for each in ("1 / (1 - R²)", "y - X b", "Baa corporate yield"))

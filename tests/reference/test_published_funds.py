@@ -78,7 +78,7 @@ def test_brokers_files_on_the_real_market(
 ):
     answer = Market(reference_dataset).portfolio(UPLOADS / f"{name}.csv")
     assert (answer.total, answer.cash) == (total, cash)
-    assert (answer.unmodelled["share"].sum(), 1 - answer.modelled_share) == pytest.approx(
+    assert (answer.unmodelled["weight"].sum(), 1 - answer.modelled_share) == pytest.approx(
         [left_out] * 2
     )
     expected = pd.read_csv(reference_data / "expected" / "carhart.csv", index_col="ticker")

@@ -6,11 +6,9 @@ import loadstone
 from loadstone import Market
 from loadstone.data.risk_forecasts import forecast_at, forecasts
 from loadstone.data.risk_models import CHOSEN_ON, RISK_MODELS
-from loadstone.stats.linking import link
 from loadstone.stats.risk.characteristics import Characteristics
 from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import Panel
-from loadstone.stats.risk.portfolio import daily_contributions
 from loadstone.stats.risk.scoring import summarise
 from tests.support.risk import is_positive_definite, risk_of
 
@@ -143,8 +141,7 @@ def test_the_minimodels_published_factor_returns_and_attribution(reference_data)
     assert (100 * month.iloc[0]).tolist() == pytest.approx(published, abs=0.0005)
 
     active = stocks["portfolio_weight"] - index
-    exposures = (active @ given).to_frame(days[-1]).T
-    parts = 100 * link(daily_contributions(exposures, month, returns.iloc[-1] @ active, "specific"))
-    assert [parts.sum(), parts.drop("specific").sum(), parts["specific"]] == pytest.approx(
+    total, explained = 100 * returns.iloc[-1] @ active, 100 * active @ given @ month.iloc[0]
+    assert [total, explained, total - explained] == pytest.approx(
         [-0.641, -0.671, 0.030], abs=0.0005
     )

@@ -3,9 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from loadstone.data.dataset import Dataset
-from loadstone.research.portfolio.risk import RiskOptions, portfolio_risk
+from loadstone.research.portfolio.benchmark import Benchmark
+from loadstone.research.portfolio.held import holdings_at
+from loadstone.research.portfolio.risk import portfolio_risk
+from loadstone.research.portfolio.shocks import USUAL_SHOCK
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 from pipeline.index_fund import reconcile
@@ -24,9 +28,10 @@ def with_risk(data, folder):
     return dataset
 
 
-def risk_of(dataset, weights, benchmark=None, **options):
+def risk_of(dataset, weights, benchmark=None, end=None, shock=USUAL_SHOCK):
     """The risk part of a portfolio's answer, which needs no loadings and so no long history."""
-    return portfolio_risk(dataset, weights, benchmark, RiskOptions(**options))[0]
+    against = benchmark and Benchmark(pd.Series({benchmark: 1.0}), is_chosen=True)
+    return portfolio_risk(holdings_at(dataset, weights, against, end), shock, capital=np.nan)
 
 
 def bare(data, n_stocks, n_days=None):

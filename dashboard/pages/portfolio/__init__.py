@@ -1,86 +1,76 @@
-"""Portfolio: the loadings, return and risk of what the visitor owns."""
+"""Portfolio: what the visitor owns, what it could do to them, and what a trade would change."""
 
-from contextlib import suppress
+from dash import Dash, dcc, html
 
-from dash import html
-
-from dashboard.components.controls import toolbar
 from dashboard.components.fetching import fetch_button
-from dashboard.components.layout import action, cards, formula, jump, message, opening
-from dashboard.pages.portfolio import exposures, intake, risk
-from dashboard.view import Content, Page, View, settings_of
+from dashboard.components.layout import action, cards, formula, heading, message, opening
+from dashboard.library import Library
+from dashboard.pages.portfolio import deciding, depth, downloads, intake, overview
+from dashboard.pages.portfolio.book import Book, open_book
+from dashboard.view import Content, Page, View, component, settings_of
+from loadstone.display.export import render as exported
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
-from loadstone.readers.holdings import holdings_from_rows
-from loadstone.research import Portfolio
-
-_SECTIONS = {
-    "risk": "Risk",
-    "loadings": "Loadings",
-    "return": "Return",
-    "what-if": "Crises and hedge",
-}
 
 
 def render(view: View) -> Content:
     if "rows" not in view.own:
-        invitation = "See the loadings, return and risk of what you own."
-        return [opening("Portfolio", invitation), cards(intake.card(span=12))]
+        invitation = "See what you own, what it could do to you, and what a trade would change."
+        return [opening("Portfolio", invitation), cards(intake.card(span=8), intake.kept(None, 4))]
     try:
-        above, below = _results(view)
+        book = open_book(view)
     except LoadstoneError as error:
-        problem = message(error, exposures.reset_link(view) if view.query else None, kind="error")
-        above, below = [opening("Portfolio", "These holdings cannot be analysed yet."), problem], []
-    # The editor keeps its place whatever surrounds it, or a redraw would close the open cell.
-    editing = cards(intake.editor(view), intake.card(span=4))
-    return [html.Div(above, className="contents"), editing, cards(*below)]
-
-
-def _answer(view: View) -> tuple[Portfolio, dict[str, str], dict[str, str]]:
-    """With the options that were used. A shock or a month that cannot be spoils only its card."""
-    holdings, failure = holdings_from_rows(view.own["rows"]), None
-    for dropped in ((), ("shock",), ("since",), ("shock", "since")):
-        stated = {"shock": view.get("shock", risk.USUAL_SHOCK)} | dict.fromkeys(dropped, "")
-        try:
-            own = view.ask(Market.portfolio, holdings=holdings, **stated)
-            return own, stated, dict.fromkeys(dropped, str(failure))
-        except LoadstoneError as error:
-            failure = failure or error
-    raise LoadstoneError(failure)
-
-
-def _results(view: View) -> tuple[list[Content], list[Content]]:
-    own, stated, problems = _answer(view)
-    unedited = None
-    if rows := view.own.get("original"):
-        with suppress(LoadstoneError):
-            unedited = view.ask(Market.portfolio, holdings=holdings_from_rows(rows), shock=None)
-    workbook = view.download(Market.portfolio, "xlsx", **stated)
-    actions = [action("Excel", "export-holdings", address=workbook), action("Print", "print")]
-    above = [
-        opening(
-            "Portfolio", own.readings["summary"], *actions, formula(view, "portfolio-loadings")
-        ),
-        exposures.tiles(view, own, risk.tiles(own, unedited)),
-        toolbar(*(jump(view, anchor, label) for anchor, label in _SECTIONS.items())),
-        *(message(warning) for warning in view.own.get("warnings", ())),
-        *map(message, own.said("gross", "remainder", "renamed", "currency")),
-        exposures.unmodelled(own),
-        fetch_button(view, own.unmodelled.index),
+        return _arranged(view, _refusal(view, error), None, None, [intake.kept(None)])
+    below = [deciding.comparison(book), depth.returns(book), intake.kept(book.state)]
+    return [
+        *_arranged(view, _first_screen(book), deciding.edits(book), deciding.hedge(book), below),
+        cards(depth.more(book)),
+        component("Paper", html=exported(book.answer, "html").decode()),
     ]
-    below = [
-        *risk.sources(view, own),
-        *exposures.loadings(view, own),
-        *exposures.returns(view, own, risk.attribution(view, own, problems.get("since"))),
-        *risk.what_if(view, own, problems.get("shock"), exposures.hedge(view, own)),
+
+
+def _arranged(
+    view: View, above: list[Content], edits: Content, beside: Content, below: list[Content]
+) -> list[Content]:
+    """The editor keeps its place whatever surrounds it, or a redraw would close the open cell."""
+    return [
+        html.Div(above, className="contents"),
+        cards(intake.editor(view, edits), beside),
+        cards(*below),
+        intake.other_holdings(is_open=beside is None),
+        dcc.Download(id=downloads.DOWNLOAD),
     ]
-    return above, below
+
+
+def _refusal(view: View, error: LoadstoneError) -> list[Content]:
+    tickers = [str(row.get("ticker")) for row in view.own["rows"] if isinstance(row, dict)]
+    reset = html.A("Reset the options", href=view.path, className="button") if view.query else None
+    return [
+        opening("Portfolio", "These holdings cannot be analysed yet."),
+        message(error, fetch_button(view, tickers), reset, kind="error"),
+    ]
+
+
+def _first_screen(book: Book) -> list[Content]:
+    actions = [
+        *(downloads.download_button("portfolio", kind) for kind in ("html", "xlsx")),
+        action("Print", "print"),
+        formula(book.view, "capital"),
+    ]
+    return [
+        opening("Portfolio", book.answer.readings["summary"], *actions),
+        overview.tiles(book),
+        *overview.cautions(book),
+        cards(overview.owned(book), overview.at_risk(book)),
+        heading("What would a trade change?", "trade"),
+    ]
+
+
+def _register(app: Dash, library: Library) -> None:
+    intake.register(app, library)
+    downloads.register(app, library)
 
 
 PAGE = Page(
-    "/portfolio",
-    "Portfolio",
-    render,
-    settings=settings_of(Market.portfolio),
-    register=intake.register,
+    "/portfolio", "Portfolio", render, settings=settings_of(Market.portfolio), register=_register
 )

@@ -37,8 +37,8 @@ from loadstone.readers.holdings import (
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 
 _PRIVACY = (
-    "Holdings stay in this tab. They are sent only to be analysed, the server keeps nothing, "
-    "and account numbers are dropped."
+    "Holdings stay in this tab, unless you keep them. They are sent only to be analysed, the "
+    "server stores nothing, and account numbers are dropped."
 )
 
 
@@ -50,7 +50,7 @@ def card(span: int) -> Content:
         spellCheck=False,
     )
     body = layout.card(
-        "Bring your holdings" if span == 12 else "Start from other holdings",
+        "Bring your holdings",
         html.Div(id="intake-reply"),
         drop_zone("holdings-file", "Drop your broker's export: CSV or Excel", options.HOLDINGS),
         html.Label(
@@ -60,7 +60,7 @@ def card(span: int) -> Content:
             html.Button("Analyse", id="read-text", className="button primary"),
             html.Button("Try an example", id="use-example", className="button"),
             html.Button(
-                "Forget them", id="forget-holdings", className="button quiet", hidden=span == 12
+                "Forget them", id="forget-holdings", className="button quiet", hidden=span < 12
             ),
         ),
         layout.small(_PRIVACY),
@@ -69,7 +69,19 @@ def card(span: int) -> Content:
     return html.Div(body, className="contents no-print")
 
 
-def editor(view: View) -> Content:
+def other_holdings(is_open: bool) -> Content:
+    parts = [html.Summary("Start from other holdings, or forget these"), card(span=12)]
+    return html.Details(parts, open=is_open, className="other-holdings")
+
+
+def kept(state: Mapping[str, Any] | None, span: int = 6) -> Content:
+    """``state`` is that of the portfolio on screen, if there is one to keep."""
+    where = "They stay in this browser until you delete them. The server never stores them."
+    listed = component("Kept", state=state)
+    return layout.card("Kept portfolios", listed, reading=where, span=span, anchor="kept")
+
+
+def editor(view: View, edits: Content) -> Content:
     rows = view.own["rows"]
     units = {
         "cellEditor": "agSelectCellEditor",
@@ -86,17 +98,17 @@ def editor(view: View) -> Content:
         "editor",
         [{"editable": True, "sortable": False, "minWidth": 76, **each} for each in columns],
         [*rows, {}],
-        rows_shown=10,
+        rows_shown=8,
         listeners={"cellValueChanged": "keepEdits"},
         singleClickEdit=True,
         stopEditingWhenCellsLoseFocus=True,
     )
     body = layout.card(
-        "Holdings, as understood",
+        "Edit the holdings",
         component("Editor", grid=properties, reading=view.own.get("reading")),
-        layout.small(" ".join(map(str, view.own.get("understood", ())))),
+        edits,
+        layout.notes([str(each) for each in view.own.get("understood", ())]),
         reading="Click a cell to edit it. The last row adds one; clearing a ticker removes it.",
-        span=8,
     )
     return html.Div(body, className="contents no-print")
 

@@ -15,7 +15,6 @@ _LOADING_FOR = {"Beta": "beta", "Size": "smb", "Value": "hml", "Momentum": "wml"
 
 def cards(view: View, answer: Stock) -> list[Content]:
     total = show("return_split", answer.return_split.sum())
-    similar = answer.similar.drop(columns="sector")
     inputs = view.download(Market.stock, "csv", ticker=answer.ticker, table="inputs")
     return [
         heading("In depth"),
@@ -39,8 +38,9 @@ def cards(view: View, answer: Stock) -> list[Content]:
             actions=[html.A("Regression inputs", href=inputs, download="", className="button")],
         ),
         card(
-            "Stocks with the most similar loadings",
-            table(similar, {ticker: view.stock_link(ticker) for ticker in similar.index}),
+            "Best single hedges",
+            table(answer.hedges, {each: view.stock_link(each) for each in answer.hedges.index}),
+            reading=answer.readings["hedges"],
         ),
     ]
 

@@ -15,7 +15,7 @@ from loadstone.stats.least_squares import Floats
 
 Scale = Callable[[Floats], Floats]
 
-_LETTER, _ROW, _LEGEND = 5.6, 17, 18
+_LETTER, _ROW, _LEGEND = 6.3, 17, 18
 _PLOT_HEIGHT, _LEFT, _BOTTOM, _PAD = 170, 48, 28, 8
 
 

@@ -1,10 +1,10 @@
 """The measures of portfolios, funds and residualization."""
 
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.measures.loadings import LOADINGS
 from loadstone.display.measures.measure import (
     COUNT,
     DOLLARS,
+    FINE_PERCENT,
     NUMBER,
     PERCENT,
     SIGNED_PERCENT,
@@ -12,23 +12,28 @@ from loadstone.display.measures.measure import (
     TEXT,
     Measure,
 )
-from loadstone.palette import GREY
 
-_PARTS = FACTOR_LABELS | {"risk_free": "Risk-free", "rest": "The rest", "unpublished": "Unsplit"}
+_RANGE = "Four in five months with such a shock should end between the low and the high."
 
 _PORTFOLIO = {
     "currency": Measure("Currency", TEXT, "Of every amount."),
     "may_lack_dividends": Measure("May lack dividends", TEXT),
-    "total": Measure("Total value", DOLLARS, "Everything held, modelled or not, and cash."),
-    "cash": Measure("Cash", DOLLARS, "With money-market funds and pending activity."),
+    "capital": Measure("Capital", DOLLARS, "The account's value: the base of every percentage."),
+    "total": Measure("Total value", DOLLARS, "The net value of all that was listed, with cash."),
+    "cash": Measure("Cash", DOLLARS, "What the holdings leave of the capital."),
     "cash_weight": Measure("Cash weight", PERCENT),
     "value": Measure("Value", DOLLARS),
-    "share": Measure("Share of total", PERCENT, "Of everything held, modelled or not."),
     "modelled_share": Measure("Covered", PERCENT, "The share of the value that results cover."),
     "holdings": Measure("Holdings"),
     "every_line": Measure("Every line"),
     "unmodelled": Measure("Not modelled"),
-    "loadings": Measure("Loadings"),
+    "loadings": Measure("Loadings over the window"),
+    "forecast_loadings": Measure("Forecast loadings", NUMBER, "From the risk model."),
+    **{
+        f"{name}_forecast": Measure(f"Forecast {each.label[0].lower()}{each.label[1:]}")
+        for name, each in LOADINGS.items()
+        if name != "beta"
+    },
     "active_terms": Measure("Against the benchmark"),
     **{
         f"{name}_contribution": Measure(
@@ -39,27 +44,52 @@ _PORTFOLIO = {
         )
         for name, each in LOADINGS.items()
     },
-    "sector_weights": Measure("Sector weights"),
-    "index_weight": Measure("Index weight", PERCENT, "By the members' market caps."),
+    "asset_classes": Measure("Asset classes"),
+    "asset_class": Measure("Asset class", TEXT),
+    "expense_ratio": Measure("Fees a year", FINE_PERCENT, "Funds' expense ratios."),
+    "sector_weights": Measure("US stocks by sector"),
+    "index_weight": Measure(
+        "If held as the index", PERCENT, "The same money in US stocks, by the members' market caps."
+    ),
     "active_weight": Measure("Over the index", SIGNED_PERCENT),
+    "volatility_realised": Measure(
+        "Realised volatility", PERCENT, "Of today's weights, over the last year."
+    ),
+    "tracking_error_realised": Measure(
+        "Realised tracking error", PERCENT, "Of today's weights, over the last year."
+    ),
+    "shock_low": Measure("Shock: likely low", SIGNED_PERCENT, _RANGE),
+    "shock_high": Measure("Shock: likely high", SIGNED_PERCENT, _RANGE),
+    "shock_value": Measure("Gain from the shock", DOLLARS),
+    "shock_value_low": Measure("Gain from the shock: likely low", DOLLARS, _RANGE),
+    "shock_value_high": Measure("Gain from the shock: likely high", DOLLARS, _RANGE),
     "return_start": Measure("Return from", TEXT),
     "return_end": Measure("Return through", TEXT),
-    "total_return": Measure("Return", SIGNED_PERCENT, "Of today's weights, rebalanced monthly."),
-    "wiped_out": Measure("Wiped out in", TEXT, "The month that lost everything."),
-    "unpublished": Measure(
-        "No factors yet", SIGNED_PERCENT, "The return of months French has not published.", GREY
-    ),
+    "total_return": Measure("Return", SIGNED_PERCENT, "Of today's shares, held without trading."),
+    "total_gain": Measure("Gain", DOLLARS, "Of today's shares, held without trading."),
+    "gain": Measure("Gain", DOLLARS),
+    "attribution": Measure("Where the return came from"),
+    "part": Measure("Source", TEXT),
     "cash_return_contribution": Measure("Cash adds to return", SMALL_PERCENT),
-    "monthly_split": Measure("Each month's return, in parts"),
-    **{f"{name}_return": Measure(label, SMALL_PERCENT) for name, label in _PARTS.items()},
-    "hedge_with": Measure("Hedge with", TEXT),
-    "target_beta": Measure("Target beta"),
-    "hedge_beta": Measure(
-        "Forecast beta on the hedge", NUMBER, "The forecast, against the hedging instrument."
+    "hedge_weight": Measure("Hedge weight", SIGNED_PERCENT, "The trades in all; below 0, sales."),
+    "hedge_value": Measure("Hedge", DOLLARS, "The trades in all; below 0, sales."),
+    "hedged_volatility": Measure("Forecast volatility after the trades", PERCENT),
+    "trades": Measure("Trades"),
+    "shares": Measure("Shares", COUNT, "At the last close."),
+    "targets": Measure("Forecast loadings, before and after the trades"),
+    "loading_now": Measure("Now"),
+    "loading_target": Measure("Target"),
+    "side_by_side": Measure("Side by side"),
+    "differences": Measure("Less the first"),
+    "tracking_error_to_first": Measure(
+        "Tracking error to the first", PERCENT, "The forecast volatility of the gap between them."
     ),
-    "hedge_weight": Measure("Hedge weight", SIGNED_PERCENT, "Below 0, sell short."),
-    "hedge_value": Measure("Hedge", DOLLARS, "Below 0, sell short."),
-    "hedge_shares": Measure("Hedge in shares", COUNT, "At the last close."),
+    "weight_now": Measure("Weight now", PERCENT),
+    "weight_after": Measure("Weight after", PERCENT),
+    "hedges": Measure("Best single hedges"),
+    "correlation": Measure("Correlation"),
+    "hedge_ratio": Measure("Trade per $1 held", NUMBER, "Below 0, sell short."),
+    "risk_removed": Measure("Volatility removed", PERCENT, "The share of it that the trade takes."),
 }
 
 _FUND = {

@@ -20,6 +20,7 @@ _RATIO = "The default model's figure over plain skfolio's. Below 1 is better."
 _FACTORS = {
     "Market": ("What all stocks have in common.", BLUE),
     "Size": ("Larger companies against smaller: the opposite of SMB.", ORANGE),
+    "Small size": ("Smaller companies against larger, as SMB is.", ORANGE),
     "Value": ("High book equity for the price, against low.", GREEN),
     "Momentum": ("Recent winners against losers, leaving out the last month.", PINK),
     "Beta": ("Stocks that move more than the market, against those that move less.", SKY),
@@ -33,9 +34,13 @@ MEASURES: dict[str, Measure] = {
     "risk_model": Measure("Risk model", TEXT),
     "factor": Measure("Factor", TEXT),
     "family": Measure("Kind", TEXT),
-    "volatility_annual": Measure("Volatility", PERCENT, "The forecast standard deviation, a year."),
+    "volatility_annual": Measure(
+        "Forecast volatility", PERCENT, "The forecast standard deviation, a year."
+    ),
     "tracking_error_annual": Measure(
-        "Tracking error", PERCENT, "The forecast volatility of the gap to the benchmark, a year."
+        "Forecast tracking error",
+        PERCENT,
+        "The forecast volatility of the gap to the benchmark, a year.",
     ),
     "specific_volatility": Measure(
         "Own volatility", PERCENT, "The forecast volatility that no factor explains, a year."
@@ -46,9 +51,6 @@ MEASURES: dict[str, Measure] = {
     "factor_paths": Measure("The factors over the last year"),
     "residual_screes": Measure("Components of the residuals"),
     "benchmark_volatility": Measure("Benchmark volatility", PERCENT),
-    "beta_to_benchmark": Measure(
-        "Beta (risk model)", NUMBER, "The risk model's forecast beta on the benchmark.", BLUE, 1
-    ),
     "largest_active_risk": Measure("Largest active risk", TEXT),
     "largest_active_share": Measure("Its share of tracking error", PERCENT),
     "largest_active_holding": Measure("Holding behind it", TEXT),
@@ -82,10 +84,6 @@ MEASURES: dict[str, Measure] = {
     "replay_benchmark_return": Measure("Benchmark", SIGNED_PERCENT),
     "replay_drawdown": Measure("Worst fall", SIGNED_PERCENT, "From a peak inside the episode."),
     "replayed_with": Measure("Replayed with", TEXT),
-    "factor_attribution": Measure("Recent return by factor"),
-    "attribution_start": Measure("Attribution from", TEXT),
-    "attributed_return": Measure("Return since then", SMALL_PERCENT),
-    "attributed_active_return": Measure("Lead over the benchmark", SMALL_PERCENT),
     "return_contribution": Measure("Adds to return", SMALL_PERCENT),
     "active_return_contribution": Measure("Adds to the lead", SMALL_PERCENT),
     "factor_moves": Measure("What the factors did"),

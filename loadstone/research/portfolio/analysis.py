@@ -1,197 +1,195 @@
-"""A portfolio's loadings, what drives them, and how they differ from a benchmark's."""
+"""What a portfolio holds, what it could do, and what trades would change that."""
 
-from dataclasses import fields
+from dataclasses import replace
 from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
-from loadstone.data.membership import universe
-from loadstone.data.provenance import provenance
-from loadstone.data.settings import Fit, Settings
+from loadstone.data.provenance import About, estimates_used, provenance
+from loadstone.data.risk_forecasts import forecast_provenance
+from loadstone.data.settings import Fit
 from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
-from loadstone.display.measures import amounts_in
-from loadstone.errors import MissingDataError
-from loadstone.options import Rule, month, text
+from loadstone.display.figures.bars import bars
+from loadstone.display.figures.base import Chart
+from loadstone.display.measures import Measure, amounts_in, measure
+from loadstone.display.report import Report
+from loadstone.options import Rule
 from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
 from loadstone.readers.options import HoldingsReading, ReadOptions
-from loadstone.research.portfolio import wording
-from loadstone.research.portfolio.attribution import attribute
-from loadstone.research.portfolio.hedge import Hedge, HedgeOptions, size_hedge
-from loadstone.research.portfolio.positions import Positions, resolve
-from loadstone.research.portfolio.risk import PortfolioRisk, RiskOptions, portfolio_risk
-from loadstone.stats.combination import combine, combined_excess
-from loadstone.stats.least_squares import ALPHA
-from loadstone.stats.linking import growth
-from loadstone.stats.orthogonal import r2_shares
-from loadstone.stats.regression import Regression
+from loadstone.research.portfolio import report, wording
+from loadstone.research.portfolio.attribution import ReturnOptions, Stretch, stretch
+from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
+from loadstone.research.portfolio.composition import Composition, composition
+from loadstone.research.portfolio.hedge import Hedge, HedgeOptions, hedge_request, size_hedge
+from loadstone.research.portfolio.outlook import Outlook, outlook
+from loadstone.research.portfolio.past import Past, past
+from loadstone.research.portfolio.positions import CapitalOptions, resolve
+from loadstone.research.portfolio.risk import PortfolioRisk, ShockOptions, portfolio_risk
+
+# A mutual fund's last price comes a day late, which is not worth a note on a year's return.
+_NEARLY_ALL = 0.98
+_BRIEF_FIGURES = (
+    *("capital", "cash", "modelled_share", "expense_ratio", "forecast_loadings"),
+    *("volatility_annual", "volatility_realised", "tracking_error_annual"),
+    *("tracking_error_realised", "benchmark_volatility"),
+)
+_BRIEF_TABLES = (
+    *("unmodelled", "asset_classes", "sector_weights", "risk_by_factor", "shocks", "replays"),
+    *("attribution", "terms"),
+)
 
 
-class PortfolioOptions(HoldingsReading, RiskOptions, HedgeOptions, Fit):
+class PortfolioOptions(
+    HoldingsReading,
+    HedgeOptions,
+    ReturnOptions,
+    ShockOptions,
+    BenchmarkOptions,
+    CapitalOptions,
+    Fit,
+):
     holdings: Annotated[HoldingsLike | bytes, Rule("FILE", schema=None, takes_files=True)] = Field(
         kw_only=False,
         description="A broker's export or your own list; in Python also typed lines, a DataFrame, "
         "or weights or dollars by ticker.",
     )
-    benchmark: Annotated[str | None, text("TICKER")] = Field(
-        default=None, description="What to compare with; by default SPY."
-    )
-    start: Annotated[str | None, month()] = Field(
-        default=None, description="The first month whose return is split by French's factors."
-    )
-    through: Annotated[str | None, month()] = Field(
-        default=None, description="The last month whose return is split."
-    )
 
 
-class Portfolio(Answer, PortfolioRisk, Hedge, words=wording.portfolio, main_table="every_line"):
-    """Results cover the modelled holdings plus cash. With weights alone, dollars are NaN."""
+class Portfolio(
+    Answer,
+    Past,
+    Hedge,
+    PortfolioRisk,
+    Composition,
+    words=wording.portfolio,
+    main_table="every_line",
+):
+    """Every weight is a share of the capital. With weights alone, amounts are NaN."""
 
     currency: str
+    capital: float
     total: float
     cash: float
     cash_weight: float
     modelled_share: float
-    loadings: pd.Series
-    beta_capm: float
-    r2: float
-    r2_shares: pd.Series
-    benchmark: str | None
-    """None if the data has no benchmark; `active_terms` is then empty."""
+    beta_forecast: float
+    forecast_loadings: pd.Series
     return_start: str
     return_end: str
     total_return: float
-    wiped_out: str | None
-    """The month in which these weights lost everything, and where the return therefore stops."""
+    """On the value as the period began. NaN if these positions were ever worth nothing."""
+    total_gain: float
+    benchmark_return: float
     return_split: pd.Series
-    """The parts of `total_return`; `unpublished` is there only if some month has no factors."""
     cash_return_contribution: float
+    attribution: pd.DataFrame
+    """The parts of the gain, of the return, and of its lead over the benchmark's."""
     holdings: pd.DataFrame
     """Each `_contribution` column sums to the portfolio's figure."""
     unmodelled: pd.DataFrame
-    terms: pd.DataFrame
-    active_terms: pd.DataFrame
-    """The portfolio less the benchmark."""
-    sector_weights: pd.DataFrame
-    monthly_split: pd.DataFrame
-    """Each month's return and its parts, not linked."""
     every_line: pd.DataFrame
     """The holdings with the unmodelled ones and cash, so that a CSV file drops none."""
-    missing_months: pd.Series = on_request()
-    """By holding: how many of the split's months it has no return for."""
-    n_periods: int = on_request()
+    unlisted: tuple[str, ...] = on_request()
+    """The holdings that have no prices for some of the return's period."""
 
     def brief_figures(self) -> dict[str, Any]:
-        shown = ["total", "cash", "modelled_share", "r2", "total_return", "return_split"]
-        shown += [each.name for each in fields(PortfolioRisk)]
-        figures = {name: value for name, value in self.figures().items() if name in shown}
+        figures = {name: getattr(self, name) for name in _BRIEF_FIGURES}
         return {name: v for name, v in figures.items() if isinstance(v, pd.Series) or pd.notna(v)}
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
-        columns = ["name", "value", "weight", *self.loadings.index, "return_contribution"]
-        tables = {"holdings": self.holdings[columns].dropna(axis=1, how="all")}
-        hidden = ("holdings", "monthly_split", "every_line")
-        return tables | {name: each for name, each in self.tables().items() if name not in hidden}
+        columns = ["name", "value", "weight", "beta_forecast", "gain", "return_contribution"]
+        names = [*_BRIEF_TABLES, *(["trades", "targets"] if self.is_hedge_asked else [])]
+        tables = {"holdings": self.holdings[columns]} | {n: getattr(self, n) for n in names}
+        return {name: each.dropna(axis=1, how="all") for name, each in tables.items()}
+
+    def chart(self) -> Chart:
+        return bars("The capital, by asset class", self.asset_classes["weight"], "weight")
+
+    def report(self) -> Report:
+        return report.portfolio(self)
 
 
 def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
-    """The loadings, return, risk and hedge of what you own."""
+    """What you own, what it could do to you, and the trades that would hedge it."""
     given, settings = as_holdings(options.holdings, ReadOptions.among(options)), options.settings
-    positions, window = resolve(dataset, given, settings), window_of(dataset, settings)
-    weights, names = positions.weights, settings.factor_model.loadings
-    against = _benchmark(dataset, window, options.benchmark)
-    tickers = weights.index.union([against] if against else [], sort=False)
-    excess = window.excess(dataset.returns(settings.sampling), tickers)
-    fit = window.fit(excess)
-    terms = _terms(fit, weights, settings)
-    active = terms.iloc[:0]
-    if against:
-        active = _terms(fit, weights.sub(pd.Series({against: 1.0}), fill_value=0), settings)
-    beta_capm = window.fit_capm(excess[weights.index]).coefficients["beta"] @ weights
-    shares = r2_shares(combined_excess(fit, weights, window.factors), window.factors)
+    positions = resolve(dataset, given, settings, options.capital)
+    window, weights, capital = window_of(dataset, settings), positions.weights, positions.capital
+    benchmark = benchmark_of(dataset, window, options.benchmark)
+    request = hedge_request(dataset, options, window.factors.columns)
+    ahead = outlook(dataset, weights, benchmark, settings, request.instruments)
+    history, loadings = past(dataset, weights, benchmark, window)
+    inside, looked_through = composition(dataset, positions, ahead.held, settings)
 
-    own = fit.coefficients.loc[weights.index, names]
-    earned = attribute(dataset, positions, own, window, options.start, options.through)
-    paths, by_month = earned.paths, earned.by_month
-    table = pd.concat(
-        [
-            positions.holdings,
-            fit.n_obs[weights.index],
-            own,
-            own.mul(weights, axis=0).add_suffix("_contribution"),
-            earned.by_holding.rename("return_contribution"),
-        ],
-        axis=1,
-    )
-    risk, risk_remarks = portfolio_risk(dataset, weights, against, options)
+    against = benchmark.weights if benchmark else weights.iloc[:0]
+    period = stretch(dataset, weights.index.union(against.index), settings, options)
+    earned = period.earned(weights, positions.cash_weight)
+    split = earned.by_part / earned.opening
+    usual = period.earned(against, 1 - against.sum())
+    usual_split = usual.by_part / usual.opening if benchmark else split * float("nan")
+    parts = {
+        "gain": earned.by_part * capital,
+        "return_contribution": split,
+        "active_return_contribution": split - usual_split,
+    }
+    table = positions.holdings.assign(
+        beta_forecast=ahead.loadings["beta"],
+        gain=earned.by_holding * capital,
+        return_contribution=earned.by_holding / earned.opening,
+    ).join(loadings)
     cash = pd.DataFrame(
         {"name": "Cash", "value": positions.cash, "weight": positions.cash_weight}, [CASH]
     )
+    forecast = ahead.of(weights)
     return Portfolio(
-        **vars(size_hedge(dataset, positions, options)),
-        **vars(risk),
-        about=provenance(dataset, window),
-        remarks={**positions.remarks, **risk_remarks, "understood": " ".join(given.understood)},
-        own_measures=amounts_in(positions.currency),
+        **vars(inside),
+        **vars(portfolio_risk(ahead.held, options.shock, capital)),
+        **vars(size_hedge(dataset, positions, ahead, request, options)),
+        **vars(history),
+        about=sources(dataset, window, ahead, period),
+        remarks={
+            **positions.remarks,
+            **ahead.remarks,
+            **looked_through,
+            "cut_short": wording.cut_short(period),
+            "understood": " ".join(given.understood),
+        },
+        own_measures=own_measures(positions.currency),
         currency=positions.currency,
+        capital=capital,
         total=positions.total,
         cash=positions.cash,
         cash_weight=positions.cash_weight,
         modelled_share=positions.modelled_share,
-        loadings=terms.loc[names, "estimate"].rename(None).rename_axis(None),
-        beta_capm=beta_capm,
-        r2=shares.sum(skipna=False),
-        r2_shares=shares,
-        benchmark=against,
-        return_start=str(paths.index[0]),
-        return_end=str(paths.index[-1]),
-        total_return=growth(by_month.sum(axis=1)).iloc[-1] - 1,
-        wiped_out=earned.wiped_out and str(earned.wiped_out),
-        return_split=paths.iloc[-1].rename(None),
-        cash_return_contribution=earned.cash,
+        beta_forecast=forecast["beta"],
+        forecast_loadings=forecast,
+        return_start=period.dates[0],
+        return_end=period.dates[1],
+        total_return=earned.total_return,
+        total_gain=earned.by_part.sum() * capital,
+        benchmark_return=usual_split.sum(skipna=False),
+        return_split=split,
+        cash_return_contribution=earned.on_cash / earned.opening,
+        attribution=pd.DataFrame(parts).rename_axis("part"),
         holdings=table.rename_axis("ticker"),
         unmodelled=positions.unmodelled,
-        terms=terms,
-        active_terms=active,
-        sector_weights=_sector_weights(dataset, positions, settings),
-        monthly_split=by_month.add_suffix("_return").assign(total_return=by_month.sum(axis=1)),
         every_line=pd.concat([table, positions.unmodelled, cash]).rename_axis("ticker"),
-        missing_months=earned.missing,
-        n_periods=len(window.factors),
+        unlisted=tuple(weights.index[period.is_listed[weights.index].mean() < _NEARLY_ALL]),
     )
 
 
-def _benchmark(dataset: Dataset, window: Window, chosen: str | None) -> str | None:
-    ticker = dataset.ticker(chosen) if chosen else dataset.data.benchmark
-    returns = dataset.returns(window.settings.sampling)
-    reasons = window.fit(window.excess(returns, [ticker])).reasons
-    if len(reasons) and chosen:
-        raise MissingDataError(f"{ticker} cannot be the benchmark: {reasons.iloc[0]}.")
-    return None if len(reasons) else ticker
+def sources(dataset: Dataset, window: Window, ahead: Outlook, period: Stretch) -> About:
+    about = forecast_provenance(dataset, ahead.held.day) if ahead.held else provenance(dataset)
+    estimated = (window.estimated_from, ahead.estimated_from, period.estimated_from)
+    first = min(filter(None, estimated), default=None)
+    return about | provenance(dataset, window) | estimates_used(first)
 
 
-def _terms(fit: Regression, weights: pd.Series, settings: Settings) -> pd.DataFrame:
-    table = combine(fit, weights)
-    table.loc[ALPHA, ["estimate", "low", "high", "se"]] *= settings.sampling.per_year
-    return table.rename(index={ALPHA: "alpha_annual"}).rename_axis("term")
-
-
-def _sector_weights(dataset: Dataset, positions: Positions, settings: Settings) -> pd.DataFrame:
-    """Against the index's caps at the time, where the data has them. Funds count as such."""
-    own = positions.holdings.groupby("sector")["weight"].sum()
-    if positions.cash_weight:
-        own["Cash"] = positions.cash_weight
-    table, caps = own.to_frame(), index_caps(dataset)
-    if caps is not None:
-        if settings.end_month:
-            caps = caps[caps["date"] <= settings.end_month.end_time]
-        recent = caps[caps["date"] > caps["date"].max() - pd.DateOffset(years=1)]
-        latest = recent.sort_values("date").groupby("ticker")["market_cap"].last()
-        by_sector = latest.groupby(universe(dataset, settings)["sector"]).sum()
-        if by_sector.sum() > 0:
-            table = pd.DataFrame({"weight": own, "index_weight": by_sector / by_sector.sum()})
-            table = table.fillna(0).assign(active_weight=lambda t: t["weight"] - t["index_weight"])
-    return table.sort_values("weight", ascending=False, kind="stable").rename_axis("sector")
+def own_measures(currency: str) -> dict[str, Measure]:
+    explained = "The risk model's forecast of how far it moves when the market moves by 1."
+    return amounts_in(currency) | {
+        "beta_forecast": replace(measure("beta_forecast"), explanation=explained),
+        "terms": Measure("History: loadings over the window, with 95% intervals"),
+    }

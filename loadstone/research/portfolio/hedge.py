@@ -1,69 +1,181 @@
-"""The position in one instrument that brings a portfolio's forecast beta to a target."""
+"""The smallest trades that bring a portfolio's forecast loadings to their targets."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.factors import FACTORS
 from loadstone.data.settings import End
 from loadstone.data.window import last_day
 from loadstone.display.answer import on_request
-from loadstone.errors import MissingDataError
-from loadstone.options import between, text
+from loadstone.display.measures import measure
+from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.options import Rule, between
+from loadstone.research.portfolio.outlook import Outlook
 from loadstone.research.portfolio.positions import Positions, last_prices
-from loadstone.research.portfolio.wording import NEEDS_PRICES
-from loadstone.stats.beta import FORECAST_DAYS, forecast_beta
+from loadstone.stats.hedging import smallest_trades
+from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
+
+CASH_TRADE = "cash"
+_TARGET = between(-10.0, 10.0)
+_LONGEST, _MOST_INSTRUMENTS = 300, 20
+_LARGEST_TRADES, _SMALLEST_TRADE = 20, 1e-5
+"""As multiples of the gross value, and of the capital."""
+_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+)(?:[,; ]+(?:and )?|$)")
+_USUAL_INSTRUMENTS = {
+    "smb": ("IWM",),
+    "hml": ("IWD", "IWF"),
+    "wml": ("MTUM",),
+    "rmw": ("QUAL", "IWM"),
+    "cma": ("IWD", "IWF", "USMV"),
+    "term": ("IEF",),
+    "credit": ("HYG",),
+    "developed": ("EFA",),
+    "emerging": ("EEM",),
+    "commodities": ("DBC",),
+    "gold": ("GLD",),
+}
+
+
+def _as_text(name: str, given: Any) -> str:
+    """Python may give a mapping of targets, or a list of instruments."""
+    if isinstance(given, Mapping):
+        given = [f"{key}={value}" for key, value in given.items()]
+    typed = ", ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    if len(typed) > _LONGEST:
+        raise InvalidInputError(f"The {name} option may be up to {_LONGEST} characters long.")
+    return typed.strip()
 
 
 class HedgeOptions(End):
-    target_beta: Annotated[float, between(-10.0, 10.0)] = Field(
-        default=0.0, title="Target beta", description="The beta that the hedge leaves."
+    target_beta: Annotated[float | None, _TARGET] = Field(
+        default=None, description="The beta that the hedge leaves; 0 if no target is given."
     )
-    hedge_with: Annotated[str | None, text("TICKER")] = Field(
-        default=None, description="What to hedge with; by default SPY."
+    target: Annotated[str | Mapping[str, float] | None, Rule("TEXT", _as_text)] = Field(
+        default=None,
+        title="Targets",
+        description="The loadings that the hedge leaves, such as: beta=0, wml=0.",
+    )
+    hedge_with: Annotated[str | list[str] | None, Rule("TICKERS", _as_text)] = Field(
+        default=None,
+        title="Using",
+        description="What to trade, such as SPY,MTUM; by default SPY and a fund for each target.",
     )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Hedge:
-    """Negative sizes are sales. All are NaN where the data cannot support a forecast."""
+    """Negative sizes are sales. There are no trades where the data cannot support a forecast."""
 
-    hedge_with: str
-    target_beta: float
-    hedge_beta: float = np.nan
     hedge_weight: float = np.nan
     hedge_value: float = np.nan
-    hedge_shares: float = np.nan
-    unhedged: tuple[str, ...] = on_request(default=())
-    """The holdings with too few recent prices for a forecast."""
-
-
-def size_hedge(dataset: Dataset, positions: Positions, options: HedgeOptions) -> Hedge:
-    """The instrument's beta on itself is 1, so the hedge is (target - beta) times the value."""
-    instrument = (
-        dataset.ticker(options.hedge_with) if options.hedge_with else dataset.data.benchmark
+    """The trades in all, apart from the cash that settles them."""
+    hedged_volatility: float = np.nan
+    trades: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=["value", "weight", "shares"], dtype=float)
     )
-    none, weights = Hedge(hedge_with=instrument, target_beta=options.target_beta), positions.weights
-    if not dataset.has_daily_prices:
-        return none
-    recent = dataset.daily_returns.loc[: last_day(dataset, options.settings)].iloc[-FORECAST_DAYS:]
-    market = recent.reindex(columns=[instrument])
-    betas = forecast_beta(recent.reindex(columns=weights.index), market[instrument])
-    betas = betas["beta_forecast"].dropna()
-    if betas.empty:
-        if options.hedge_with:
-            raise MissingDataError(f"{NEEDS_PRICES.format(instrument)}.")
-        return none
-    beta = float(betas @ weights[betas.index])
-    value = (options.target_beta - beta) * positions.base
-    price = last_prices(dataset, market.columns, recent.index[-1]).iloc[0]
-    return replace(
-        none,
-        hedge_beta=beta,
-        hedge_weight=options.target_beta - beta,
-        hedge_value=value,
-        hedge_shares=value / price if positions.currency == "USD" else np.nan,
-        unhedged=tuple(weights.index.difference(betas.index)),
+    """By ticker, with `cash` last, so that they sum to nothing."""
+    targets: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Each forecast loading now, its target if it has one, and what the trades leave."""
+    is_hedge_asked: bool = on_request(default=False)
+
+
+@dataclass(frozen=True)
+class HedgeRequest:
+    targets: dict[str, float]
+    """NaN for one that is to stay as it is."""
+    instruments: list[str]
+    is_asked: bool
+
+
+def hedge_request(dataset: Dataset, options: HedgeOptions, loadings: Iterable[str]) -> HedgeRequest:
+    targets = _parse_targets(str(options.target or ""), list(loadings))
+    beta = options.target_beta
+    if beta is not None and targets.setdefault("beta", beta) != beta:
+        raise InvalidInputError("Beta has two different targets: give one.")
+    is_asked = bool(targets or options.hedge_with)
+    targets = targets or {"beta": 0.0}
+    if named := re.findall(r"[^,;\s]+", str(options.hedge_with or "")):
+        if len(named) > _MOST_INSTRUMENTS:
+            raise InvalidInputError(f"A hedge may use up to {_MOST_INSTRUMENTS} instruments.")
+        instruments = list(dict.fromkeys(map(dataset.ticker, named)))
+        if idle := [each for each in instruments if not _is_trading(dataset, each, options)]:
+            raise MissingDataError(f"A hedge needs a recent quarter of daily prices for {idle[0]}.")
+        return HedgeRequest(targets, instruments, is_asked)
+    usual = [each for name in targets for each in _USUAL_INSTRUMENTS.get(name, ())]
+    instruments = [
+        each
+        for each in dict.fromkeys([dataset.data.benchmark, *usual])
+        if _is_trading(dataset, each, options)
+    ]
+    # Selling a momentum fund also sells the market, which nobody asked for.
+    return HedgeRequest({"beta": np.nan} | targets, instruments, is_asked)
+
+
+def _is_trading(dataset: Dataset, ticker: str, options: End) -> bool:
+    if not dataset.has_daily_prices or ticker not in dataset.priced:
+        return False
+    returns = dataset.daily_returns[ticker].loc[: last_day(dataset, options.settings)]
+    return returns.iloc[-2 * MIN_FUND_DAYS :].count() >= MIN_FUND_DAYS
+
+
+def _parse_targets(typed: str, loadings: list[str]) -> dict[str, float]:
+    names = {measure(name).label.lower().partition(" (")[0]: name for name in loadings}
+    names |= {n: each.loading for each in FACTORS if each.loading in loadings for n in each.aliases}
+    names |= {name: name for name in loadings}
+    rest, targets = " ".join(re.sub("[−–]", "-", typed.lower()).split()).strip(",; "), {}
+    while rest:
+        if not (term := _TERM.match(rest)):
+            raise InvalidInputError(
+                f"Cannot read the target {rest[:40]!r}: write it as in beta=0, momentum=0."
+            )
+        if (name := names.get(term[1])) is None:
+            raise InvalidInputError(
+                f"This model has no loading called {term[1][:40]!r}: "
+                f"choose from {', '.join(loadings)}."
+            )
+        if name in targets:
+            raise InvalidInputError(f"The targets name {term[1]} twice.")
+        targets[name], rest = _TARGET.check("target", term[2]), rest[term.end() :]
+    return targets
+
+
+def size_hedge(
+    dataset: Dataset, positions: Positions, ahead: Outlook, request: HedgeRequest, options: End
+) -> Hedge:
+    """The trades are paid from cash, and a short sale's proceeds are kept: the capital stays."""
+    now = ahead.of(positions.weights)
+    if np.isnan(now["beta"]) or not (request.instruments or request.is_asked):
+        return Hedge(is_hedge_asked=request.is_asked)
+    wanted = pd.Series(request.targets).fillna(now)
+    usable = ahead.loadings.loc[request.instruments].dropna(subset=wanted.index)
+    change = (wanted - now[wanted.index]).to_numpy()
+    sizes = smallest_trades(usable[wanted.index].to_numpy(), change) if len(usable) else None
+    most = _LARGEST_TRADES * max(positions.weights.abs().sum(), 1)
+    if sizes is None or np.abs(sizes).sum() > most:
+        raise InvalidInputError(
+            f"No sensible trades in {', '.join(request.instruments) or 'this data'} reach these "
+            "targets: name at least one instrument for each target, and ones that differ in it."
+        )
+    weights = pd.Series(sizes, usable.index)
+    weights = weights[weights.abs() > _SMALLEST_TRADE]
+    trades = pd.concat([weights, pd.Series({CASH_TRADE: 0 - weights.sum()})]).to_frame("weight")
+    trades.insert(0, "value", trades["weight"] * positions.capital)
+    prices = last_prices(dataset, weights.index, last_day(dataset, options.settings))
+    trades["shares"] = trades["value"] / prices if positions.currency == "USD" else np.nan
+    after = positions.weights.add(weights, fill_value=0)
+    table = {"loading_now": now, "loading_target": wanted, "loading_after": ahead.of(after)}
+    return Hedge(
+        hedge_weight=weights.sum(),
+        hedge_value=weights.sum() * positions.capital,
+        hedged_volatility=ahead.held.volatility(after) if ahead.held else np.nan,
+        trades=trades.rename_axis("ticker"),
+        targets=pd.DataFrame(table, now.index).rename_axis("term"),
+        is_hedge_asked=request.is_asked,
     )

@@ -1,5 +1,6 @@
 """A portfolio and its benchmark under one close's forecast. Nothing here may be cached."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,15 @@ import pandas as pd
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import Forecasts, forecast_at, forecasts
 from loadstone.errors import MissingDataError
+from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import WINDOW_DAYS
 from loadstone.stats.risk.panel import INDEX
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS, Coverage, Position, fit_funds
 
 OWN_RISK = "Holdings' own"
+SMALL_SIZE = "Small size"
+"""The model's size factor with its sign turned, so that it runs the way that SMB does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,29 +26,44 @@ class HeldAtClose:
     stored: Forecasts
     day: pd.Timestamp
     weights: pd.Series
-    benchmark: str
-    """A ticker, or `INDEX`."""
+    benchmark: Benchmark
+    market: str
+    """What beta and a shock to the market refer to: the data's benchmark, or else `INDEX`."""
     coverage: Coverage
     factor_returns: pd.DataFrame
     """Of the market, sectors and styles, up to `day`."""
 
     @cached_property
     def sides(self) -> dict[str, pd.Series]:
-        return {"portfolio": self.weights, "benchmark": pd.Series({self.benchmark: 1.0})}
+        return {"portfolio": self.weights, "benchmark": self.benchmark.weights}
 
     @cached_property
     def positions(self) -> dict[str, Position]:
-        active = self.weights.sub(self.sides["benchmark"], fill_value=0)
+        active = self.weights.sub(self.benchmark.weights, fill_value=0)
         return {
             side: self.coverage.position(weights)
             for side, weights in {**self.sides, "active": active}.items()
         }
+
+    def alone(self, ticker: str) -> Position:
+        return self.coverage.position(pd.Series({ticker: 1.0}))
+
+    def volatility(self, weights: pd.Series) -> float:
+        position = self.coverage.position(weights)
+        return max(self.coverage.covariance(position, position), 0) ** 0.5
 
     def own_returns(self, tickers: pd.Index, days: pd.DatetimeIndex) -> pd.DataFrame:
         returns = self.dataset.daily_returns.reindex(index=days, columns=tickers)
         if INDEX in tickers:
             returns[INDEX] = self.stored.index_returns[INDEX]
         return returns
+
+    def history(self, tickers: pd.Index, days: pd.DatetimeIndex) -> pd.DataFrame:
+        """Daily returns. Exposures speak for a holding on days it has none."""
+        named = self.factor_returns.loc[days].fillna(0)
+        implied = named @ self.coverage.exposures.loc[tickers, named.columns].T
+        returns = self.own_returns(tickers, days).astype(float)
+        return returns.where(returns.notna().to_numpy(), implied.to_numpy())
 
     def implied_returns(self, position: Position) -> pd.Series:
         """What today's exposures would have made of each day's factor returns."""
@@ -53,22 +72,32 @@ class HeldAtClose:
 
 
 def holdings_at(
-    dataset: Dataset, weights: pd.Series, benchmark: str | None, end: str | None
+    dataset: Dataset,
+    weights: pd.Series,
+    benchmark: Benchmark | None,
+    end: str | None,
+    tickers: Iterable[str] = (),
+    series: pd.DataFrame | None = None,
 ) -> HeldAtClose:
+    """The forecast also covers ``tickers``, and any daily ``series`` as though they were funds."""
     stored = forecasts(dataset)
     day = stored.day(end)
     model = forecast_at(dataset, day)
     named = stored.named_returns(model, day)
-
-    chosen = dataset.ticker(benchmark) if benchmark else dataset.data.benchmark
     recent = dataset.daily_returns.loc[:day].iloc[-WINDOW_DAYS:]
-    if chosen not in recent or recent[chosen].count() < MIN_FUND_DAYS:
-        if benchmark:
-            raise MissingDataError(
-                f"{chosen} cannot be the benchmark: it has under {MIN_FUND_DAYS} recent returns."
-            )
-        chosen = INDEX
-    others = weights.index.union([chosen]).difference(model.tickers).drop(INDEX, errors="ignore")
+
+    def is_trading(ticker: str) -> bool:
+        return ticker in recent and recent[ticker].count() >= MIN_FUND_DAYS
+
+    market = dataset.data.benchmark if is_trading(dataset.data.benchmark) else INDEX
+    if benchmark is None or not benchmark.is_chosen:
+        benchmark = Benchmark(pd.Series({market: 1.0}))
+    elif idle := [each for each in benchmark.weights.index if not is_trading(each)]:
+        raise MissingDataError(
+            f"{idle[0]} cannot be the benchmark: it has under {MIN_FUND_DAYS} recent returns."
+        )
+    wanted = weights.index.union([*tickers, *benchmark.weights.index, market]).unique()
+    others = recent.reindex(columns=wanted.difference([*model.tickers, INDEX]))
     index_weights = stored.index_weights(day)
     typical = model.specific_variance[index_weights.index].median()
     families = named.columns.map(family)
@@ -76,6 +105,6 @@ def holdings_at(
     smaller_sectors = shares[families == "sector"].sort_values().index[:-1]
     baskets = stored.index_returns[[INDEX, *smaller_sectors]]
     styles = named.loc[:, families == "style"]
-    funds = fit_funds(recent.reindex(columns=others), baskets, styles, typical)
+    funds = fit_funds(others if series is None else others.join(series), baskets, styles, typical)
     coverage = Coverage(model, named.columns, index_weights, funds)
-    return HeldAtClose(dataset, stored, day, weights, chosen, coverage, named)
+    return HeldAtClose(dataset, stored, day, weights, benchmark, market, coverage, named)

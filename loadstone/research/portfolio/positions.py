@@ -1,42 +1,61 @@
 """From holdings as written to weights, with a reason for each holding that has none."""
 
+import re
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
 from loadstone.data.symbols import is_another_company, is_called, successor
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
-from loadstone.display.measures import show
+from loadstone.display.measures import amounts_in, measure, show
 from loadstone.errors import MissingDataError
+from loadstone.options import Options, Rule, between
 from loadstone.readers.holdings import SHARES, Holding, Holdings
-from loadstone.readers.holdings.model import is_ticker
+from loadstone.readers.holdings.model import in_full, is_ticker
 from loadstone.readers.wording import first_few
 from loadstone.store.market_data import FORMER, MEMBER
 
-# Under this share of the gross value, the net value would give weights that mean nothing.
-_LEAST_NET = 0.1
+# The least capital, as a share of the gross value. With no cash line it is what Regulation T asks
+# of a margin account; with one, it only keeps weights finite.
+_LEAST_WITHOUT_CASH, _LEAST_WITH_CASH = 0.5, 0.05
 _RECENT_PRICE = pd.Timedelta(days=10)
 _ROUNDING = 1e-9
 
 
+def _amount(name: str, given: object) -> float:
+    typed = re.sub(r"[$,\s]", "", in_full(f"${str(given).strip().lstrip('$')[:40]}"))
+    return between(0.01, 1e15).check(name, typed)
+
+
+class CapitalOptions(Options):
+    capital: Annotated[float | None, Rule("N", _amount, {"type": "number"})] = Field(
+        default=None,
+        description="The account's value, which is the base of every percentage. By default it is "
+        "the net value of everything listed.",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Positions:
-    """With weights alone there are no dollars, and every value is NaN."""
+    """Every weight is a share of the capital. With weights alone, every amount is NaN."""
 
     holdings: pd.DataFrame
-    """The modelled ones, by ticker: `name`, `sector`, `value`, `share` and `weight`."""
+    """The modelled ones, by ticker: `name`, `sector`, `value` and `weight`."""
     unmodelled: pd.DataFrame
-    """By ticker, or by name where there is none: `name`, `value`, `share` and `reason`."""
-    cash: float
-    cash_weight: float
+    """By ticker, or by name where there is none: `name`, `value`, `weight` and `reason`."""
+    capital: float
     total: float
+    """The net value of what was listed."""
+    cash: float
+    """What the holdings leave of the capital."""
+    cash_weight: float
     currency: str
-    base: float
-    """The dollars that weights are shares of: modelled holdings plus cash, or their gross value."""
     modelled_share: float
     remarks: dict[str, str]
 
@@ -45,7 +64,9 @@ class Positions:
         return self.holdings["weight"]
 
 
-def resolve(dataset: Dataset, given: Holdings, settings: Settings) -> Positions:
+def resolve(
+    dataset: Dataset, given: Holdings, settings: Settings, capital: float | None = None
+) -> Positions:
     table, cash, remarks = _amounts(dataset, given, last_day(dataset, settings))
     table["reason"] = _reasons(dataset, table, settings)
     is_modelled = table["reason"].isna()
@@ -55,35 +76,44 @@ def resolve(dataset: Dataset, given: Holdings, settings: Settings) -> Positions:
         example = f" {left_out.index[0]}: {left_out['reason'].iloc[0]}." if len(left_out) else ""
         raise MissingDataError(f"There is no holding to model.{example}")
 
-    base, gross = modelled.sum() + cash, modelled.abs().sum()
-    total = base + left_out["value"].sum()
-    whole = total
-    if base < _LEAST_NET * gross:
-        base, whole = gross, gross + left_out["value"].abs().sum()
-        remarks["gross"] = (
-            "The net value is negative or close to zero, so weights, loadings and returns are "
-            "per dollar of gross exposure, long plus short."
-        )
-    elif total < _LEAST_NET * base:
-        whole = base + left_out["value"].abs().sum()
-    to_dollars = np.nan if given.is_weights else 1.0
-    identity = labels(dataset, universe_month(dataset, settings)).loc[
-        modelled.index, ["name", "sector"]
-    ]
-    listed = identity.assign(
-        value=modelled * to_dollars, share=modelled / whole, weight=modelled / base
-    )
-    left_out.insert(2, "share", left_out["value"] / whole)
+    total = modelled.sum() + left_out["value"].sum() + cash
+    if given.is_weights:
+        base, to_money = 100.0, (capital or np.nan) / 100
+    else:
+        gross = modelled.abs().sum() + left_out["value"].abs().sum()
+        base, remarks["capital"] = _base(given, total, gross, capital)
+        cash, to_money = cash + (base - total), 1.0
+    identity = labels(dataset, universe_month(dataset, settings))[["name", "sector"]]
+    listed = identity.loc[modelled.index].assign(value=modelled * to_money, weight=modelled / base)
+    left_out.insert(2, "weight", left_out["value"] / base)
+    covered = max(base - left_out["value"].sum(), _LEAST_WITHOUT_CASH * modelled.abs().sum())
     return Positions(
         holdings=listed.sort_values("weight", key=abs, ascending=False, kind="stable"),
-        unmodelled=left_out.assign(value=left_out["value"] * to_dollars),
-        cash=cash * to_dollars,
+        unmodelled=left_out.assign(value=left_out["value"] * to_money),
+        capital=base * to_money,
+        total=total * to_money,
+        cash=cash * to_money,
         cash_weight=cash / base,
-        total=total * to_dollars,
         currency=given.currency,
-        base=base * to_dollars,
-        modelled_share=base / (base + left_out["value"].abs().sum()),
+        modelled_share=covered / (covered + left_out["value"].abs().sum()),
         remarks={"warnings": " ".join(given.warnings), **remarks},
+    )
+
+
+def _base(given: Holdings, net: float, gross: float, stated: float | None) -> tuple[float, str]:
+    """The capital, which never jumps as amounts change, and a sentence if it is not the net."""
+    has_cash = any(each.is_cash for each in given.positions)
+    base = stated or max(net, gross * (_LEAST_WITH_CASH if has_cash else _LEAST_WITHOUT_CASH))
+    money = amounts_in(given.currency).get("value", measure("value")).format
+    if abs(base - net) < 0.5:
+        return base, ""
+    rest = f"{money(abs(base - net))} counts as {'cash' if base > net else 'borrowed cash'}"
+    if stated:
+        return base, f"What is listed comes to {money(net)}, so the other {rest}."
+    return base, (
+        f"What is listed nets to {money(net)}, too little to carry positions of {money(gross)}. "
+        f"The capital is taken to be {money(base)}, {base / gross:.0%} of those, and the other "
+        f"{rest}. Give the account's value as the capital to replace this guess."
     )
 
 

@@ -7,19 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.dataset import Dataset
 from loadstone.data.risk_models import STYLE_WORDS
-from loadstone.data.settings import End
 from loadstone.display.answer import on_request
-from loadstone.errors import MissingDataError
-from loadstone.options import month, text
-from loadstone.research.portfolio.held import OWN_RISK, HeldAtClose, holdings_at
-from loadstone.research.portfolio.recent import attribution
+from loadstone.options import Options, text
+from loadstone.research.portfolio.held import OWN_RISK, SMALL_SIZE, HeldAtClose
 from loadstone.research.portfolio.replays import replays
-from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK, shock_effects
-from loadstone.research.risk.left_out import left_out_at
-from loadstone.stats.risk.characteristics import family
-from loadstone.stats.risk.model import MARKET
+from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK, USUAL_SHOCK, shock_effects
+from loadstone.stats.risk.characteristics import SIZE, family
+from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET
 
 CASH = "Cash"
 SHARED = "Other shared moves"
@@ -27,83 +22,95 @@ _NEGLIGIBLE_RISK = 0.0005
 _PARTS = {"portfolio": "volatility_contribution", "active": "tracking_error_contribution"}
 
 
-class RiskOptions(End):
-    since: Annotated[str | None, month()] = Field(
-        default=None, description="Split the return from this month on by the risk model's factors."
-    )
-    shock: Annotated[str | None, text()] = Field(
-        default=None, title="Suppose that", description=f"A shock to try, such as: {EXAMPLE_SHOCK}."
+class ShockOptions(Options):
+    shock: Annotated[str, text()] = Field(
+        default=USUAL_SHOCK,
+        title="Suppose that",
+        description=f"A shock to try, such as: {EXAMPLE_SHOCK}. A size alone is the market's.",
     )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class PortfolioRisk:
+class RiskFigures:
     """The default model's forecast. It is all missing while the data has none for the end month."""
 
     volatility_annual: float = np.nan
+    volatility_realised: float = np.nan
     tracking_error_annual: float = np.nan
+    tracking_error_realised: float = np.nan
     risk_benchmark: str | None = None
     """The benchmark or, where that has no prices, the index itself."""
     benchmark_volatility: float = np.nan
-    beta_to_benchmark: float = np.nan
+    shock_effect: float = np.nan
+    shock_low: float = np.nan
+    shock_high: float = np.nan
+    shock_value: float = np.nan
+    shock_value_low: float = np.nan
+    shock_value_high: float = np.nan
+    shocks: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PortfolioRisk(RiskFigures):
     largest_active_risk: str | None = None
     """In words: a sector, a style, the market or a stock's own risk. None if there is none."""
     largest_active_share: float | None = None
     largest_active_holding: str | None = None
-    shock_effect: float | None = None
-    attribution_start: str | None = None
-    attributed_return: float | None = None
-    attributed_active_return: float | None = None
     risk_by_factor: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The contributions sum to the volatility and to the tracking error."""
     risk_by_holding: pd.DataFrame = field(default_factory=pd.DataFrame)
     """So do these. Each holding, and cash, counts by how it differs from the benchmark."""
-    shocks: pd.DataFrame = field(default_factory=pd.DataFrame)
     replays: pd.DataFrame = field(default_factory=pd.DataFrame)
-    factor_attribution: pd.DataFrame = field(default_factory=pd.DataFrame)
     fund_r2: pd.Series = on_request(default_factory=pd.Series)
     """Of the holdings whose exposures come from a regression; NaN with too few returns."""
 
 
-def portfolio_risk(
-    dataset: Dataset, weights: pd.Series, benchmark: str | None, options: RiskOptions
-) -> tuple[PortfolioRisk, dict[str, str]]:
-    """For ``weights`` by ticker, with remarks on what the data lacks. What they leave is cash."""
-    try:
-        held = holdings_at(dataset, weights, benchmark, options.end)
-    except MissingDataError as absence:
-        return PortfolioRisk(), {"no_risk": str(absence)}
-    covariance, positions = held.coverage.covariance, held.positions
-    risks = {side: max(covariance(each, each), 0) ** 0.5 for side, each in positions.items()}
-    with_benchmark = covariance(positions["portfolio"], positions["benchmark"])
-    words, share, holding = _largest_active_risk(held, risks["active"])
-    shocks, earned = shock_effects(held, options.shock or ""), attribution(held, options.since)
-    returns, r2 = (
-        earned.table.sum().tolist() if earned.start else [None, None],
-        held.coverage.funds.r2,
+def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFigures:
+    if held is None:
+        return RiskFigures()
+    active = held.weights.sub(held.benchmark.weights, fill_value=0)
+    last_year = held.history(active.index, held.factor_returns.index[-DAYS_PER_YEAR:])
+    outcome = shock_effects(held, shock)
+    effect = float(outcome.by_factor["effect"].sum())
+    low, high = effect - outcome.margin, effect + outcome.margin
+
+    def realised(weights: pd.Series) -> float:
+        return (last_year[weights.index] @ weights).std() * DAYS_PER_YEAR**0.5
+
+    return RiskFigures(
+        volatility_annual=held.volatility(held.weights),
+        volatility_realised=realised(held.weights),
+        tracking_error_annual=held.volatility(active),
+        tracking_error_realised=realised(active),
+        risk_benchmark=held.benchmark.name,
+        benchmark_volatility=held.volatility(held.benchmark.weights),
+        shock_effect=effect,
+        shock_low=low,
+        shock_high=high,
+        shock_value=effect * capital,
+        shock_value_low=low * capital,
+        shock_value_high=high * capital,
+        shocks=outcome.by_factor.assign(gain=outcome.by_factor["effect"] * capital),
     )
+
+
+def portfolio_risk(held: HeldAtClose | None, shock: str, capital: float) -> PortfolioRisk:
+    if held is None:
+        return PortfolioRisk()
+    figures, crises, r2 = risk_figures(held, shock, capital), replays(held), held.coverage.funds.r2
+    risks = {"portfolio": figures.volatility_annual, "active": figures.tracking_error_annual}
+    words, share, holding = _largest_active_risk(held, risks["active"])
+    crises.insert(1, "gain", crises["replay_return"] * capital)
     return PortfolioRisk(
-        volatility_annual=risks["portfolio"],
-        tracking_error_annual=risks["active"],
-        risk_benchmark=held.benchmark,
-        benchmark_volatility=risks["benchmark"],
-        beta_to_benchmark=with_benchmark / risks["benchmark"] ** 2
-        if risks["benchmark"]
-        else np.nan,
+        **vars(figures),
         largest_active_risk=words,
         largest_active_share=share,
         largest_active_holding=holding,
         risk_by_factor=_by_factor(held, risks),
         risk_by_holding=_by_holding(held, risks),
-        shock_effect=float(shocks["effect"].sum()) if len(shocks) else None,
-        shocks=shocks,
-        replays=replays(held),
-        attribution_start=earned.start,
-        attributed_return=returns[0],
-        attributed_active_return=returns[1],
-        factor_attribution=earned.table,
-        fund_r2=r2[r2.index.isin(weights.index)],
-    ), {"recent": earned.remark, "left_out": left_out_at(held.dataset, held.day)}
+        replays=crises,
+        fund_r2=r2[r2.index.isin(held.weights.index)],
+    )
 
 
 def _as_risk(variances: pd.Series, risk: float) -> pd.Series:
@@ -121,6 +128,9 @@ def _by_factor(held: HeldAtClose, risks: dict[str, float]) -> pd.DataFrame:
         },
         names,
     ).reindex([*names, SHARED, OWN_RISK])
+    # What is held of each sector is in `sector_weights` alone.
+    signs = np.select([table["family"] == "sector", table.index == SIZE], [np.nan, -1], 1)
+    table[["exposure", "active_exposure"]] *= signs[:, None]
     table.loc[[SHARED, OWN_RISK], "family"] = ["statistical", "specific"]
     for side, column in _PARTS.items():
         parts = coverage.by_factor(held.positions[side])
@@ -129,11 +139,11 @@ def _by_factor(held: HeldAtClose, risks: dict[str, float]) -> pd.DataFrame:
             OWN_RISK: coverage.by_own_risk(held.positions[side]).sum(),
         }
         table[column] = _as_risk(pd.concat([parts[names], pd.Series(rest)]), risks[side])
-    return table.rename_axis("factor")
+    return table.rename(index={SIZE: SMALL_SIZE}).rename_axis("factor")
 
 
 def _by_holding(held: HeldAtClose, risks: dict[str, float]) -> pd.DataFrame:
-    weights = held.weights
+    weights, against = held.weights, held.benchmark.weights
     if abs(cash := 1 - weights.sum()) > 1e-9:
         weights = pd.concat([weights, pd.Series({CASH: cash})])
     table = weights.to_frame("weight")
@@ -141,7 +151,7 @@ def _by_holding(held: HeldAtClose, risks: dict[str, float]) -> pd.DataFrame:
         everything = held.coverage.covariances(held.positions[side])
         own = everything.reindex(weights.index, fill_value=0)
         if side == "active":
-            own -= everything[held.benchmark]
+            own -= everything[against.index] @ against
         table[column] = _as_risk(weights * own, risks[side])
     table.insert(0, "name", held.dataset.data.securities["name"].reindex(weights.index))
     return table.rename_axis("ticker").sort_values(_PARTS["active"], ascending=False)
@@ -158,8 +168,9 @@ def _largest_active_risk(
     own = coverage.by_own_risk(active) / tracking_error**2
     if own.max() > factors.max():
         ticker = own.idxmax()
-        if ticker == held.benchmark and ticker in coverage.funds.r2:
-            return f"the part of {ticker} that no factor explains", float(own.max()), None
+        if ticker in coverage.funds.r2:
+            words = f"the part of {ticker}'s moves that US stocks do not explain"
+            return words, float(own.max()), ticker if ticker in held.weights else None
         is_short = np.r_[active.stocks, active.funds][own.argmax()] < 0
         words = f"{ticker}'s own risk" + ", as an underweight" * bool(is_short)
         return words, float(own.max()), ticker if ticker in held.weights else None
@@ -168,14 +179,16 @@ def _largest_active_risk(
     tilt = coverage.beyond_sectors(active.exposures)[factors.argmax()]
     of_each = coverage.beyond_sectors(coverage.exposures.to_numpy())[:, factors.argmax()]
     exposures = pd.Series(of_each, coverage.tickers)
-    pushes = held.weights * (exposures[held.weights.index] - exposures[held.benchmark]) * tilt
+    usual = exposures[held.benchmark.weights.index] @ held.benchmark.weights
+    pushes = held.weights * (exposures[held.weights.index] - usual) * tilt
     if family(factor) == "sector":
         words = f"an {'overweight' if tilt > 0 else 'underweight'} in {factor}"
     elif factor == MARKET:
         words = f"being {'more' if tilt > 0 else 'less'} invested in stocks than the benchmark"
     else:
         words = f"a tilt toward {STYLE_WORDS[factor][bool(tilt < 0)]}"
-    # No holding is behind a sector that is simply not owned.
-    is_absence = family(factor) == "sector" and tilt < 0 and not (held.weights < 0).any()
-    has_cause = pushes.max() > 1e-9 and not is_absence
+    # Only a short sale can be behind a sector of which too little is owned.
+    if family(factor) == "sector" and tilt < 0:
+        pushes = pushes[held.weights < 0]
+    has_cause = pushes.max() > 1e-9
     return words, float(factors.max()), pushes.idxmax() if has_cause else None

@@ -9,30 +9,34 @@ import pandas as pd
 from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS
 from loadstone.data.surprises import surprise_window, surprises
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.research.portfolio.held import HeldAtClose
+from loadstone.research.portfolio.held import SMALL_SIZE, HeldAtClose
 from loadstone.stats.linking import growth
 from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
-from loadstone.stats.risk.characteristics import STYLES
+from loadstone.stats.risk.characteristics import SIZE, STYLES
 from loadstone.stats.risk.macro import CREDIT, MACRO_FACTORS, OIL, RATES
 from loadstone.stats.risk.model import MARKET
-from loadstone.stats.risk.panel import INDEX
 from loadstone.stats.risk.portfolio import Position
 
 EXAMPLE_SHOCK = "market -10%, rates +1 point, oil +20%"
+USUAL_SHOCK = "market -10%"
 SHOCK_COLUMNS = ("shock", "effect", "effect_low", "effect_high", "benchmark_effect")
 _LONGEST = 300
 _LARGEST_POINTS, _LARGEST_GAIN = 0.1, 3.0
+_Z_80, _Z_95 = 1.2816, 1.96
+# A forecast beta is uncertain too, and that matters more the larger the shock is.
+_WIDENING = 0.1
 _ALIASES = {
     **dict.fromkeys(("stocks", "equities", "index", "s&p", "s&p 500", "stock market"), MARKET),
     **dict.fromkeys(("rate", "interest rates", "yields"), RATES),
     **dict.fromkeys(("spreads", "credit spread", "credit spreads"), CREDIT),
     **dict.fromkeys(("tech", "technology"), "Information Technology"),
+    **dict.fromkeys(("small caps", "small companies", "smb"), SMALL_SIZE),
     "healthcare": "Health Care",
     "crude": OIL,
 }
 _TERM = re.compile(
-    r"(?:the )?(?P<name>s&p 500|[a-z&][a-z& ]*?) ?[:=]? ?"
+    r"(?:the )?(?P<name>s&p 500|[a-z&][a-z& ]*?)?? ?[:=]? ?"
     r"(?:(?:(?P<down>down|falls?|drops?)|up|rises?)(?: by)? ?|(?P<sign>[+-]) ?)?"
     r"(?P<size>[0-9]{1,4}(?:\.[0-9]+|,[0-9]{1,2})?|\.[0-9]+) ?"
     r"(?:(?P<basis>bps?|basis points?)|%|(?:percentage )?points?|per ?cent|pts?|pp)\.?"
@@ -67,16 +71,16 @@ def parse_shocks(text: str, factors: list[str]) -> list[Shock]:
     while rest:
         if not (term := _TERM.match(rest)):
             raise InvalidInputError(
-                f"Cannot read the shock {rest[:40]!r}: give each a name, a size and a unit, "
+                f"Cannot read the shock {rest[:40]!r}: give each a size and a unit, "
                 f"as in {EXAMPLE_SHOCK!r}."
             )
-        if term["name"] not in names:
+        if (name := term["name"] or MARKET.lower()) not in names:
             raise InvalidInputError(
-                f"There is no shock for {term['name'][:40]!r} in this data: "
+                f"There is no shock for {name[:40]!r} in this data: "
                 f"choose from {', '.join(factors).lower()}."
             )
         size = float(term["size"].replace(",", ".")) / (10_000 if term["basis"] else 100)
-        shock = Shock(names[term["name"]], -size if term["down"] or term["sign"] == "-" else size)
+        shock = Shock(names[name], -size if term["down"] or term["sign"] == "-" else size)
         if shock.factor in shocks:
             raise InvalidInputError(f"The shock names {shock.factor.lower()} twice.")
         least, most = (
@@ -91,14 +95,24 @@ def parse_shocks(text: str, factors: list[str]) -> list[Shock]:
     return list(shocks.values())
 
 
-def shock_effects(held: HeldAtClose, text: str) -> pd.DataFrame:
-    """By factor, effects that add up. Whatever is not named moves as it usually does with them.
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    by_factor: pd.DataFrame
+    """In `SHOCK_COLUMNS`. The effects add up."""
+    margin: float
+    """Four in five months with such a shock should end this close to the effect."""
+
+
+def shock_effects(held: HeldAtClose, text: str) -> Outcome:
+    """Whatever is not named moves as it usually does with them.
 
     The market, a sector's own return and styles act through the forecast. Macro shocks act
     through five years of monthly returns, with the other named shocks held still.
     """
     sectors = held.stored.standing(held.day)["sector"][held.stored.index_weights(held.day).index]
-    styles = [name for name in STYLES if name in held.factor_returns]
+    styles = [
+        SMALL_SIZE if name == SIZE else name for name in STYLES if name in held.factor_returns
+    ]
     known = [MARKET, *MACRO_FACTORS, *styles, *sorted(set(sectors.dropna()))]
     shocks = parse_shocks(text, known)
     sizes = pd.Series({shock.factor: shock.size for shock in shocks}, dtype=float)
@@ -110,21 +124,31 @@ def shock_effects(held: HeldAtClose, text: str) -> pd.DataFrame:
         for name in sizes.index
         if name not in MACRO_FACTORS
     }
+    covariance, own = held.coverage.covariance, held.positions["portfolio"]
+    left, severity = covariance(own, own), 0.0
     if equity:
-        covariance = held.coverage.covariance
         among = [[covariance(one, other) for other in equity.values()] for one in equity.values()]
+        inverse, moves = np.linalg.pinv(among, rcond=1e-10), sizes[list(equity)].to_numpy()
+        shared = {
+            side: np.array([covariance(held.positions[side], each) for each in equity.values()])
+            for side in held.sides
+        }
         for side, column in (("portfolio", "effect"), ("benchmark", "benchmark_effect")):
-            with_side = [covariance(held.positions[side], each) for each in equity.values()]
-            betas = np.linalg.lstsq(among, with_side, rcond=1e-10)[0]
-            table.loc[list(equity), column] = betas * sizes[list(equity)]
+            table.loc[list(equity), column] = inverse @ shared[side] * moves
+        left -= shared["portfolio"] @ inverse @ shared["portfolio"]
+        severity = 12 * moves @ inverse @ moves
     if len(sizes := sizes.drop(list(equity))):
         table.update(_macro_effects(held, sizes, list(equity)))
-    return table
+    doubt = (((table["effect_high"] - table["effect"]) / _Z_95) ** 2).sum()
+    variance = max(left, 0) / 12 * (1 + _WIDENING * severity) + doubt
+    return Outcome(table, _Z_80 * variance**0.5)
 
 
 def _shocked_position(held: HeldAtClose, name: str, sectors: pd.Series) -> Position:
     if name == MARKET:
-        return held.coverage.position(pd.Series({INDEX: 1.0}))
+        return held.alone(held.market)
+    if name == SMALL_SIZE:
+        return held.coverage.factor_position(SIZE, -1)
     if name in STYLES:
         return held.coverage.factor_position(name)
     weights = held.stored.index_weights(held.day)[sectors == name]
@@ -136,17 +160,21 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
     if absent := [name.lower() for name in sizes.index if name not in window]:
         raise MissingDataError(f"This data lacks FRED's series for a shock to {absent[0]}.")
     days = held.factor_returns[(window.index[0] - 1).start_time :].index
-    baskets = held.stored.index_returns.rename(columns={INDEX: MARKET})
+    market = held.history(pd.Index([held.market]), days)[held.market]
+    baskets = held.stored.index_returns.assign(**{MARKET: market})
     is_averaged = surprises(held.dataset).is_averaged
 
     def by_month(daily: pd.DataFrame) -> pd.DataFrame:
         return macro.monthly_changes(growth(daily), is_averaged).reindex(window.index)
 
-    named = {name: (held.factor_returns if name in STYLES else baskets)[name] for name in equity}
+    styles = held.factor_returns.filter(STYLES).join(
+        -held.factor_returns.filter([SIZE]).rename(columns={SIZE: SMALL_SIZE})
+    )
+    named = {name: (styles if name in styles else baskets)[name] for name in equity}
     # Weighted month by month: compounded first, a leveraged book could pass through zero.
     monthly = by_month(pd.DataFrame(named, days)).assign(
         **{
-            side: by_month(_history(held, weights.index, days)) @ weights
+            side: by_month(held.history(weights.index, days)) @ weights
             for side, weights in held.sides.items()
         }
     )
@@ -160,11 +188,3 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
     effect = effects.loc["portfolio"]
     columns = (effect, effect - margin, effect + margin, effects.loc["benchmark"])
     return pd.DataFrame(dict(zip(SHOCK_COLUMNS[1:], columns, strict=True)))
-
-
-def _history(held: HeldAtClose, tickers: pd.Index, days: pd.DatetimeIndex) -> pd.DataFrame:
-    """Daily returns. Exposures speak for a holding on days it has none."""
-    returns = held.own_returns(tickers, days).to_numpy(dtype=np.float64)
-    named = held.factor_returns.loc[days].fillna(0)
-    implied = named.to_numpy() @ held.coverage.exposures.loc[tickers, named.columns].T.values
-    return pd.DataFrame(np.where(np.isnan(returns), implied, returns), days, tickers)

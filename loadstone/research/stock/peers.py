@@ -3,7 +3,17 @@
 import numpy as np
 import pandas as pd
 
-_SIMILAR = 8
+from loadstone.data.dataset import Dataset
+from loadstone.data.membership import labels, universe, universe_month
+from loadstone.data.settings import Settings
+from loadstone.data.window import last_day
+from loadstone.stats.hedging import single_hedges
+from loadstone.store.market_data import FUND
+
+# Of funds and of stocks each, since a dozen funds that hold the stock would fill any list.
+_LISTED = 4
+# How many returns, their half-life, and the fewest worth using.
+_DAYS, _MONTHS = (504, 126, 126), (60, 24, 24)
 
 
 def place_among(peers: pd.DataFrame, own: pd.Series, names: list[str]) -> pd.DataFrame:
@@ -15,11 +25,25 @@ def place_among(peers: pd.DataFrame, own: pd.Series, names: list[str]) -> pd.Dat
     return pd.DataFrame(table, pd.Index(names, name="term"))
 
 
-def most_similar(stocks: pd.DataFrame, own: pd.Series, names: list[str]) -> pd.DataFrame:
-    """Nearest first, with each loading measured in its standard deviation across stocks."""
-    theirs = stocks[names].to_numpy()
-    gaps = (theirs - own[names].to_numpy(float)) / theirs.std(axis=0).clip(1e-12)
-    distance = np.linalg.norm(gaps, axis=1)
-    order = np.argsort(distance, kind="stable")
-    nearest = order[(stocks.index != own.name)[order]][:_SIMILAR]
-    return stocks[["name", "sector", *names]].iloc[nearest].assign(distance=distance[nearest])
+def best_hedges(dataset: Dataset, ticker: str, settings: Settings) -> pd.DataFrame:
+    """The members and funds that would each take most of the stock's volatility away."""
+    is_daily = dataset.has_daily_prices and ticker in dataset.priced
+    length, half_life, least = _DAYS if is_daily else _MONTHS
+    returns = dataset.daily_returns if is_daily else dataset.monthly_returns
+    returns = returns.loc[: str(last_day(dataset, settings).to_period("M"))].iloc[-length:]
+    names = labels(dataset, universe_month(dataset, settings))["name"]
+    funds = dataset.data.securities.index[dataset.data.securities["role"] == FUND]
+    # Mutual funds, whose five letters end in X, cannot be sold short.
+    traded = universe(dataset, settings).index.union(funds[~funds.str.fullmatch("[A-Z]{4}X")])
+    is_trading = returns.iloc[-5:].notna().any()
+    candidates = returns.columns[is_trading].intersection(traded).drop(ticker, errors="ignore")
+    found = single_hedges(returns[ticker], returns[candidates], half_life, least)
+    found = found.sort_values("risk_removed", ascending=False, kind="stable")
+    best = (
+        found[found.index.isin(funds)]
+        .index[:_LISTED]
+        .union(found[~found.index.isin(funds)].index[:_LISTED])
+    )
+    found = found[found.index.isin(best)]
+    found.insert(0, "name", names)
+    return found.rename_axis("ticker")

@@ -22,7 +22,7 @@ from loadstone.research.estimates import intervals
 from loadstone.research.index.loadings import events_inside, loadings, row_for
 from loadstone.research.stock import wording
 from loadstone.research.stock.conventions import other_betas
-from loadstone.research.stock.peers import most_similar, place_among
+from loadstone.research.stock.peers import best_hedges, place_among
 from loadstone.research.stock.prices import stock_events
 from loadstone.research.subjects import Ticker
 from loadstone.stats.diagnostics import cooks_distance, residual_tests
@@ -55,7 +55,8 @@ class Stock(Answer, words=wording.stock):
     """The compounded return over the window, in parts that sum to it."""
     r2_shares: pd.Series
     sector_place: pd.DataFrame
-    similar: pd.DataFrame
+    hedges: pd.DataFrame
+    """Funds and members, by the share of its volatility that one trade in each would remove."""
     diagnostics: pd.DataFrame
     influential_period: str
     sensitivity: pd.DataFrame
@@ -114,7 +115,7 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
         return_split=_return_split(window, fit, excess[ticker]),
         r2_shares=r2_shares(excess[ticker], window.factors),
         sector_place=place_among(peers, own, [*names, "alpha_annual"]),
-        similar=most_similar(table.stocks, own, names),
+        hedges=best_hedges(dataset, ticker, settings),
         diagnostics=tests.assign(finding=findings).rename_axis("test"),
         influential_period=str(influential)[:10],
         sensitivity=_sensitivity(dataset, window, excess[ticker], influential),

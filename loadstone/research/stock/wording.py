@@ -36,6 +36,7 @@ def stock(own: Stock) -> Wording:
             "conventions": f"The same prices give {show('beta', betas.min())} to "
             f"{show('beta', betas.max())}, depending on the window, the market and the other "
             "factors. These follow each site's recipe, so expect small differences.",
+            "hedges": _hedges(own),
             "peers": peers if len(own.peers) else "No other modelled stock shares its sector.",
         },
     )
@@ -56,6 +57,17 @@ def _source(n_fund_returns: int, n_obs: int) -> str:
         "index fund's month-end holdings, with an estimate for dividends, because there are no "
         "usable prices for those months."
     ) * bool(n_fund_returns)
+
+
+def _hedges(own: Stock) -> str:
+    if own.hedges.empty:
+        return "Nothing else has enough recent returns beside it."
+    best = own.hedges.iloc[0]
+    return (
+        f"{'Selling' if best['hedge_ratio'] < 0 else 'Buying'} ${abs(best['hedge_ratio']):.2f} of "
+        f"{best.name} for each $1 of {own.ticker} would have removed {best['risk_removed']:.0%} of "
+        "its recent volatility. The best of many does a little worse afterwards."
+    )
 
 
 def _alpha(alpha: pd.Series, own: pd.Series) -> str:

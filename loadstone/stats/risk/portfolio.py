@@ -127,9 +127,9 @@ class Coverage:
         stocks = stocks + funds @ self._look_through
         return Position(stocks, funds, held @ self.exposures.to_numpy())
 
-    def factor_position(self, factor: str) -> Position:
-        """One unit of a factor, and nothing else."""
-        unit = (self.model.factors == factor).astype(float)
+    def factor_position(self, factor: str, size: float = 1) -> Position:
+        """So much of one factor, and nothing else."""
+        unit = (self.model.factors == factor) * float(size)
         return Position(np.zeros(len(self.model.tickers)), np.zeros(len(self._look_through)), unit)
 
     def covariances(self, position: Position) -> pd.Series:
@@ -161,21 +161,3 @@ class Coverage:
     def _own(self, one: Position, other: Position) -> Floats:
         specific = one.stocks * self.model.specific_variance.to_numpy() * other.stocks
         return np.r_[specific, one.funds * (self.funds.own_covariance @ other.funds)]
-
-
-def drifting_weights(final_weights: Floats, returns: Floats) -> Floats | None:
-    """Each day's opening weights for the shares that end at ``final_weights``, never traded.
-
-    The rest is cash. None if short positions made the whole worthless on some day.
-    """
-    values = final_weights / np.cumprod(1 + returns[::-1], axis=0)[::-1]
-    totals = values.sum(axis=1, keepdims=True) + 1 - final_weights.sum()
-    return values / totals if (totals > 0).all() else None
-
-
-def daily_contributions(
-    exposures: pd.DataFrame, factor_returns: pd.DataFrame, returns: Floats, rest: str
-) -> pd.DataFrame:
-    """Exposure times factor return, with what is left of each day's return under ``rest``."""
-    parts = (exposures * factor_returns).fillna(0)
-    return parts.assign(**{rest: returns - parts.sum(axis=1)})

@@ -55,10 +55,13 @@ def test_daily_fits_and_risk_models_say_whom_they_lack(market):
             ask(UNPRICED, frequency="daily")
 
 
-def test_a_portfolio_models_it_and_names_it_as_unhedged(market):
-    answer = market.portfolio(f"{UNPRICED} 50%\nAX1 50%", shock="market -9%")
+def test_a_portfolio_models_it_and_counts_its_return_at_month_ends(market):
+    answer = market.portfolio(UNPRICED, since="2025-02", through="2025-04")
     assert answer.unmodelled.empty
-    assert answer.unhedged == (UNPRICED,)
+    beside = market.portfolio(f"{UNPRICED} 50%\nAX1 50%")
+    assert UNPRICED in " ".join(beside.said("forecast", "funds"))
+    months = market.returns().loc["2025-02":"2025-04", UNPRICED]
+    assert answer.total_return == pytest.approx((1 + months).prod() - 1)
 
 
 def test_a_long_gone_members_symbol_in_a_portfolio_is_one_to_add(market, fund_data):

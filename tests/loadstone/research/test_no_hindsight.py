@@ -79,6 +79,7 @@ QUESTIONS = {
     "industries": lambda m, then, end: m.industries(level="industry", end=end),
     "trends": lambda m, then, end: m.trends(weights="cap", end=end),
     "portfolio": lambda m, then, end: m.portfolio(held(then), shock="market -9%, oil +9%", end=end),
+    "compare": lambda m, then, end: m.compare(held(then), "SIMS3", end=end),
     "fund": lambda m, then, end: m.fund("SIMS3", start="first", end=end),
     "clone": lambda m, then, end: m.clone(held(then), end=end),
     "factors": lambda m, then, end: m.factors(span="all", end=end),

@@ -22,14 +22,17 @@ def squeezed(simulation):
     return market_of(simulation.data, prices=prices)
 
 
-def test_a_small_short_in_a_squeeze_ends_the_return(squeezed):
-    answer = squeezed.portfolio("HX2 100%, AX1 -10%")
-    assert (answer.total_return, answer.wiped_out, answer.return_end) == (-1, "2024-01", "2024-01")
-    assert answer.return_split.sum() == pytest.approx(-1)
-    by_holding = answer.holdings["return_contribution"].sum() + answer.cash_return_contribution
-    assert by_holding == pytest.approx(-1)
-    assert "wiped out in 2024-01" in answer.headline
-    assert squeezed.portfolio("HX2 100%, AX1 -10%", start="2024-02").wiped_out is None
+def test_a_short_in_a_squeeze_never_loses_more_than_everything(squeezed):
+    answer = squeezed.portfolio("HX2 100%, AX1 -60%", since="2024-01", end="2024-01")
+    assert -1 < answer.total_return < -0.2
+    assert answer.return_split.sum() == pytest.approx(answer.total_return)
+
+
+def test_positions_that_were_once_worthless_have_a_gain_and_no_return(squeezed):
+    answer = squeezed.portfolio("AX1 $3000, cash -$2000", since="2024-01", end="2024-01")
+    assert np.isnan(answer.total_return)
+    assert answer.total_gain > 2500
+    assert "no percentage can be given" in answer.readings["return"]
 
 
 def test_a_residual_that_loses_everything_stays_at_nothing():
@@ -41,8 +44,3 @@ def test_a_residual_that_loses_everything_stays_at_nothing():
     own.iloc[10], other.iloc[10] = 4.0, 1.3
     grown = loadstone.residualize(own, other, kind="returns", unit="decimal").growth["residual"]
     assert grown.min() == grown.iloc[-1] == 0
-
-
-def test_three_times_tesla_is_wiped_out_in_december_2022(reference_folder):
-    answer = loadstone.open(reference_folder).portfolio("TSLA 300%")
-    assert (answer.total_return, answer.return_end) == (-1, "2022-12")

@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 
 from loadstone import Market
-from loadstone.data.risk_forecasts import forecast_at, forecasts
-from loadstone.errors import InvalidInputError
+from loadstone.data.risk_forecasts import forecasts
+from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.research import EXAMPLE_SHOCK
-from loadstone.research.portfolio.risk import RiskOptions, portfolio_risk
 from loadstone.research.portfolio.shocks import parse_shocks
 from tests.support.risk import risk_of
 
@@ -56,15 +55,12 @@ def test_cash_scales_risk_and_a_still_price_is_cash(risky):
     assert half.volatility_annual == pytest.approx(whole.volatility_annual / 2)
     assert holding(risky, AX1=0.5, STILL=0.5).volatility_annual == half.volatility_annual
     empty = risk_of(risky, pd.Series(dtype=float), shock=EXAMPLE_SHOCK)
-    assert (empty.volatility_annual, empty.shock_effect, empty.attributed_return) == (0, 0, 0)
+    assert (empty.volatility_annual, empty.shock_effect, empty.shock_low) == (0, 0, 0)
     assert empty.tracking_error_annual == pytest.approx(empty.benchmark_volatility)
 
 
 def test_a_sector_fund_is_found_to_be_in_its_sector(risky):
     answer = holding(risky, SIMS4=1)
-    exposure = answer.risk_by_factor.loc[lambda table: table["family"] == "sector", "exposure"]
-    assert exposure["Energy"] == pytest.approx(1, abs=0.15)
-    assert exposure.sum() == pytest.approx(answer.risk_by_factor.at["Market", "exposure"])
     assert answer.largest_active_risk == "an overweight in Energy"
     assert answer.largest_active_holding == "SIMS4"
     assert answer.risk_by_factor.query("family == 'style'")["exposure"].abs().max() < 0.05
@@ -86,40 +82,41 @@ def test_a_holding_too_new_to_fit_counts_and_is_named(risky):
     answer = holding(risky, YOUNG=1)
     assert answer.volatility_annual > answer.benchmark_volatility
     assert answer.fund_r2.isna().to_dict() == {"YOUNG": True}
-    remarks = portfolio_risk(risky, pd.Series({"AX1": 1.0}), "young", RiskOptions())[1]
-    assert "YOUNG cannot be the benchmark" in remarks["no_risk"]
+    with pytest.raises(MissingDataError, match="YOUNG cannot be the benchmark"):
+        holding(risky, "YOUNG", AX1=1)
 
 
-def test_attribution_adds_up_to_what_the_shares_earned(risky):
-    answer = risk_of(risky, MIXED, since="2025-02")
-    growth = risky.data.prices.iloc[-1] / risky.data.prices.loc["2025-01-31"]
-    earned = 1 / ((MIXED / growth[MIXED.index]).sum() + 1 - MIXED.sum()) - 1
-    sums = answer.factor_attribution.sum()
-    assert sums.tolist() == pytest.approx([earned, earned - (growth["SIMX"] - 1)])
-    assert answer.attributed_return == pytest.approx(earned)
-
-
-def test_a_month_is_attributed_with_the_exposures_known_as_it_began(risky):
-    stored, returns = forecasts(risky), risky.daily_returns.loc["2024-06", "AX1"]
-    known = forecast_at(risky, stored.day("2024-05"), "cross-sectional").exposures.loc["AX1"]
-    explained = stored.factor_returns("cross-sectional").loc[returns.index, known.index] @ known
-    expected = (returns - explained) @ (1 + returns).cumprod().shift(fill_value=1)
-    answer = risk_of(risky, pd.Series({"AX1": 1.0}), since="2024-06", end="2024-06")
-    assert answer.factor_attribution["return_contribution"].iloc[-1] == pytest.approx(
-        expected, abs=1e-7
+def test_a_market_shock_is_the_lead_beta_times_its_size_in_dollars_too(risky):
+    answer = Market(risky).portfolio(MIXED, shock="-20%", capital="$50k")
+    assert answer.shock_effect == pytest.approx(-0.2 * answer.beta_forecast)
+    assert answer.beta_forecast == pytest.approx(
+        answer.holdings.eval("weight * beta_forecast").sum()
     )
+    assert answer.shock_low < answer.shock_effect < answer.shock_high
+    amounts = [answer.shock_value_low, answer.shock_value, answer.shock_value_high]
+    shares = [answer.shock_low, answer.shock_effect, answer.shock_high]
+    assert amounts == pytest.approx([50_000 * each for each in shares])
+    itself = risk_of(risky, pd.Series({"SIMX": 1.0}))
+    assert (itself.shock_low, itself.shock_high) == pytest.approx((-0.1, -0.1), abs=1e-6)
 
 
-def test_the_market_factor_explains_the_index_over_the_last_three_months(risky):
-    answer = holding(risky, SIMX=1)
-    assert answer.attribution_start == "2026-04"
-    market = answer.factor_attribution.at["Market", "return_contribution"]
-    assert market == pytest.approx(answer.attributed_return, abs=0.02)
+def test_realised_risk_is_that_of_todays_weights_over_the_last_year(risky):
+    year = risky.daily_returns.iloc[-252:]
+    answer, mix = holding(risky, AX1=0.7, BX1=0.3), 0.7 * year["AX1"] + 0.3 * year["BX1"]
+    assert answer.volatility_realised == pytest.approx(mix.std() * 252**0.5)
+    assert answer.tracking_error_realised == pytest.approx((mix - year["SIMX"]).std() * 252**0.5)
 
 
-def test_a_market_shock_acts_through_beta_and_scales(risky):
-    answer = risk_of(risky, MIXED, shock="market -10%")
-    assert answer.shock_effect == pytest.approx(-0.1 * answer.beta_to_benchmark, abs=0.002)
+def test_size_has_one_sign_and_small_is_positive(risky):
+    stored = forecasts(risky)
+    smallest = stored.index_weights(stored.day(None)).nsmallest(8).index
+    answer = risk_of(risky, pd.Series(1 / 8, smallest), shock="market 0%, small caps +5%")
+    assert "Size" not in answer.risk_by_factor.index
+    assert answer.risk_by_factor.at["Small size", "active_exposure"] > 0.5
+    assert answer.shock_effect > 0
+
+
+def test_a_sectors_shock_is_its_funds_return(risky):
     sector = risk_of(risky, pd.Series({"SIMS4": 1.0}), shock="market 0%, energy -20%")
     assert sector.shock_effect == pytest.approx(-0.2, abs=0.01)
 
@@ -167,14 +164,13 @@ def test_a_shock_is_read_however_it_is_typed(text):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"shock": "market -10"}, "a name, a size and a unit"),
+        ({"shock": "market -10"}, "a size and a unit"),
         ({"shock": "gold +5%"}, "no shock for 'gold'"),
         ({"shock": "oil +5%, crude -5%"}, "oil twice"),
         ({"shock": "market -150%"}, "from -100% to [+]300%"),
         ({"shock": "rates +50 points"}, "to [+]10 points"),
         ({"shock": "oil " * 1000}, "300 characters"),
-        ({"since": "2001-01"}, "can start from"),
-        ({"since": "soon"}, "YYYY-MM"),
+        ({"shock": "-5%, stocks +1%"}, "market twice"),
     ],
 )
 def test_bad_options_name_their_cause(risky, options, cause):

@@ -1,0 +1,126 @@
+// The Portfolio page's own state: edits and the capital in this tab, and kept portfolios in this browser.
+(() => {
+  const { createElement: h, useEffect, useMemo, useRef, useState } = React;
+  const PATH = "/portfolio";
+  // The server's account of the portfolio on screen; null if it could not be analysed.
+  let shown = null;
+
+  const held = () => JSON.parse(sessionStorage.holdings ?? "{}")?.[PATH] ?? {};
+  const hold = (book) => dash_clientside.set_props("holdings", { data: { [PATH]: book } });
+  const change = (changes) => hold({ ...held(), ...changes });
+  const fresh = () => String(Math.random());
+
+  function edit(changes) {
+    const { rows, capital: stated, original } = held();
+    change({ original: original ?? (shown && { rows, stated, ...shown }), ...changes });
+  }
+
+  Object.assign(loadstone.actions, {
+    "change-book": ({ dataset }) => change(JSON.parse(dataset.changes)),
+    "edit-book": ({ dataset }) => edit(JSON.parse(dataset.changes)),
+    "undo-edits"() {
+      const { rows, stated } = held().original;
+      change({ rows, capital: stated, original: null, is_deposit: false, reading: fresh() });
+    },
+  });
+
+  // The grid is filled once for each set of holdings. Were the server's replies to refill it, one that
+  // arrived in the middle of typing would eat the first digits of an amount.
+  const Editor = ({ grid, reading }) => useMemo(() => h(dash_ag_grid.AgGrid, { ...grid, key: reading, setProps() {} }), [reading]);
+
+  Object.assign(dashAgGridFunctions, {
+    amountText: ({ value }) => (typeof value === "number" ? value.toLocaleString("en-US") : value),
+
+    keepEdits({ api, node, colDef, newValue }) {
+      if (colDef.field === "ticker") {
+        Object.assign(node.data, { name: "" }, newValue ? {} : { value: null, unit: null });
+        api.refreshCells({ rowNodes: [node] });
+      }
+      const all = [];
+      api.forEachNode(({ data }) => all.push({ ...data }));
+      const isUsed = (row) => row.ticker || row.name || row.value;
+      if (isUsed(all.at(-1))) api.applyTransaction({ add: [{}] });
+      edit({ rows: all.filter(isUsed) });
+    },
+  });
+
+  // An account's value is as private as its holdings, so it stays out of the address too.
+  function CapitalBox({ stated }) {
+    const take = ({ target: { value } }) => value.trim() !== String(held().capital ?? "") && change({ capital: value.trim() });
+    const onKeyDown = (event) => event.key === "Enter" && take(event);
+    return h("input", { key: stated, className: "typed", defaultValue: stated, placeholder: "The net value of what is listed", onBlur: take, onKeyDown });
+  }
+
+  function keptPortfolios() {
+    try {
+      return JSON.parse(localStorage.portfolios ?? "[]").filter(({ name, rows }) => name && rows);
+    } catch {
+      return [];
+    }
+  }
+
+  function Kept({ state }) {
+    const [kept, setKept] = useState(keptPortfolios);
+    const [problem, setProblem] = useState("");
+    useEffect(() => {
+      shown = state;
+      return () => (shown = null);
+    }, [state]);
+
+    // Another tab may have changed the list, so it is read again before each change.
+    function replace(name, ...added) {
+      const next = [...keptPortfolios().filter((each) => each.name !== name), ...added];
+      try {
+        if (next.length) localStorage.portfolios = JSON.stringify(next);
+        else delete localStorage.portfolios;
+        setKept(next);
+        setProblem("");
+      } catch {
+        setProblem("This browser has no room for it: delete another first.");
+      }
+    }
+
+    function keep(event) {
+      event.preventDefault();
+      const name = event.target.elements.name.value.trim();
+      const isTaken = keptPortfolios().some((each) => each.name === name);
+      if (!name || (isTaken && !confirm(`Replace the portfolio that is kept as ${name}?`))) return;
+      replace(name, { name, rows: state.settled, date: new Date().toISOString().slice(0, 10) });
+      event.target.reset();
+    }
+
+    const others = (name) => (held().compared ?? []).filter((each) => each.name !== name);
+    const button = (label, name, onClick) => h("button", { className: "button quiet", "aria-label": `${label} ${name}`, onClick }, label);
+    const item = ({ name, rows, date }) =>
+      h(
+        "li",
+        { key: name },
+        h("span", null, h("b", null, name), ` kept on ${date}`),
+        button("Open", name, () => hold({ rows, reading: fresh(), understood: [`Opened ${name}, as it was kept on ${date}.`] })),
+        state && button("Compare", name, () => change({ compared: [...others(name), { name, rows }] })),
+        button("Delete", name, () => confirm(`Delete ${name} from this browser?`) && replace(name)),
+      );
+    const box = h("input", { name: "name", className: "typed", maxLength: 40, required: true, autoComplete: "off" });
+    const naming = h("label", { className: "field wide" }, h("span", null, "A name for this portfolio"), box);
+    return h(
+      "div",
+      { className: "kept" },
+      state && h("form", { className: "toolbar", onSubmit: keep }, naming, h("button", { className: "button" }, "Keep in this browser")),
+      problem && h("p", { className: "message error", role: "alert" }, problem),
+      kept.length ? h("ul", null, kept.map(item)) : h("p", { className: "reading" }, "None is kept yet."),
+    );
+  }
+
+  // Paper gets the report in place of the page. A shadow root keeps their two stylesheets apart.
+  function Paper({ html }) {
+    const ref = useRef();
+    const root = useRef();
+    useEffect(() => {
+      root.current ??= ref.current.attachShadow({ mode: "closed" });
+      root.current.innerHTML = html;
+    }, [html]);
+    return h("div", { ref, className: "paper" });
+  }
+
+  Object.assign(loadstone_components, { Editor, CapitalBox, Kept, Paper });
+})();

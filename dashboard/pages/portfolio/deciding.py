@@ -1,0 +1,94 @@
+"""What a trade would change: the hedge, and the comparison with other portfolios."""
+
+import orjson
+import pandas as pd
+from dash import html
+
+from dashboard.components.controls import pick_many, ticker_labels, toolbar, typed
+from dashboard.components.fetching import fetch_remedy
+from dashboard.components.layout import action, card, formula, message, notes, small
+from dashboard.components.tables import grid, side_by_side, table
+from dashboard.pages.portfolio.book import Book
+from dashboard.pages.portfolio.downloads import download_button
+from dashboard.pages.portfolio.overview import problem
+from dashboard.view import Content
+from loadstone.errors import LoadstoneError
+from loadstone.research import Comparison
+
+
+def change(label: str, changes: dict, style: str = "", name: str = "change-book") -> Content:
+    """A button that merges ``changes`` into what the tab holds."""
+    text = orjson.dumps(changes, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return action(label, name, style, changes=text)
+
+
+def edits(book: Book) -> Content:
+    """Under the editor: how the edits are paid for, and the way back."""
+    if not book.original:
+        return None
+    own, money = book.answer, book.answer.measures["value"].format
+    words, other_way = "", None
+    if book.is_paid_from_cash:
+        words = f"Edits count as trades, which leave {money(own.cash)} in cash."
+        other_way = change("Count them as deposits", {"is_deposit": True}, "quiet")
+    elif book.view.own.get("is_deposit") and not book.view.own.get("capital"):
+        words = "Edits count as deposits and withdrawals."
+        other_way = change("Count them as trades", {"is_deposit": False}, "quiet")
+    return html.Div(
+        [small(words), other_way, action("Undo the edits", "undo-edits")], className="toolbar edits"
+    )
+
+
+def hedge(book: Book) -> Content:
+    own, view = book.answer, book.view
+    controls = toolbar(
+        typed(view, "target", "Targets", "beta=0, momentum=0", wide=True),
+        typed(view, "hedge_with", "Using", f"{view.dataset.data.benchmark}, and a fund for each"),
+    )
+    body = [problem(book, "hedge") or html.P(own.readings["hedge"])]
+    if len(own.trades) > 1 and "hedge" not in book.problems:
+        trades = table(own.trades.dropna(axis=1, how="all"), measures=own.measures)
+        targets = table(own.targets, term="Forecast loading")
+        costs = "They are paid from cash, and leave out the costs of trading and of borrowing."
+        apply = change("Apply these trades", book.after_trades(), "primary", "edit-book")
+        body += [html.Div([trades, targets], className="pair"), toolbar(apply, small(costs))]
+    return card("Hedge", controls, *body, actions=[formula(view, "hedge")], anchor="hedge")
+
+
+def comparison(book: Book) -> Content:
+    view, actions = book.view, []
+    kept = view.own.get("compared", [])
+    chosen = [
+        change(f"{each['name']} ✕", {"compared": [other for other in kept if other is not each]})
+        for each in kept
+    ]
+    choice = pick_many(view, "vs", "Compare with", ticker_labels(view, True), "A fund or a stock")
+    try:
+        both = book.comparison()
+    except LoadstoneError as error:
+        body: list[Content] = [message(error, fetch_remedy(view, error), kind="error")]
+    else:
+        body = [small("Any edit shows here beside the original. So can a portfolio that you keep.")]
+        if both is not None:
+            body = _sides(book, both)
+            actions = [download_button("compare", kind) for kind in ("html", "xlsx")]
+    return card(
+        "Compare", toolbar(choice, *chosen), *body, actions=actions, span=12, anchor="compare"
+    )
+
+
+def _sides(book: Book, both: Comparison) -> list[Content]:
+    is_pair = len(both.differences) == 1
+    gaps = both.differences.rename(lambda name: "Difference" if is_pair else f"{name}: difference")
+    trades = both.trades.dropna(axis=1, how="all").drop(columns=["portfolio"] * is_pair)
+    listed = [
+        small(both.readings["trades"]),
+        grid(book.view, "trades", trades, measures=both.measures),
+    ]
+    figures = side_by_side(pd.concat([both.side_by_side, gaps]), both.measures)
+    caveats = [each for each in both.notes if each != both.readings["trades"]]
+    return [
+        html.P(both.readings["summary"]),
+        html.Div([figures, html.Div(listed)], className="halves"),
+        notes(caveats),
+    ]

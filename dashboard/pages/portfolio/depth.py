@@ -1,0 +1,161 @@
+"""Below the decisions: where the return came from, and the parts that wait to be opened."""
+
+from collections.abc import Callable
+
+import pandas as pd
+from dash import html
+
+from dashboard.components.clone import clone_card
+from dashboard.components.controls import toolbar, typed
+from dashboard.components.layout import attributes, card, formula, message, notes
+from dashboard.components.tables import grid, table
+from dashboard.pages.portfolio.book import Book
+from dashboard.pages.portfolio.overview import problem
+from dashboard.view import Content, View
+from loadstone.display.figures.bars import interval_plot, split_bars
+from loadstone.readers.holdings import holdings_from_rows
+from loadstone.research import return_chart
+
+_LARGEST = 7
+
+
+def _switch(view: View, name: str, labels: dict[str, str], anchor: str = "") -> Content:
+    links = [
+        html.A(
+            label,
+            href=view.here(**{name: [value] if value else []}) + anchor,
+            **attributes(aria_current=str(value == view.get(name)).lower()),
+        )
+        for value, label in labels.items()
+    ]
+    return html.Div(links, className="switch", role="group")
+
+
+def returns(book: Book) -> Content:
+    own, view = book.answer, book.view
+    month = pd.Period(own.return_end, "M")
+    spans = {
+        "yesterday": "Last day",
+        str(month): "This month",
+        str(month - 3): f"Since {month - 3}",
+        "": "A year",
+    }
+    controls = toolbar(
+        _switch(view, "since", spans),
+        typed(view, "since", "From", "YYYY-MM-DD"),
+        typed(view, "through", "Through", "The last close"),
+    )
+    body = [
+        html.P(own.readings["return"]),
+        return_chart(own),
+        notes(own.said("estimated", "cut_short", "hindsight", "gaps")),
+    ]
+    return card(
+        "Where the return came from",
+        controls,
+        *([problem(book, "period")] if "period" in book.problems else body),
+        actions=[formula(view, "attribution")],
+        anchor="return",
+    )
+
+
+def _largest(parts: pd.Series) -> pd.Series:
+    """The largest few, and the rest together, so that they still add up."""
+    top = parts[parts.abs().nlargest(_LARGEST).index].sort_values(ascending=False)
+    if len(parts) > len(top):
+        top["Smaller factors"] = parts.drop(top.index).sum()
+    return top
+
+
+def _risk(book: Book) -> list[Content]:
+    own, view = book.answer, book.view
+    if absent := own.said("no_risk"):
+        return [message(*absent)]
+    factors = own.risk_by_factor
+    titles = {
+        "volatility_contribution": "Forecast volatility by factor",
+        "tracking_error_contribution": "Forecast tracking error by factor",
+    }
+    exposures = factors.drop(columns="family").sort_values(list(titles)[1], ascending=False)
+    return [
+        *(card(title, split_bars(title, _largest(factors[n]), n)) for n, title in titles.items()),
+        card(
+            "Risk by holding",
+            grid(view, "holding-risk", own.risk_by_holding.drop(columns="name"), rows_shown=8),
+        ),
+        card(
+            "Exposures",
+            grid(view, "factor-risk", exposures, rows_shown=8),
+            notes(own.said("forecasts", "sectors_first", "funds", "left_out")),
+        ),
+        card("The shock, part by part", table(own.shocks.dropna(axis=1), measures=own.measures)),
+        card(
+            "Past crises, on today's exposures",
+            table(own.replays.dropna(axis=1, how="all"), measures=own.measures),
+            reading="A replay counts what the factors did; each holding's own news comes on top.",
+        ),
+    ]
+
+
+def _holdings(book: Book) -> list[Content]:
+    own = book.answer
+    columns = ["name", "value", "weight", "beta_forecast", "gain", "return_contribution"]
+    rows = own.holdings[columns].dropna(axis=1, how="all")
+    return [
+        card(
+            "Each holding",
+            grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
+            notes(own.said("shares", "looked_through")),
+            reading=f"Gains are from {own.return_start} to {own.return_end}.",
+            span=12,
+        )
+    ]
+
+
+def _history(book: Book) -> list[Content]:
+    own, view, names = book.answer, book.view, list(book.answer.loadings.index)
+    fits = {"Portfolio": own.terms}
+    if own.benchmark:
+        fits[f"Less {own.benchmark}"] = own.active_terms
+    drivers = own.holdings[["name", "weight", *(f"{name}_contribution" for name in names), *names]]
+    return [
+        card(
+            "Loadings over the window",
+            interval_plot("The portfolio's loadings, and their gap to the benchmark's", fits),
+            notes(own.said("model", "short_histories")),
+            reading=" ".join(own.said("history", "benchmark")),
+        ),
+        card(
+            "With 95% intervals",
+            table(own.terms.drop(columns="se")),
+            html.H3("What explained its variance"),
+            split_bars("Shares of R² by factor", own.r2_shares, "r2_shares"),
+        ),
+        card(
+            "Which holdings drove each loading",
+            grid(view, "drivers", drivers, view.stock_links),
+            reading="A holding adds its weight times its loading, and those sum to the total.",
+            span=12,
+        ),
+    ]
+
+
+_PARTS: dict[str, tuple[str, Callable[[Book], list[Content]]]] = {
+    "holdings": ("Each holding", _holdings),
+    "risk": ("Sources of risk", _risk),
+    "history": ("Loadings in the past", _history),
+    "clone": (
+        "A cheap clone",
+        lambda book: [clone_card(book.view, holdings_from_rows(book.settled))],
+    ),
+}
+
+
+def more(book: Book) -> list[Content]:
+    labels = {name: label for name, (label, _) in _PARTS.items()}
+    choice = [html.H2("In depth"), _switch(book.view, "open", labels, "#more")]
+    opened = _PARTS.get(book.view.get("open"))
+    return [
+        html.Div(choice, className="more span-12", id="more"),
+        *(opened[1](book) if opened else []),
+    ]

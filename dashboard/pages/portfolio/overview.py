@@ -1,0 +1,90 @@
+"""The first screen: what the visitor owns, and what it could do to them."""
+
+from dash import html
+
+from dashboard.components import layout
+from dashboard.components.controls import field, toolbar, typed
+from dashboard.components.fetching import fetch_button, fetch_remedy
+from dashboard.components.layout import card, message, small
+from dashboard.components.tables import table
+from dashboard.pages.portfolio.book import Book
+from dashboard.view import Content, component
+from loadstone.research import EXAMPLE_MIX, EXAMPLE_SHOCK, leading_figures, sector_chart
+
+_LARGEST = 3
+
+
+def problem(book: Book, place: str) -> Content:
+    if (error := book.problems.get(place)) is None:
+        return None
+    return message(error, fetch_remedy(book.view, error), kind="error")
+
+
+def tiles(book: Book) -> Content:
+    leading = leading_figures(book.answer)
+    return layout.tiles(*(layout.tile(each.label, each.value, each.detail) for each in leading))
+
+
+def cautions(book: Book) -> list[Content]:
+    """What was assumed, and what the figures leave out."""
+    own = book.answer
+    assumed = ("remainder", "renamed", "currency", *["capital"] * (not book.is_paid_from_cash))
+    said = [*book.view.own.get("warnings", ()), *own.said(*assumed)]
+    shown = [message(" ".join(map(str, said)))] if said else []
+    if len(rows := own.unmodelled):
+        listed = table(
+            rows.assign(reason=rows["reason"].str.replace("`", "")), measures=own.measures
+        )
+        named = ", ".join(rows.index[:5]) + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
+        why = html.Details([html.Summary(f"Not modelled: {named}"), listed])
+        fetch = fetch_button(book.view, rows.index)
+        shown.append(html.Div([why, fetch], className="message left-out", id="left-out"))
+    return shown
+
+
+def owned(book: Book) -> list[Content]:
+    own = book.answer
+    largest = own.holdings[["value", "weight"]].head(_LARGEST).dropna(axis=1)
+    links = {ticker: book.view.stock_link(ticker) for ticker in largest.index}
+    box = component("CapitalBox", stated=str(book.view.own.get("capital") or ""))
+    return [
+        card(
+            "What you own",
+            own.chart(),
+            table(largest, links, own.measures, ticker="Largest holdings"),
+            small(" ".join(own.said("fee", "base"))),
+            toolbar(field("Capital", box, wide=True)),
+            problem(book, "capital"),
+            span=4,
+            anchor="owned",
+        ),
+        card(
+            "Its US stocks, by sector",
+            sector_chart(own) or small("It holds none."),
+            reading=f"Funds are looked through. {own.readings['sectors']}",
+            span=4,
+        ),
+    ]
+
+
+def at_risk(book: Book) -> Content:
+    own, view = book.answer, book.view
+    title = "What it could do to you"
+    benchmark = typed(
+        view, "benchmark", "Benchmark", f"{view.dataset.data.benchmark}, or {EXAMPLE_MIX}"
+    )
+    if absent := own.said("no_risk", "forecast") if not own.risk_benchmark else []:
+        parts = [toolbar(benchmark), problem(book, "benchmark"), message(" ".join(absent))]
+        return card(title, *parts, span=4, anchor="at-risk")
+    crises = own.replays[["replay_return", "gain", "replay_benchmark_return"]]
+    crises = crises.dropna(how="all").dropna(axis=1, how="all")
+    return card(
+        title,
+        toolbar(typed(view, "shock", "Suppose that", EXAMPLE_SHOCK), benchmark),
+        problem(book, "benchmark"),
+        problem(book, "shock") or html.P(own.readings["shock"]),
+        table(crises, measures=own.measures, episode="If it came again") if len(crises) else None,
+        small(" ".join(own.said(*["replays"] * bool(len(crises)), "largest_risk"))),
+        span=4,
+        anchor="at-risk",
+    )

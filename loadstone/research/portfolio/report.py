@@ -1,0 +1,128 @@
+"""A portfolio, or a comparison, as an adviser would hand it to a client."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from loadstone.display.figures.bars import several_bars, split_bars
+from loadstone.display.figures.base import Chart
+from loadstone.display.report import Report, Section, Tile
+from loadstone.display.text import Block, side_by_side_block, table_block
+from loadstone.readers.wording import first_few
+from loadstone.research.portfolio.wording import rounded
+
+if TYPE_CHECKING:
+    from loadstone.research.portfolio.analysis import Portfolio
+    from loadstone.research.portfolio.compare import Comparison
+
+_MOST_HOLDINGS, _MOST_TRADES = 15, 20
+_NOTES = (
+    *("base", "capital", "remainder", "warnings", "currency", "forecasts", "forecast", "no_risk"),
+    *("looked_through", "hindsight", "cut_short", "gaps"),
+)
+
+
+def leading_figures(own: Portfolio) -> list[Tile]:
+    """For the page and the report alike."""
+
+    def shown(name: str) -> str:
+        return own.measures[name].format(getattr(own, name))
+
+    has_amounts = np.isfinite(own.capital)
+    cash = (
+        f"{shown('modelled_share')} covered; cash {shown('cash' if has_amounts else 'cash_weight')}"
+    )
+    leading = [
+        Tile("Capital", shown("capital") if has_amounts else "Weights only", cash),
+        Tile("Forecast beta", shown("beta_forecast"), "The market's own is 1.00"),
+    ]
+    if not own.risk_benchmark:
+        return leading
+    effect, low, high = (
+        own.measures["shock_value"].format(rounded(own, each) * own.capital)
+        if has_amounts
+        else own.measures["shock_effect"].format(each)
+        for each in (own.shock_effect, own.shock_low, own.shock_high)
+    )
+    supposed = ", ".join(f"{name.lower()} {size}" for name, size in own.shocks["shock"].items())
+    return [
+        *leading,
+        Tile(
+            "Forecast volatility",
+            shown("volatility_annual"),
+            f"Realised {shown('volatility_realised')} last year",
+        ),
+        Tile(
+            "Tracking error",
+            shown("tracking_error_annual"),
+            f"Forecast against {own.risk_benchmark}; realised {shown('tracking_error_realised')}",
+        ),
+        Tile(f"With {supposed}", effect, f"Likely {low} to {high}"),
+    ]
+
+
+def sector_chart(own: Portfolio) -> Chart | None:
+    table = own.sector_weights
+    labels = {"weight": "Portfolio", "index_weight": "The same money in the index"}
+    sides = {name: label for name, label in labels.items() if name in table}
+    description = "US stocks by sector, with funds looked through"
+    return several_bars(description, table, "weight", sides, stacked=False) if len(table) else None
+
+
+def return_chart(own: Portfolio) -> Chart | None:
+    unit = "gain" if own.currency == "USD" and np.isfinite(own.capital) else "return_contribution"
+    parts = own.attribution[unit]
+    return split_bars("The return, by source", parts, unit) if parts.notna().all() else None
+
+
+def portfolio(own: Portfolio) -> Report:
+    def table(rows: pd.DataFrame, most: int | None = None) -> Block:
+        return table_block("", rows.dropna(axis=1, how="all"), own.measures, most)
+
+    lines = own.every_line[["name", "value", "weight"]].sort_values(
+        "weight", key=abs, ascending=False
+    )
+    left_out = f"Not covered: {first_few(own.unmodelled.index)}." * bool(len(own.unmodelled))
+    crises = own.replays.drop(columns=["replayed_with", "replay_drawdown"], errors="ignore")
+    crises = crises.dropna(how="all")
+    replayed = "If past crises came again, today's holdings would do about this:"
+    sections = [
+        Section(
+            "What you own",
+            [
+                own.chart(),
+                *own.said("fee"),
+                table(lines[lines["weight"] != 0], _MOST_HOLDINGS),
+                left_out,
+            ],
+        ),
+        Section("Sectors", [*own.said("sectors"), sector_chart(own)]),
+        Section(
+            "What it could do", [*own.said("shock"), replayed * bool(len(crises)), table(crises)]
+        ),
+        Section("Where the return came from", [*own.said("return"), return_chart(own)]),
+    ]
+    if own.is_hedge_asked:
+        sections.append(Section("The trades asked for", [*own.said("hedge"), table(own.trades)]))
+    return Report(
+        "Portfolio report",
+        own.readings["summary"],
+        sections,
+        leading_figures(own),
+        own.said(*_NOTES),
+    )
+
+
+def comparison(both: Comparison) -> Report:
+    figures = side_by_side_block("", both.side_by_side, both.measures)
+    first, sections = both.side_by_side.index[0], [Section("Side by side", [figures], is_wide=True)]
+    if chart := both.chart():
+        sections.append(Section(chart.description, [chart], is_wide=True))
+    for name, trades in both.trades.groupby("portfolio", sort=False):
+        rows = trades.drop(columns="portfolio").dropna(axis=1, how="all")
+        block = table_block("", rows, both.measures, _MOST_TRADES)
+        sections.append(Section(f"Trades from {first} to {name}", [block]))
+    return Report("Comparison", both.readings["summary"], sections, notes=both.notes)

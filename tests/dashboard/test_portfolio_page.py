@@ -1,0 +1,136 @@
+import base64
+import json
+
+import pytest
+
+from benchmarks.server import CALLBACKS
+from dashboard.app import create_app
+from loadstone.store.store import Store
+from tests.support.pages import draw, nodes, words
+
+ROWS = [{"ticker": "AX1", "value": 6000}, {"ticker": "BX1", "value": 4000}]
+ORIGINAL = {"rows": ROWS, "settled": ROWS, "capital": 10_000}
+CARDS = ["What you own", "What it could do", "Hedge", "Compare", "Where the return"]
+
+
+def page_of(client, query="", **own):
+    return draw(client, f"/portfolio?{query}", {"rows": ROWS} | own)["page"]
+
+
+def with_class(page, name):
+    return [each for each in nodes(page) if name in str(each.get("className")).split()]
+
+
+def card_titled(page, title):
+    return next(each for each in with_class(page, "card") if words(each).startswith(title))
+
+
+def alerts(tree):
+    return [words(each) for each in nodes(tree) if each.get("role") == "alert"]
+
+
+@pytest.mark.parametrize(
+    ("query", "own", "spoilt"),
+    [
+        ("shock=gold+5%25", {}, ["What it could do"]),
+        ("benchmark=NOPE", {}, ["What it could do"]),
+        ("since=2999-01", {}, ["Where the return"]),
+        ("target=luck%3D1", {}, ["Hedge"]),
+        ("vs=NOPE", {}, ["Compare"]),
+        ("vs=AX1&vs=BX1&vs=CX1&vs=DX1", {}, ["Compare"]),
+        ("", {"capital": "lots"}, ["What you own"]),
+        ("hedge_with=NOPE&through=soon&vs=SIMX", {}, ["Hedge", "Where the return"]),
+    ],
+)
+def test_a_bad_option_spoils_only_its_own_card(client, query, own, spoilt):
+    page = page_of(client, query, **own)
+    assert [title for title in CARDS if alerts(card_titled(page, title))] == spoilt
+    assert words(with_class(page, "tiles")) == words(with_class(page_of(client), "tiles"))
+
+
+@pytest.mark.parametrize(
+    ("added", "own", "tile"),
+    [
+        ({"ticker": "SIMX", "value": -2000}, {}, "$10,000100.0% covered; cash $2,000"),
+        ({"ticker": "CX1", "value": 500}, {}, "$10,000100.0% covered; cash -$500"),
+        ({"ticker": "cash", "value": 700}, {}, "$10,700100.0% covered; cash $700"),
+        ({"ticker": "CX1", "value": 500}, {"is_deposit": True}, "$10,500100.0% covered; cash $0"),
+    ],
+)
+def test_an_edit_is_a_trade_unless_it_is_to_cash_or_called_a_deposit(client, added, own, tile):
+    page = page_of(client, rows=[*ROWS, added], original=ORIGINAL, **own)
+    assert words(with_class(page, "tile")[0]) == f"Capital{tile}"
+    table = next(each for each in nodes(card_titled(page, "Compare")) if "columns" in each)
+    assert [each["label"] for each in table["columns"][1:]] == ["Original", "Edited", "Difference"]
+    assert table["rows"][0][:3] == ["Capital", "$10,000", tile[:7]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"ticker": "AX1", "value": "70%"}, {"ticker": "SIMX", "value": "10%"}],
+        [{"ticker": "AX1", "value": "40 shares"}, {"ticker": "SIMX", "value": "2 shares"}],
+        [
+            {"ticker": "AX1", "value": 900, "unit": "CAD"},
+            {"ticker": "BX1", "value": -800, "unit": "CAD"},
+        ],
+    ],
+)
+def test_applying_the_hedge_leaves_no_beta_whatever_the_amounts_are_in(client, rows):
+    before = page_of(client, rows=rows)
+    state = next(each["state"] for each in nodes(before) if "state" in each)
+    button = next(each for each in nodes(before) if each.get("data-action") == "edit-book")
+    after = page_of(client, original={"rows": rows, **state}, **json.loads(button["data-changes"]))
+    assert "forecast beta is 0.00" in words(with_class(after, "headline"))
+    capitals = {words(with_class(each, "tile")[0]["children"][1]) for each in (before, after)}
+    assert len(capitals) == 1
+    assert not alerts(after)
+
+
+@pytest.mark.parametrize(
+    ("part", "title"),
+    [
+        ("holdings", "Each holding"),
+        ("risk", "Risk by holding"),
+        ("history", "Loadings over"),
+        ("clone", "Could cheap"),
+    ],
+)
+def test_the_depths_are_drawn_only_when_opened(client, part, title):
+    assert card_titled(page_of(client, f"open={part}"), title)
+    assert not [n for n in with_class(page_of(client), "card") if words(n).startswith(title)]
+
+
+def test_nothing_of_a_comparison_or_a_download_reaches_the_disk_or_the_log(
+    data_folder, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("LOADSTONE_CACHE", str(tmp_path))
+    caplog.set_level("DEBUG")
+    client = create_app(Store.to_read(data_folder)).server.test_client()
+    stored = {path: path.stat().st_mtime_ns for path in data_folder.rglob("*")}
+    rows = [*ROWS, {"ticker": "QZQZ", "value": 1}]
+    own = {"rows": rows, "capital": "7654321", "compared": [{"name": "Mrs Zq", "rows": rows}]}
+    reply = draw(client, "/portfolio?open=risk", own)
+    assert "Mrs Zq" in words(card_titled(reply["page"], "Compare"))
+    assert not [n for n in nodes(reply) if "7654321" in str(n.get("href"))]
+    for name in ("portfolio.html", "portfolio.xlsx", "compare.xlsx", "compare.html"):
+        button = {"download": name}
+        request = {
+            "output": "portfolio-download.data",
+            "outputs": {"id": "portfolio-download", "property": "data"},
+            "inputs": [[{"id": button, "property": "n_clicks", "value": 1}]],
+            "changedPropIds": [f"{json.dumps(button, separators=(',', ':'))}.n_clicks"],
+            "state": [
+                {"id": "holdings", "property": "data", "value": {"/portfolio": own}},
+                {"id": "context", "property": "data", "value": reply["context"]["data"]},
+            ],
+        }
+        sent = client.post(CALLBACKS, json=request).json["response"]["portfolio-download"]["data"]
+        assert sent["filename"] == f"loadstone-{name}"
+    assert b"$7,654,321" in base64.b64decode(sent["content"])
+    draw(client, "/alpha")
+    kept = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"Alpha Screen" in kept
+    for secret in (b"QZQZ", b"Mrs Zq", b"7654321", b"7,654,321"):
+        assert secret not in kept + caplog.text.encode()
+    assert stored == {path: path.stat().st_mtime_ns for path in data_folder.rglob("*")}
