@@ -54,7 +54,9 @@
   matchMedia("print").addEventListener("change", () => document.querySelectorAll(".chart").forEach(fit));
 
   function follow({ points: [{ data, customdata }] }) {
-    if (customdata !== undefined) loadstone.go(loadstone.fill(data.meta, customdata));
+    if (customdata) loadstone.go(loadstone.fill(data.meta, customdata));
+    // A map of tiles would otherwise zoom in as well.
+    return !customdata;
   }
 
   function Chart({ figure, description }) {
@@ -63,7 +65,7 @@
       if (element.clientWidth < NARROW) for (const name in narrow) Object.assign(layout[name], narrow[name]);
       const isNew = !element.layout;
       Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
-      if (isNew) element.on("plotly_click", follow);
+      if (isNew) element.on(data[0]?.type === "treemap" ? "plotly_treemapclick" : "plotly_click", follow);
     }, figure);
     useEffect(() => {
       const element = ref.current;
@@ -79,7 +81,9 @@
   function Table({ columns, rows, links }) {
     const cell = (text, position) =>
       h("td", { key: position, className: columns[position].kind }, !position && links[text] ? h("a", { href: links[text] }, text) : text);
-    const header = columns.map(({ label, kind, explanation }, key) => h("th", { key, className: kind, title: explanation }, label));
+    const header = columns.map(({ label, kind, explanation }, key) =>
+      h("th", { key, className: kind }, explanation ? h("button", { className: "term", "data-meaning": explanation }, label) : label),
+    );
     const body = rows.map((row, key) => h("tr", { key }, row.map(cell)));
     return h("div", { className: "table", tabIndex: 0 }, h("table", null, h("thead", null, h("tr", null, header)), h("tbody", null, body)));
   }

@@ -73,6 +73,13 @@
       localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
     },
     print: () => print(),
+    search: () => document.getElementById("search").focus(),
+    tour(button) {
+      document.cookie = `loadstone-tour=${button.dataset.wanted}; path=/; samesite=strict`;
+      Object.assign(button, { textContent: "One moment…", disabled: true });
+      // The two have neither stocks nor dates in common.
+      location.assign("/");
+    },
     fetch: ({ dataset: { tickers } }) => fetchTickers(tickers.split(" ")),
     async "copy-link"(button) {
       await navigator.clipboard?.writeText(location.href);

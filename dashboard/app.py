@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -28,16 +28,20 @@ class _Dash(Dash):
 
 
 def create_app(
-    *stores: Store, hosts: Iterable[str] = (), fetch: fetching.Fetch | None = None
+    *stores: Store,
+    hosts: Iterable[str] = (),
+    fetch: fetching.Fetch | None = None,
+    tour: Callable[[], Store] | None = None,
 ) -> Dash:
     """A dashboard on the first of ``stores`` that has data. It never writes to any of them.
 
     It answers to the names in ``hosts``, besides those of `dashboard.callers`. With
-    ``fetch``, its pages offer to fetch the tickers that the data lacks.
+    ``fetch``, its pages offer to fetch the tickers that the data lacks. With ``tour``, a
+    stand-in's banner offers the store that it builds.
     """
     # Our matrices are small, and the cores are better spent on other requests.
     threadpool_limits(1)
-    library = Library(stores)
+    library = Library(stores, tour)
     server = Flask("loadstone", static_folder=None)
     callers.register(server, hosts)
     app = _Dash(

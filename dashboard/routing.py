@@ -19,12 +19,14 @@ from dash import (
 )
 
 from dashboard import shell
-from dashboard.components.controls import control_bar
+from dashboard.components.control_bar import control_bar, corrections
 from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import explained, message
+from dashboard.glossary import with_terms
 from dashboard.library import Library
 from dashboard.pages import data, page_at
-from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, View
+from dashboard.usable import within_reach
+from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, Page, View
 from dashboard.view_cache import ViewCache, as_json, revision
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import PENDING, risk_state
@@ -58,15 +60,16 @@ def register(app: Dash, library: Library) -> None:
         except LoadstoneError as error:
             return _refusal("No data to show", error), None, None
         context = view.context | {"revision": _revision(view.dataset, view.path)}
-        page = page_at(view.path)
-        controls = [*(control_bar(view, page) if page else ()), shell.data_dates(view)]
+        dates, page = shell.data_dates(view), page_at(view.path)
+        if page is None:
+            return _refusal("Page not found", "There is no page at this address."), dates, context
         if len(query) > _LONGEST_ADDRESS:
-            return (
-                _refusal("This view cannot be shown", "The address is too long."),
-                controls,
-                context,
-            )
-        return _page(view, cache), controls, context
+            return _refusal("This view cannot be shown", "The address is too long."), dates, context
+        used, reasons = within_reach(view, page)
+        drawn, controls = _page(used, page, cache), [*control_bar(view, used, page), dates]
+        if said := corrections(used, page, reasons):
+            drawn = [message(said), *drawn]
+        return drawn, controls, context | used.context
 
     @app.callback(
         Output({"section": MATCH, "part": "body"}, "children"),
@@ -80,7 +83,7 @@ def register(app: Dash, library: Library) -> None:
             page = page_at(view.path)
             if page is None or name not in page.sections:
                 return None
-            return cache.get(view, name, page.sections[name])
+            return cache.get(view, name, lambda view: with_terms(page.sections[name](view)))
 
         return explained(section, "Not available", span=12)
 
@@ -127,14 +130,11 @@ def _revision(dataset: Dataset, path: str) -> str:
     return revision(dataset) + (data.attempt_mark(dataset) if page_at(path) is data.PAGE else "")
 
 
-def _page(view: View, cache: ViewCache) -> Content:
-    page = page_at(view.path)
-    if page is None:
-        return _refusal("Page not found", "There is no page at this address.")
+def _page(view: View, page: Page, cache: ViewCache) -> Content:
     try:
         if view.own or not page.is_cached:
-            return orjson.loads(as_json(page.render(view)))
-        return cache.get(view, "page", page.render)
+            return orjson.loads(as_json(with_terms(page.render(view))))
+        return cache.get(view, "page", lambda view: with_terms(page.render(view)))
     except LoadstoneError as error:
         return _refusal("This view cannot be shown", error, page.path, fetch_remedy(view, error))
     except Exception as error:

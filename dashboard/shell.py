@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from dash import dcc, html
 
-from dashboard.components.layout import attributes, message
+from dashboard.components.layout import action, attributes, message
 from dashboard.library import Library
 from dashboard.pages import PAGES
 from dashboard.view import CONTEXT, HOLDINGS, SETTINGS, UPLOAD, Content, View
@@ -34,6 +34,7 @@ _INDEX = """<!DOCTYPE html>
 <aside id="fetching" class="message no-print" aria-label="Fetching" aria-live="polite" hidden>
   <p></p><progress aria-label="Fetching"></progress><button class="button">Close</button>
 </aside>
+<p id="meaning" popover role="status"></p>
 <noscript>Loadstone needs JavaScript. Its numbers are also at /api/v1/table.csv.</noscript>
 <script src="PLOTLY"></script>
 {%config%}{%scripts%}{%renderer%}
@@ -42,10 +43,7 @@ _INDEX = """<!DOCTYPE html>
 
 
 def index_page(may_fetch: bool) -> str:
-    links = (
-        f'<a href="{page.path}" class="{"core" if page.is_core else "more"}">{page.title}</a>'
-        for page in PAGES
-    )
+    links = (f'<a href="{page.path}" class="{page.rank}">{page.title}</a>' for page in PAGES)
     plotly = f"/_dash-component-suites/plotly/package_data/plotly.min.js?v={version('plotly')}"
     page = _INDEX.replace("SETTINGS", " ".join(SETTINGS))
     page = page.replace("MAY_FETCH", str(may_fetch).lower())
@@ -83,12 +81,21 @@ def first_download(library: Library, dataset: Dataset) -> Activity | None:
     return read_activity(library.stores[0].folder) if library.is_standing_in(dataset) else None
 
 
+def _demo_banner(library: Library, dataset: Dataset) -> Content:
+    source = dataset.manifest.source
+    is_touring = dataset.store not in library.stores
+    if is_touring or (library.can_tour and library.is_standing_in(dataset) and source == "sample"):
+        label = "Back to the sample" if is_touring else "Take the full-size tour"
+        button = action(label, "tour", wanted="" if is_touring else "1")
+        return message(DEMO_NOTICES[source], button, kind="banner demo")
+    hint = " For a full-size tour, run `loadstone demo --simulated`." * (source == "sample")
+    return message(DEMO_NOTICES[source] + hint, kind="banner demo")
+
+
 def banners(library: Library, dataset: Dataset) -> list[Content]:
     manifest, shown = dataset.manifest, []
     if manifest.is_demo:
-        tour = " For a full-size tour, run `loadstone demo --simulated`."
-        notice = DEMO_NOTICES[manifest.source] + (tour if manifest.source == "sample" else "")
-        shown.append(message(notice, kind="banner demo"))
+        shown.append(_demo_banner(library, dataset))
     if activity := first_download(library, dataset):
         if activity.state == "failed":
             retry = "Run `loadstone refresh` to try again now."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qs, quote, urlencode
 
 from dash import Dash
@@ -65,10 +65,11 @@ class View:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.among(self._carried)
+        return Settings.among(self.carried)
 
     @cached_property
-    def _carried(self) -> dict[str, str]:
+    def carried(self) -> dict[str, str]:
+        """The settings in the address, which go with every link."""
         return {name: self.get(name) for name in SETTINGS if name in self.params}
 
     def get(self, name: str, default: str = "") -> str:
@@ -95,7 +96,7 @@ class View:
 
     def link(self, path: str, /, **params: str | Sequence[str]) -> str:
         """Another address under the same settings."""
-        query = urlencode({**self._carried, **params}, doseq=True)
+        query = urlencode({**self.carried, **params}, doseq=True)
         return f"{path}?{query}" if query else path
 
     def here(self, **changes: str | Sequence[str]) -> str:
@@ -128,8 +129,8 @@ class Page:
     path: str
     title: str
     render: Callable[[View], Content]
-    is_core: bool = False
-    """The four core views lead the navigation."""
+    rank: Literal["core", "yours", "more"] = "more"
+    """The four views of the index lead the navigation, and what the visitor brings comes next."""
     takes_argument: bool = False
     """Whether the path may go on, as in ``/stock/NVDA``."""
     is_cached: bool = True
@@ -137,6 +138,10 @@ class Page:
     """Those that the control bar offers."""
     suits_model: bool = False
     """Whether it chooses the model that suits its subject, where the address names none."""
+    needs: Callable | None = Market.table
+    """The question without which it has nothing to show, and which its settings must suit."""
+    ends: Callable[[Dataset], Mapping[str, str]] | None = None
+    """The labels of the endings that it offers, if those are not the factors' months."""
     sections: Mapping[str, Callable[[View], Content]] = field(default_factory=dict)
     """Slow parts, which follow the page where it calls `later` with their name."""
     register: Callable[[Dash, Library], None] | None = None

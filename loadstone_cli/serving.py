@@ -86,7 +86,8 @@ def _server(host: str, *stores: Store, may_fetch: bool = False) -> "Flask":
     from dashboard.app import create_app
 
     fetch = partial(fetching.fetch_tickers, stores[0].folder) if may_fetch else None
-    return create_app(*stores, hosts=[host], fetch=fetch).server
+    tour = partial(_demo_store, "simulated") if stores[1:] else None
+    return create_app(*stores, hosts=[host], fetch=fetch, tour=tour).server
 
 
 def _demo_store(source: str) -> Store:

@@ -6,14 +6,8 @@ import pandas as pd
 from dash import dcc, html
 
 from dashboard.components.layout import attributes
-from dashboard.view import Content, Page, View, question_of
-from loadstone.data.dataset import Dataset
-from loadstone.data.estimated import can_estimate
-from loadstone.data.factor_tables import usable_models
-from loadstone.data.membership import usual_universe
-from loadstone.data.settings import MIN_MONTHS, TODAY, Settings
-from loadstone.errors import LoadstoneError
-from loadstone.market import Market
+from dashboard.view import Content, View, question_of
+from loadstone.data.settings import Settings
 from loadstone.store.market_data import FORMER, MEMBER
 
 _WINDOWS = (6, 12, 24, 36, 60, 120, 240)
@@ -133,33 +127,3 @@ def ticker_labels(view: View, funds_first: bool = False) -> dict[str, str]:
 
 def window_labels(settings: Settings) -> dict[str, str]:
     return {str(n): f"{n} months" for n in _WINDOWS if n >= settings.sampling.least_months}
-
-
-def _ends(dataset: Dataset, settings: Settings) -> dict[str, str]:
-    months, last = dataset.member_months[MIN_MONTHS - 1 :], dataset.latest_month
-    published = month_labels(months[months <= last], f"Published ({last})")
-    if not can_estimate(dataset, settings.factor_model):
-        return published
-    later = {str(month): f"{month}, estimated" for month in months[months > last][::-1]}
-    return {TODAY: "Today, estimated", **later, **published}
-
-
-def control_bar(view: View, page: Page) -> list[Content]:
-    dataset = view.dataset
-    try:
-        settings = view.settings
-        ends = _ends(dataset, settings)
-    except LoadstoneError:
-        settings = Settings()
-        ends = _ends(dataset, settings)
-    models = {name: each.label for name, each in usable_models(dataset).items()}
-    suited = {"": "Best suited"} if page.suits_model else {}
-    labels = {"model": suited | models, "months": window_labels(settings), "end": ends}
-    usual = {
-        "model": next(iter(suited), None),
-        "errors": settings.sampling.errors,
-        "universe": usual_universe(dataset, settings.end_month),
-    }
-    return [
-        pick(view, Market.table, name, labels.get(name), usual.get(name)) for name in page.settings
-    ]

@@ -11,9 +11,11 @@ from loadstone.display.measures import show
 from loadstone.errors import LoadstoneError
 
 
-def opening(title: str, headline: str, *aside: Content) -> html.Header:
-    """Every page opens with its answer."""
-    words = html.Div([html.H1(title), html.P(_with_commands(headline), className="headline")])
+def opening(title: str, headline: str, *aside: Content, welcome: str = "") -> html.Header:
+    """Every page opens with its answer, and the front page first says what this is."""
+    first = [html.P(welcome, className="welcome")] if welcome else []
+    answer = html.P(_with_commands(headline), className="headline")
+    words = html.Div([html.H1(title), *first, answer])
     return html.Header([words, html.Div(aside, className="actions")], className="opening")
 
 
@@ -86,9 +88,9 @@ def explained(build: Callable[[], Content], title: str | None = None, span: int 
         return card(title, message(error), span=span) if title else message(error)
 
 
-def later(name: str, view: View) -> html.Div:
+def later(name: str, view: View, span: int = 12) -> html.Div:
     """A place for one of the page's slow `sections`."""
-    waiting = html.Div("Working it out…", className="card span-12 waiting", role="status")
+    waiting = html.Div("Working it out…", className=f"card span-{span} waiting", role="status")
     return html.Div(
         [
             dcc.Store(id={"section": name, "part": "context"}, data=view.context),

@@ -126,7 +126,7 @@ def _hindsight(screen: AlphaScreen) -> Content:
     alphas = {
         "Today's members": found.alpha_annual_current_members,
         "Since each joined": found.alpha_annual_since_joining,
-        "Members of the time": found.alpha_annual_point_in_time,
+        "In the index then": found.alpha_annual_point_in_time,
         f"{found.equal_weight_fund} (the fund)": found.alpha_annual_equal_weight_fund,
     }
     return bars(
@@ -170,4 +170,4 @@ def _against_capm(view: View, screen: AlphaScreen) -> list[Content]:
     ]
 
 
-PAGE = Page("/alpha", "Alpha Screen", render, is_core=True)
+PAGE = Page("/alpha", "Alpha Screen", render, rank="core")

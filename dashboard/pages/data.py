@@ -134,4 +134,4 @@ def _rows(view: View, name: str, rows: pd.DataFrame, empty: str, is_stocks: bool
 
 
 # Ages change by the day, and the last attempt by the second.
-PAGE = Page("/data", "Data", render, is_cached=False, settings=())
+PAGE = Page("/data", "Data", render, is_cached=False, settings=(), needs=None)

@@ -4,13 +4,13 @@ import pandas as pd
 from dash import html
 
 from dashboard.components.controls import pick, pick_many, pick_one, switch, ticker_labels, toolbar
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
     card,
     cards,
     downloads,
     explained,
     formula,
-    heading,
     later,
     opening,
     small,
@@ -27,7 +27,6 @@ from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION
 
-_ESTIMATES = "How good are the estimated factors?"
 _SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² on other pages."
 
 
@@ -67,15 +66,39 @@ def render(view: View) -> Content:
             card("Correlations", correlation_map(answer.correlations))
             if len(colours) > 1
             else None,
-            heading("Does a loading pay?", "sorts"),
-            _sorts(view),
-            explained(lambda: _premia(view), "Fama-MacBeth premia", span=12),
-            heading("Which beta forecasts best?", "forecasts"),
-            later("forecasts", view),
-            _estimates_on_request(view),
-            heading("Taking one thing out of another"),
-            _residualized(view),
-            _overlap(view),
+            folded(
+                view,
+                "sorts",
+                "Does a loading pay?",
+                "Stocks sorted on beta, size or anything else, and what each group earned next.",
+                lambda: [
+                    _sorts(view),
+                    explained(lambda: _premia(view), "Fama-MacBeth premia", span=12),
+                ],
+                ("sort", "groups", "weights"),
+            ),
+            folded(
+                view,
+                "forecasts",
+                "Which beta forecasts best?",
+                "Eight ways to estimate beta, scored against the year that followed.",
+                lambda: later("forecasts", view),
+            ),
+            folded(
+                view,
+                "estimates",
+                "How good are the estimated factors?",
+                "Past estimates, against what French later published. It takes a few seconds.",
+                lambda: later("estimates", view),
+            ),
+            folded(
+                view,
+                "residuals",
+                "Take one thing out of another",
+                "What is left of a stock, fund or factor without the others, and how they overlap.",
+                lambda: [_residualized(view), _overlap(view)],
+                ("series", "on", "order", "explain"),
+            ),
         ),
     ]
 
@@ -166,23 +189,11 @@ def _start(view: View) -> str | None:
     return "first" if view.get("span") == "all" else None
 
 
-def _estimates_on_request(view: View) -> Content:
-    if view.get("estimates"):
-        return later("estimates", view)
-    link = html.A(
-        "Test past estimates", href=f"{view.here(estimates='1')}#forecasts", className="button"
-    )
-    reading = "With a later ending than French's last month, his factors are estimated."
-    return card(
-        _ESTIMATES, reading=f"{reading} The test takes a few seconds.", actions=[link], span=12
-    )
-
-
 def _estimates(view: View) -> Content:
     answer = view.ask(Market.backtest_factors)
     tables = [table(each, measures=answer.measures) for each in answer.tables().values()]
     return card(
-        _ESTIMATES,
+        "Three months estimated at a time",
         html.Div(tables, className="halves"),
         small(answer.readings["sample"]),
         reading=answer.headline,
@@ -269,4 +280,5 @@ PAGE = Page(
     render,
     sections={"forecasts": _forecasts, "estimates": _estimates},
     settings=[name for name in SETTINGS if name in Fit.model_fields],
+    needs=Market.factors,
 )

@@ -1,7 +1,18 @@
 """Industry Explorer: any mix of sectors and sub-industries on one loading."""
 
+from typing import Any
+
 from dashboard.components.controls import pick_many, switch, toolbar
-from dashboard.components.layout import action, card, cards, downloads, formula, later, opening
+from dashboard.components.layout import (
+    action,
+    card,
+    cards,
+    downloads,
+    formula,
+    later,
+    message,
+    opening,
+)
 from dashboard.components.tables import grid
 from dashboard.view import Content, Page, View, settings_of
 from loadstone.data.caps import monthly_caps
@@ -9,12 +20,15 @@ from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.figures.distributions import group_bars
 from loadstone.display.measures import measure
 from loadstone.market import Market
+from loadstone.readers.wording import first_few
 
 
 def render(view: View) -> Content:
     model, stocks = view.settings.factor_model, view.ask(Market.table, errors=None).stocks
     factors = {name: measure(name).label for name in model.loadings} | {"alpha": "Alpha"}
-    stated, chosen = _stated(view), view.all("group")
+    stated = _stated(view)
+    chosen = stated["group"]
+    absent = [each[:60] for each in view.all("group") if each not in chosen]
     can_weigh = "weights" not in stated and monthly_caps(view.dataset).size
     answer = view.ask(Market.industries, **stated)
     column = answer.about["factor"]
@@ -45,6 +59,7 @@ def render(view: View) -> Content:
     share = action("Copy link", "copy-link")
     return [
         opening("Industry Explorer", answer.headline, share, formula(view, "loadings")),
+        message(f"In this view, no stock is in {first_few(absent, 5)}.") if absent else None,
         cards(
             card(f"{title} by group", controls, plot, reading=reading, span=12),
             later("trends", view),
@@ -82,12 +97,19 @@ def render(view: View) -> Content:
     ]
 
 
-def _stated(view: View) -> dict[str, str]:
-    """The address may have kept a loading from another model, or weights that alpha refuses."""
+def _stated(view: View) -> dict[str, Any]:
+    """The address may have kept a loading of another model, or a group of another date."""
     factor = view.get("factor", "beta")
     is_gone = factor in FACTOR_LABELS and factor not in view.settings.factor_model.loadings
     weights = {"weights": "equal"} if factor.startswith("alpha") else {}
-    return {"factor": "beta" if is_gone else factor} | weights
+    groups = view.all("group")
+    if groups:
+        every = view.ask(
+            Market.industries, **dict.fromkeys(("factor", "group", "weights")), level="industry"
+        )
+        known = {name.casefold() for name in (*every.groups.index, *every.members["sector"])}
+        groups = [each for each in groups if each.strip().casefold() in known]
+    return {"factor": "beta" if is_gone else factor, "group": groups} | weights
 
 
 def _trends(view: View) -> Content:
@@ -108,7 +130,7 @@ PAGE = Page(
     "/industries",
     "Industries",
     render,
-    is_core=True,
+    rank="core",
     settings=settings_of(Market.industries),
     sections={"trends": _trends},
 )

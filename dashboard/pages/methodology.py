@@ -87,7 +87,7 @@ def _universe(view: View, answer: Loadings) -> Content:
         f"{len(answer.stocks) + len(excluded):,} stocks. The window is the last {about['months']} "
         f"months to {about['end']} that prices and factors share, and a stock needs "
         f"{view.settings.min_obs} returns in it. A past end month uses no later prices, and by "
-        "default the members of that time."
+        "default the companies that were in the index then."
     )
     left_out = listed if len(excluded) else html.P("None is left out.")
     return card("Universe and window", chosen, left_out, anchor="universe")

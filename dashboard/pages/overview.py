@@ -1,9 +1,13 @@
 """Market Overview: how the index's stocks load on the factors."""
 
+import re
+
 from dash import html
 
-from dashboard.components.controls import pick_many, toolbar
+from dashboard.components.controls import pick_many, pick_one, toolbar
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
+    action,
     capm_beside,
     card,
     cards,
@@ -13,7 +17,6 @@ from dashboard.components.layout import (
     jump,
     later,
     listed,
-    message,
     opening,
     small,
     tile,
@@ -22,9 +25,11 @@ from dashboard.components.layout import (
 from dashboard.components.tables import grid
 from dashboard.pages.changes import strip
 from dashboard.view import Content, Page, View
+from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.conditions import describe
 from loadstone.display.figures.distributions import histogram
 from loadstone.display.figures.scatters import dots, scatter, straight_line
+from loadstone.display.figures.tiles import index_map
 from loadstone.display.measures import measure, show
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
@@ -32,6 +37,10 @@ from loadstone.palette import GREY
 from loadstone.research import Summary
 
 _TILT = 0.3
+_WELCOME = (
+    "Loadstone shows what moves each large US stock, such as the market or company size, and "
+    "whether the rest of its return is more than luck."
+)
 
 
 def render(view: View) -> Content:
@@ -45,35 +54,61 @@ def render(view: View) -> Content:
         )
         for name in [*model.loadings, "alpha_annual"]
     ]
-    sectors = card(
-        "Sectors",
-        grid(
-            view,
-            "sectors",
-            whole.sectors.loc[:, _wanted(view, whole.sectors)],
-            view.stock_lists("sector="),
-        ),
-        reading=f"Means over each sector's stocks. {whole.readings['hindsight']}",
-        span=12,
-    )
     return [
         opening(
             "Market Overview",
             whole.headline,
+            action("Look up a stock", "search", "primary"),
+            html.A("Check your portfolio", href=view.link("/portfolio"), className="button"),
             jump(view, "changes", "What changed") if view.dataset.has_daily_prices else None,
-            jump(view, "stocks", "Screen the stocks"),
-            formula(view, "loadings"),
+            jump(view, "stocks", "Screen"),
+            welcome=_WELCOME,
         ),
-        *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
         cards(
             *histograms,
             _fit_card(view, whole),
-            later("changes", view),
-            sectors,
+            _map(view, whole),
+            later("changes", view, span=6) if view.dataset.has_daily_prices else None,
             _stocks_card(view, whole),
+            folded(
+                view,
+                "sectors",
+                "Sectors",
+                "The mean of every estimate in each sector.",
+                lambda: _sectors(view, whole),
+            ),
         ),
     ]
+
+
+def _map(view: View, whole: Summary) -> Content:
+    if whole.index_shares.empty:
+        return None
+    labels = {name: measure(name).label for name in whole.medians.index}
+    name = view.get("colour") if view.get("colour") in labels else "beta"
+    reading = (
+        "A tile's size is the company's market value. Red is above "
+        f"{measure(name).reference:g}, and blue is below."
+    )
+    if n_missing := whole.n_stocks - len(whole.index_shares):
+        reading += f" The data has no market value for {n_missing:,} more."
+    return card(
+        "The index, by company size",
+        index_map(whole.stocks, whole.index_shares, name, view.stock_links),
+        reading=reading,
+        actions=[pick_one(view, "colour", "Colour by", labels, "beta")],
+    )
+
+
+def _sectors(view: View, whole: Summary) -> Content:
+    rows = whole.sectors.loc[:, _wanted(view, whole.sectors)]
+    return card(
+        "Means by sector",
+        grid(view, "sector-grid", rows, view.stock_lists("sector=")),
+        reading=whole.readings["hindsight"],
+        span=12,
+    )
 
 
 def _wanted(view: View, columns: Content) -> list[str]:
@@ -119,7 +154,7 @@ def _hindsight_tile(whole: Summary) -> Content:
         whole.readings["coverage"],
     )
     then = show("alpha_annual", whole.alpha_annual_point_in_time)
-    return tile("Average alpha, members of the time", then, details)
+    return tile("Average alpha, without hindsight", then, details)
 
 
 def _fit_card(view: View, whole: Summary) -> Content:
@@ -139,10 +174,15 @@ def _stocks_card(view: View, whole: Summary) -> Content:
     columns += ["r2", "r2_capm", "industry", "beta_blume", "beta_vasicek"]
     columns += ["n_obs", "joined", "flag"]
 
+    # A condition on a loading waits in the address while the model lacks that loading.
+    idle = [each for each in view.all("where") if _loadings_in(each) - set(names)]
+    where = [each for each in view.all("where") if each not in idle]
+
     def screened() -> Content:
-        chosen = view.ask(Market.table)
-        rows = grid(view, "stock-grid", chosen.stocks[_wanted(view, columns)], view.stock_links)
-        return html.Div([small(chosen.headline), rows])
+        chosen = view.ask(Market.table, where=where)
+        waiting = f" This model has nothing for: {describe(';'.join(idle))}." if idle else ""
+        rows = grid(view, "stock-grid", chosen.stocks[_wanted(view, columns)], view.stock_links, 10)
+        return html.Div([small(chosen.headline + waiting), rows])
 
     screens = pick_many(
         view, "where", "Show only", _screens(view, whole), "Low beta, value, a sector…"
@@ -154,9 +194,15 @@ def _stocks_card(view: View, whole: Summary) -> Content:
         reading="The forecast beta comes from recent daily returns, so it can be far from betas "
         "over the window. Its median is "
         f"{show('beta', whole.spread.at['beta_forecast', 'median'])}.",
-        actions=downloads(view, Market.table),
+        actions=[*downloads(view, Market.table, where=where), formula(view, "loadings")],
         span=12,
         anchor="stocks",
+    )
+
+
+def _loadings_in(conditions: str) -> set[str]:
+    return set(re.findall(r"(?:^|;)\s*([a-z]+)(?:_se|_t)?\s*[<>=!]", conditions)) & set(
+        FACTOR_LABELS
     )
 
 
@@ -175,4 +221,4 @@ def _screens(view: View, whole: Summary) -> dict[str, str]:
         return screens
 
 
-PAGE = Page("/", "Overview", render, is_core=True, sections={"changes": strip})
+PAGE = Page("/", "Overview", render, rank="core", sections={"changes": strip})

@@ -3,14 +3,21 @@
 import pandas as pd
 from dash import html
 
-from dashboard.components.controls import pick_one, ticker_labels, toolbar
+from dashboard.components.controls import (
+    month_labels,
+    pick,
+    pick_one,
+    ticker_labels,
+    toolbar,
+    window_labels,
+)
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
     card,
     cards,
     downloads,
     explained,
     formula,
-    heading,
     message,
     notes,
     opening,
@@ -18,14 +25,15 @@ from dashboard.components.layout import (
 )
 from dashboard.components.tables import table
 from dashboard.view import Content, Page, View, settings_of
-from loadstone.data.risk_forecasts import PENDING, READY, risk_state
+from loadstone.data.dataset import Dataset
+from loadstone.data.risk_forecasts import PENDING, READY, forecasts, risk_state
 from loadstone.data.risk_models import RISK_MODELS
+from loadstone.data.settings import Settings
 from loadstone.display.figures.bars import bars, correlation_map
 from loadstone.display.figures.base import axis, colour_of, rule
 from loadstone.display.figures.scree import scree_plot
 from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named, show
-from loadstone.errors import MissingDataError
 from loadstone.market import Market
 from loadstone.research import RiskOverview
 
@@ -64,20 +72,30 @@ def render(view: View) -> Content:
             card("Forecast correlations", correlation_map(answer.factor_correlations)),
             _paths(answer),
             macro,
-            heading("How good the models are"),
-            explained(lambda: _scoreboard(view), "Scoreboard", span=12),
-            _by_year(view),
-            _scree(answer),
-            card(
+            folded(
+                view,
+                "scoreboard",
+                "How good are the models?",
+                "Their past forecasts, scored against what happened.",
+                lambda: [_scoreboard(view), _by_year(view)],
+            ),
+            folded(
+                view,
+                "components",
                 "What the models miss",
-                table(
-                    answer.missed_components.replace({"risk_model": RISK_MODELS})[
-                        ["risk_model", "variance_share", "leading_industry", "leading_stocks"]
-                    ]
-                ),
-                reading=answer.readings["missed"],
+                "The patterns in which stocks move together, and those that no factor explains.",
+                lambda: _components(answer),
             ),
         ),
+    ]
+
+
+def _components(answer: RiskOverview) -> Content:
+    missed = answer.missed_components.replace({"risk_model": RISK_MODELS})
+    columns = ["risk_model", "variance_share", "leading_industry", "leading_stocks"]
+    return [
+        _scree(answer),
+        card("What is left over", table(missed[columns]), reading=answer.readings["missed"]),
     ]
 
 
@@ -98,7 +116,7 @@ def _macro(view: View) -> Content:
     shown = rows.drop(columns=["subject", "macro_r2"]) if view.get("ticker") else _by_sector(rows)
     return card(
         "Macro sensitivities",
-        toolbar(choice),
+        toolbar(choice, pick(view, Market.macro, "months", window_labels(Settings()))),
         table(shown, measures={**named(shown.columns), **MEASURES}),
         notes(answer.notes),
         reading=answer.headline,
@@ -132,10 +150,7 @@ def _scoreboard(view: View) -> Content:
 
 
 def _by_year(view: View) -> Content:
-    try:
-        answer = view.ask(Market.backtest_risk)
-    except MissingDataError:
-        return None
+    answer = view.ask(Market.backtest_risk)
     title, years = "The blend against plain skfolio, year by year", answer.years
     ratios = years[["active_loss_ratio", "total_loss_ratio"]].set_axis(
         pd.to_datetime(years.index + "-07")
@@ -170,4 +185,16 @@ def _scree(answer: RiskOverview) -> Content:
     )
 
 
-PAGE = Page("/risk", "Risk", render, settings=settings_of(Market.risk, Market.macro))
+def _ends(dataset: Dataset) -> dict[str, str]:
+    is_ready = risk_state(dataset).status == READY
+    return month_labels(forecasts(dataset).days[:-1].to_period("M"), "Latest") if is_ready else {}
+
+
+PAGE = Page(
+    "/risk",
+    "Risk",
+    render,
+    settings=settings_of(Market.risk),
+    needs=Market.risk,
+    ends=_ends,
+)

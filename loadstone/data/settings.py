@@ -59,8 +59,14 @@ class Months(Setting):
     @model_validator(mode="before")
     @classmethod
     def _is_long_enough(cls, given: dict[str, Any]) -> dict[str, Any]:
-        least = FREQUENCIES.get(str(given.get("frequency")).strip().lower(), MONTHLY).least_months
-        between(least, MAX_MONTHS).check("months", given.get("months", DEFAULT_MONTHS))
+        sampling = FREQUENCIES.get(str(given.get("frequency")).strip().lower(), MONTHLY)
+        least, months = sampling.least_months, str(given.get("months", DEFAULT_MONTHS))
+        if months in map(str, range(1, least)):
+            raise InvalidInputError(
+                f"With {sampling.name} returns, the window must be from {least} to {MAX_MONTHS} "
+                f"months long, not {months}."
+            )
+        between(least, MAX_MONTHS).check("months", months)
         return given
 
 
@@ -94,11 +100,12 @@ class Errors(Setting):
 
 class Universe(Setting):
     universe: Annotated[
-        str | None, one_of({"current": "Today's members", "then": "Members of the time"})
+        str | None, one_of({"current": "Today's members", "then": "In the index then"})
     ] = Field(
         default=None,
         title="Stocks",
-        description="Today's members, or those of the time, as a past view has by default.",
+        description="Today's members, or the companies that were in the index at the end month, "
+        "as a past view has by default.",
     )
 
 

@@ -40,7 +40,10 @@ class Visitor:
         raise AssertionError(f"{self.page.url} was never drawn: {self.problems}")
 
     def choose(self, label, *options):
-        self.page.locator(".field", has_text=label).first.locator("button.dash-dropdown").click()
+        field = self.page.locator(".field", has_text=label).first
+        if field.evaluate("field => Boolean(field.closest('details.more:not([open])'))"):
+            self.page.locator("details.more > summary").click()
+        field.locator("button.dash-dropdown").click()
         for option in options:
             if (search := self.page.locator(".dash-dropdown-search")).count():
                 search.fill(option)

@@ -32,7 +32,7 @@ def test_every_page_at_full_size(visit, full_size):
 def test_every_page_of_the_sample_on_a_phone_in_the_dark(visit, sample):
     visitor = visit(sample, viewport={"width": 390, "height": 800}, color_scheme="dark")
     for each, page in tour(visitor):
-        expect(page.locator(".banner.demo")).to_contain_text("loadstone demo --simulated")
+        expect(page.locator(".banner.demo")).to_contain_text("Sample data")
         assert page.locator(".message.error").count() == 0, each.path
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 390, each.path
 

@@ -12,9 +12,9 @@ from loadstone.display.export import render
 
 def test_the_section_opens_on_request_and_its_files_follow_the_controls(visit, small, tmp_path):
     page = visit(small).open("/stock/AX1")
-    section = page.locator("#cost-of-equity")
-    expect(section).not_to_contain_text("cost of equity is")
-    section.get_by_text("Work it out").click()
+    section = page.locator("#cost-of-equity + .card")
+    expect(section).to_have_count(0)
+    page.locator("#cost-of-equity").click()
     expect(section).to_contain_text("times a premium of 5.00%", timeout=20_000)
     expect(section).to_be_in_viewport()
 

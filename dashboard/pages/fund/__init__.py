@@ -91,5 +91,12 @@ def register(app: Dash, library: Library) -> None:
 
 
 PAGE = Page(
-    "/fund", "Fund", render, settings=settings_of(Market.fund), suits_model=True, register=register
+    "/fund",
+    "Fund",
+    render,
+    rank="yours",
+    settings=settings_of(Market.fund),
+    suits_model=True,
+    needs=Market.factors,
+    register=register,
 )

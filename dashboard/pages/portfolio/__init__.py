@@ -72,5 +72,11 @@ def _register(app: Dash, library: Library) -> None:
 
 
 PAGE = Page(
-    "/portfolio", "Portfolio", render, settings=settings_of(Market.portfolio), register=_register
+    "/portfolio",
+    "Portfolio",
+    render,
+    rank="yours",
+    settings=settings_of(Market.portfolio),
+    needs=Market.factors,
+    register=_register,
 )

@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 import pandas as pd
 from dash import html
 
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -65,9 +66,7 @@ def render(view: View) -> Content:
     return [
         opening(title, answer.headline, *actions),
         message(" ".join(said)) if (said := answer.said("ended", "source")) else None,
-        message(
-            f"Flagged in this window: {flag}. The price checks at the foot of the page say more."
-        )
+        message(f"Flagged in this window: {flag}. The price checks, under In depth, say more.")
         if flag
         else None,
         _tiles(view, answer),
@@ -75,8 +74,14 @@ def render(view: View) -> Content:
             *evidence.cards(view, answer),
             evidence.prices(asked, ticker),
             valuation.section(view, ticker),
-            *depth.cards(view, answer),
-            _events(answer.events),
+            folded(
+                asked,
+                "depth",
+                "In depth",
+                "Where its return came from, what else moves it, how to hedge it, and how far to "
+                "trust the fit.",
+                lambda: [*depth.cards(view, answer), _events(answer.events)],
+            ),
         ),
     ]
 
@@ -130,7 +135,6 @@ PAGE = Page(
     "/stock",
     "Deep Dive",
     render,
-    is_core=True,
+    rank="core",
     takes_argument=True,
-    sections={"stock-risk": lambda view: depth.risk_cards(view, ticker_of(view))},
 )

@@ -2,7 +2,7 @@
 
 from dash import html
 
-from dashboard.components.layout import card, explained, heading, later, small
+from dashboard.components.layout import card, explained, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.bars import split_bars
@@ -17,7 +17,6 @@ def cards(view: View, answer: Stock) -> list[Content]:
     total = show("return_split", answer.return_split.sum())
     inputs = view.download(Market.stock, "csv", ticker=answer.ticker, table="inputs")
     return [
-        heading("In depth"),
         card(
             "Where the return came from",
             split_bars("The window's return, by source", answer.return_split, "return_split"),
@@ -29,7 +28,8 @@ def cards(view: View, answer: Stock) -> list[Content]:
             reading=f"Shares that sum to its R² of {show('r2', answer.estimates['r2'])}, "
             "whatever the order of the factors.",
         ),
-        later("stock-risk", view),
+        explained(lambda: _exposures(view, answer.ticker), "Exposures from characteristics"),
+        explained(lambda: _macro(view, answer.ticker), "Macro sensitivities"),
         card(
             "How far to trust the fit",
             table(answer.diagnostics.drop(columns="statistic")),
@@ -42,13 +42,6 @@ def cards(view: View, answer: Stock) -> list[Content]:
             table(answer.hedges, {each: view.stock_link(each) for each in answer.hedges.index}),
             reading=answer.readings["hedges"],
         ),
-    ]
-
-
-def risk_cards(view: View, ticker: str) -> list[Content]:
-    return [
-        explained(lambda: _exposures(view, ticker), "Exposures from characteristics"),
-        explained(lambda: _macro(view, ticker), "Macro sensitivities"),
     ]
 
 

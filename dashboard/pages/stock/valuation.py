@@ -3,6 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import pick, pick_many, ticker_labels, toolbar, typed
+from dashboard.components.folds import folded
 from dashboard.components.layout import card, explained, formula, notes, small, tile, tiles
 from dashboard.components.tables import table
 from dashboard.view import Content, View, question_of
@@ -20,13 +21,12 @@ _AMOUNTS = ("debt", "cash", "equity")
 
 
 def section(view: View, ticker: str) -> Content:
-    if not view.get("cost"):
-        start = html.A(
-            "Work it out", href=f"{view.here(cost='open')}#{_ANCHOR}", className="button"
-        )
-        reading = "For a valuation: its beta on the benchmark, its peers' without their debt, and "
-        reading += "the return that shareholders would ask by CAPM."
-        return card(_TITLE, reading=reading, actions=[start], span=12, anchor=_ANCHOR)
+    about = "For a valuation: its beta, its peers' without their debt, and the return that "
+    about += "shareholders would ask."
+    return folded(view, _ANCHOR, _TITLE, about, lambda: _card(view, ticker))
+
+
+def _card(view: View, ticker: str) -> Content:
     files = [
         html.A(
             label,
@@ -36,14 +36,12 @@ def section(view: View, ticker: str) -> Content:
         )
         for kind, label in (("html", "One-page exhibit"), ("xlsx", "Excel, with formulas"))
     ]
-    close = html.A("Close", href=f"{view.here(cost=[])}#{_ANCHOR}", className="button quiet")
     return card(
-        _TITLE,
+        "By CAPM",
         *_controls(view),
         html.Div(explained(lambda: _result(view, ticker)), className="stack"),
-        actions=[*files, formula(view, _ANCHOR), close],
+        actions=[*files, formula(view, _ANCHOR)],
         span=12,
-        anchor=_ANCHOR,
     )
 
 
@@ -74,7 +72,7 @@ def _controls(view: View) -> list[Content]:
 def _result(view: View, ticker: str) -> Content:
     answer = view.ask(Market.cost_of_equity, ticker=ticker)
     costs, companies = answer.brief_tables().values()
-    links = {peer: view.link(f"/stock/{peer}", cost="open") for peer in answer.peers.index}
+    links = {peer: view.link(f"/stock/{peer}", open=_ANCHOR) for peer in answer.peers.index}
     plot: Content = answer.chart()
     beside = [table(costs, measures=answer.measures), *map(small, answer.said("range", "weak"))]
     return [

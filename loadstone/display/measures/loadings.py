@@ -153,7 +153,11 @@ MEASURES = {
         SIGNED_PERCENT,
         "The alpha of whoever was a member when each month began: no hindsight.",
     ),
-    "coverage": Measure("Coverage", PERCENT, "The share of the members of the time with returns."),
+    "coverage": Measure(
+        "Coverage",
+        PERCENT,
+        "The share of each month's index members that the data has returns for.",
+    ),
     "equal_weight_fund": Measure("Equal-weight fund", TEXT),
     "alpha_annual_equal_weight_fund": Measure("Alpha, equal-weight fund", SIGNED_PERCENT),
     "mean_r2_capm": Measure("Mean CAPM R²", PERCENT),
@@ -190,7 +194,7 @@ MEASURES = {
         "What French's monthly version of the factor earned a year, over the same months.",
     ),
     "factor_volatility": Measure("Volatility", PERCENT),
-    "sharpe": Measure("Sharpe ratio"),
+    "sharpe": Measure("Sharpe ratio", NUMBER, "The return over cash for each unit of volatility."),
     "max_drawdown": Measure("Worst drawdown", PERCENT),
     "premium_annual": Measure(
         "Premium a year", SIGNED_PERCENT, "What one unit of the loading earned across stocks."

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.settings import Settings
+from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import measure
 from loadstone.research.index import wording
@@ -30,6 +32,8 @@ class Summary(Answer, Survivorship, words=wording.summary):
     spread: pd.DataFrame = on_request()
     """Each estimate's median and outer tenths, and the share of stocks above its usual value."""
     stocks: pd.DataFrame = on_request()
+    index_shares: pd.Series = on_request()
+    """Each modelled stock's share of their market value, for those that have one."""
 
 
 @remembered
@@ -52,6 +56,8 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         {"n_stocks": by_sector.size(), **sectors[estimates], **hindsight.by_sector, **sectors},
         index=sectors.index,
     )
+    month = last_day(dataset, settings).to_period("M")
+    caps = monthly_caps(dataset).loc[month].reindex(stocks.index).dropna()
     return Summary(
         about=table.about,
         n_stocks=len(stocks),
@@ -69,4 +75,5 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         excluded=table.excluded,
         spread=spread.rename_axis("term"),
         stocks=stocks,
+        index_shares=caps / caps.sum(),
     )

@@ -113,15 +113,17 @@ def _hindsight(found: Survivorship) -> str:
             "membership to measure how much that flatters them."
         )
     caveat = ", and the missing ones flatter it" if found.coverage < _GOOD_COVERAGE else ""
-    fund = f", and {found.equal_weight_fund}, the fund that held them all, had "
+    fund = f", and {found.equal_weight_fund}, the fund that held them all, gave "
     fund = (fund + said("alpha_annual_equal_weight_fund")) * pd.notna(
         found.alpha_annual_equal_weight_fund
     )
     sectors = " No sector has such a figure, since the data lacks the sectors of those that left."
     return (
-        f"{today}, but they were picked with hindsight. The members of the time had "
-        f"{said('alpha_annual_point_in_time')} ({_share(found.coverage)} of them have returns"
-        f"{caveat}){fund}.{sectors * found.by_sector.empty}"
+        f"{today}, but they were picked with hindsight. Holding whichever companies were in the "
+        f"index each month gave {said('alpha_annual_point_in_time')} "
+        f"({_share(found.coverage)} of them have returns{caveat}){fund}."
+        + sectors
+        * found.by_sector.empty
     )
 
 

@@ -158,8 +158,8 @@ def test_a_past_sub_industry_shows_the_leavers_that_may_belong_to_it(reference_f
 def test_the_factors_page_names_the_stocks_that_it_used(data_folder):
     client = create_app(Store.to_read(data_folder)).server.test_client()
     for query, label, used in [
-        ("", "Members of the time", "the members of each month"),
-        ("?universe=current", "Today's members", "Monthly returns of today's members"),
+        ("?open=sorts", "In the index then", "the members of each month"),
+        ("?open=sorts&universe=current", "Today's members", "Monthly returns of today's members"),
     ]:
         reply = draw(client, f"/factors{query}")
         (control,) = (each for each in nodes(reply) if each.get("id") == {"param": "universe"})
