@@ -6,6 +6,7 @@ from dashboard.components.controls import switch
 from dashboard.components.layout import card, downloads, formula, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
+from loadstone.data.settings import TODAY
 from loadstone.display.measures import measure
 from loadstone.market import Market
 
@@ -21,7 +22,10 @@ def strip(view: View) -> Content:
     rank = shifts.groupby("loading").cumcount().to_numpy()
     leading = shifts.iloc[sorted(rank.argsort(kind="stable")[:_SHIFTS_SHOWN])]
     members = answer.member_changes
-    links = {ticker: view.stock_link(ticker) for ticker in (*shifts.index, *members.index)}
+    # A shift leads to the fit that shows it.
+    recent = {"frequency": "daily", "months": "12", "end": view.get("end", TODAY)}
+    links = {ticker: view.stock_link(ticker) for ticker in members.index}
+    links |= {ticker: view.link(f"/stock/{ticker}", **recent) for ticker in shifts.index}
     more = [
         table(sectors) if len(sectors) else None,
         small(answer.readings["moves"]),
@@ -36,7 +40,7 @@ def strip(view: View) -> Content:
     return card(
         "What changed",
         table(answer.factor_moves) if len(answer.factor_moves) else None,
-        table(leading.drop(columns=["name", "t"]), links) if len(leading) else None,
+        table(leading.drop(columns=["name", "t"]), links, loading="From daily returns") if len(leading) else None,
         small(" ".join(answer.said("members", "no_factors", "no_sectors", "no_forecasts"))),
         html.Details([html.Summary("Every sector, new member and shift"), *more]),
         reading=answer.headline,
