@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import loadstone
 from benchmarks.timing import median_seconds, ms, print_table, seconds
 
 
+@threadpool_limits.wrap(limits=1)
 def run(folder: Path) -> None:
     import statsmodels.api as sm
     from statsmodels.regression.rolling import RollingOLS

@@ -90,6 +90,7 @@ class Market:
     risk = _method(questions.RISK)
     exposures = _method(questions.EXPOSURES)
     macro = _method(questions.MACRO)
+    macro_screen = _method(questions.MACRO_SCREEN)
     backtest_beta = _method(questions.BACKTEST_BETA)
     backtest_factors = _method(questions.BACKTEST_FACTORS)
     backtest_risk = _method(questions.BACKTEST_RISK)

@@ -35,6 +35,7 @@ from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
 from loadstone.research.portfolio.compare import CompareOptions, compare
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
+from loadstone.research.risk.macro_screen import MacroScreenOptions, macro_screen
 from loadstone.research.risk.overview import risk_overview
 from loadstone.research.risk.scoreboard import risk_scoreboard
 from loadstone.research.stock.paths import HistoryOptions, history
@@ -118,6 +119,7 @@ OVERLAP = Question("overlap", OverlapOptions, overlap, "market hml wml --explain
 RISK = Question("risk", End, risk_overview, "--end 2020-03")
 EXPOSURES = Question("exposures", ExposureOptions, stock_exposures, "NVDA")
 MACRO = Question("macro", MacroOptions, macro_sensitivities, "XOM --months 120")
+MACRO_SCREEN = Question("macro-screen", MacroScreenOptions, macro_screen, "--on oil --months 120")
 BACKTEST_BETA = Question("backtest/beta", BacktestOptions, beta_backtest, "--end 2019-12")
 BACKTEST_FACTORS = Question("backtest/factors", EstimateOptions, estimate_backtest, "--model ff6")
 BACKTEST_RISK = Question("backtest/risk", End, risk_scoreboard, "--format csv")

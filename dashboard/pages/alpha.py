@@ -8,12 +8,11 @@ from dashboard.components.layout import card, cards, downloads, formula, opening
 from dashboard.components.tables import grid
 from dashboard.view import Content, Page, View
 from loadstone.display.figures.bars import bars, several_bars
-from loadstone.display.figures.base import rule
 from loadstone.display.figures.scatters import dots, scatter, straight_line
 from loadstone.display.figures.series import band
 from loadstone.display.measures import measure
 from loadstone.market import Market
-from loadstone.palette import BLUE, GREY, VERMILION
+from loadstone.palette import GREY, VERMILION
 from loadstone.research import AlphaScreen
 
 _RATES = {f"{rate:g}": f"{rate:.0%}" for rate in (0.01, 0.05, 0.1, 0.2)}
@@ -35,7 +34,11 @@ def render(view: View) -> Content:
         opening("Alpha Screen", screen.headline, controls, formula(view, "luck")),
         _tiles(screen),
         cards(
-            card("Alpha against its t-statistic", _volcano(view, screen), reading=said["testing"]),
+            card(
+                "Alpha against its t-statistic",
+                screen.chart(view.stock_links),
+                reading=said["testing"],
+            ),
             card(
                 "Ranked t-statistics against luck", _envelope(view, screen), reading=said["power"]
             ),
@@ -77,31 +80,6 @@ def _tiles(screen: AlphaScreen) -> Content:
             "A year, for the typical stock",
         ),
     )
-
-
-def _volcano(view: View, screen: AlphaScreen) -> Content:
-    stocks = screen.stocks
-    is_significant = stocks["significant"] & ~stocks["discovery"]
-    kinds = {
-        "Not significant": (~is_significant & ~stocks["discovery"], GREY),
-        "p < 0.05 alone": (is_significant, BLUE),
-        "Discovery": (stocks["discovery"], VERMILION),
-    }
-    traces, is_joiner = [], stocks["joined"].notna()
-    for label, (chosen, colour) in kinds.items():
-        for own, name, symbol in [
-            (stocks[chosen & ~is_joiner], label, "circle"),
-            (stocks[chosen & is_joiner], "", "diamond-open"),
-        ]:
-            x, y = own["alpha_t_screen"], own["alpha_annual"]
-            traces.append(dots(x, y, colour, name, view.stock_links, symbol=symbol))
-    reach = 1.08 * max(screen.t_needed, stocks["alpha_t_screen"].abs().max())
-    rules = [
-        rule("y", 0),
-        *(rule("x", side * screen.t_needed, "dot", VERMILION) for side in (-1, 1)),
-    ]
-    across = ("alpha_t", "Screening t (dotted: needed to pass; hollow: new member)")
-    return scatter(traces, across, ("alpha_annual", "Alpha a year"), rules, range=[-reach, reach])
 
 
 def _envelope(view: View, screen: AlphaScreen) -> Content:

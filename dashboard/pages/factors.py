@@ -20,9 +20,9 @@ from dashboard.view import SETTINGS, Content, Page, View
 from loadstone.data.caps import index_caps
 from loadstone.data.factors import FACTOR_LABELS, FACTORS
 from loadstone.data.settings import Fit
-from loadstone.display.figures.bars import bars, correlation_map
-from loadstone.display.figures.base import axis, colour_of
-from loadstone.display.figures.series import growth_axis, lines, over_time
+from loadstone.display.figures.bars import correlation_map
+from loadstone.display.figures.base import axis
+from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, GREY, VERMILION
@@ -32,12 +32,7 @@ _SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² 
 
 def render(view: View) -> Content:
     answer = view.ask(Market.factors)
-    colours = [colour_of(name) for name in view.settings.factor_model.loadings]
-    growth = over_time(
-        "Growth of a dollar in each factor",
-        lines(answer.growth, colours=colours),
-        growth_axis(answer.growth, "Growth of $1"),
-    )
+    colours = answer.colours
     falls = over_time(
         "Each factor's fall from its peak",
         lines(answer.drawdowns, colours=colours),
@@ -53,7 +48,7 @@ def render(view: View) -> Content:
         cards(
             card(
                 "Cumulative returns",
-                growth,
+                answer.chart(),
                 reading="The market is over cash; the others are long-short.",
             ),
             card("Drawdowns", falls, reading="How far each stood below its peak."),
@@ -156,19 +151,12 @@ def _premia(view: View) -> Content:
 
 def _forecasts(view: View) -> Content:
     answer = view.ask(Market.backtest_beta, universe=None)
-    rmse = answer.scores["rmse"]
     yearly = answer.by_year[answer.contenders]
     yearly = yearly.set_axis(pd.to_datetime(yearly.index, format="%Y"))
     return [
         card(
             "Typical miss (RMSE): shorter is better",
-            bars(
-                "Each estimator's RMSE",
-                rmse,
-                "rmse",
-                [BLUE if name == answer.contenders[0] else GREY for name in rmse.index],
-            ),
-            small(answer.readings["interval"]),
+            answer.chart(),
             reading=answer.headline,
             actions=downloads(view, Market.backtest_beta, universe=None),
         ),
@@ -215,17 +203,8 @@ def _residualized(view: View) -> Content:
 
     def result() -> Content:
         answer = view.ask(Market.residualize, **stated)
-        traces = lines(
-            answer.growth, {"original": answer.name, "residual": "What is left"}, [GREY, VERMILION]
-        )
-        plot = over_time(
-            "The series, and what is left of it",
-            traces,
-            growth_axis(answer.growth, "Growth of $1, over cash"),
-            height=250,
-        )
         versions = table(answer.versions, measures=answer.measures)
-        return [small(answer.headline), plot, versions]
+        return [small(answer.headline), answer.chart(), versions]
 
     controls = toolbar(
         pick_one(view, "series", "Take", choices, default, wide=True),

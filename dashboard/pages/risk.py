@@ -23,14 +23,14 @@ from dashboard.components.layout import (
     opening,
     small,
 )
-from dashboard.components.tables import table
-from dashboard.view import Content, Page, View, settings_of
+from dashboard.components.tables import grid, table
+from dashboard.view import Content, Page, View, question_of, settings_of
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import PENDING, READY, forecasts, risk_state
 from loadstone.data.risk_models import RISK_MODELS
 from loadstone.data.settings import Settings
 from loadstone.display.figures.bars import bars, correlation_map
-from loadstone.display.figures.base import axis, colour_of, rule
+from loadstone.display.figures.base import axis, rule
 from loadstone.display.figures.scree import scree_plot
 from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named, show
@@ -100,11 +100,8 @@ def _components(answer: RiskOverview) -> Content:
 
 
 def _paths(answer: RiskOverview) -> Content:
-    moves = answer.factor_moves
-    paths = answer.factor_paths[moves.index[moves["family"] != "sector"]]
-    traces = lines(paths, colours=[colour_of(name) for name in paths])
-    title = "The market and the styles over the last year"
-    return card(title, over_time(title, traces, axis("return_year"), [rule("y", 0)]), span=12)
+    chart = answer.chart()
+    return card(chart.description, chart, span=12)
 
 
 def _macro(view: View) -> Content:
@@ -119,11 +116,28 @@ def _macro(view: View) -> Content:
         toolbar(choice, pick(view, Market.macro, "months", window_labels(Settings()))),
         table(shown, measures={**named(shown.columns), **MEASURES}),
         notes(answer.notes),
+        _ranking(view),
         reading=answer.headline,
         span=12,
         actions=downloads(view, Market.macro),
         anchor="macro",
     )
+
+
+def _ranking(view: View) -> Content:
+    def ranked() -> Content:
+        answer = view.ask(Market.macro_screen)
+        rows = answer.stocks.drop(columns=["industry", "n_obs", "p"])
+        return [
+            small(f"{answer.headline} {answer.readings['luck']}"),
+            grid(view, "macro-grid", rows, view.stock_links, rows_shown=10),
+            notes(answer.said("caution", "excluded")),
+        ]
+
+    names = question_of(Market.macro_screen).options.rules()["on"].choices
+    choice = pick(view, Market.macro_screen, "on", {"": "Choose a surprise", **names}, default="")
+    shown = html.Div(explained(ranked), className="stack") if view.get("on") else None
+    return html.Div([toolbar(choice), shown], className="stack")
 
 
 def _by_sector(rows: pd.DataFrame) -> pd.DataFrame:

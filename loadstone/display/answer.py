@@ -11,6 +11,7 @@ import pandas as pd
 from loadstone.data.provenance import About
 from loadstone.display import text
 from loadstone.display.figures.base import Chart
+from loadstone.display.figures.svg import in_notebook
 from loadstone.display.measures import MEASURES, Measure
 from loadstone.display.report import Report, Section
 from loadstone.display.sheets import Sheet
@@ -134,7 +135,9 @@ class Answer:
         return text.as_text(self.headline, self._blocks(text.LONG_TABLE), self._small_print())
 
     def _repr_html_(self) -> str:
-        return text.as_html(self.headline, self._blocks(text.LONG_TABLE), self._small_print())
+        picture = in_notebook(chart) if (chart := self.chart()) else ""
+        blocks = self._blocks(text.LONG_TABLE)
+        return text.as_html(self.headline, picture, blocks, self._small_print())
 
     def text(self, width: int = 100, table: str | None = None) -> str:
         """Everything readable with the main table in full, or else one whole ``table``."""

@@ -125,8 +125,8 @@ def _aligned(block: Block) -> str:
     return "\n".join([block.title, *lines, *more]).lstrip("\n")
 
 
-def as_html(headline: str, blocks: Sequence[Block], notes: Sequence[str]) -> str:
-    parts = [f"<p><strong>{escape(headline)}</strong></p>"]
+def as_html(headline: str, picture: str, blocks: Sequence[Block], notes: Sequence[str]) -> str:
+    parts = [f"<p><strong>{escape(headline)}</strong></p>", picture]
     for block in blocks:
         table = pd.DataFrame(block.rows, columns=block.header or None)
         more = f" (and {block.n_hidden:,} more)" if block.n_hidden else ""

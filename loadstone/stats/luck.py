@@ -1,4 +1,4 @@
-"""The t-statistics that alphas would have if every true alpha were zero.
+"""The t-statistics that alphas would have if every true alpha were zero; likewise a loading.
 
 Each draw flips the sign of whole periods of the no-alpha residuals, which keeps the correlation
 between stocks and each stock's gaps. A refit is a linear function of the signs and its variance a
@@ -23,14 +23,15 @@ class Luck:
     """The alphas' t-statistics, of the series that were fitted, and seeded draws of them."""
 
     fit: Regression
+    term: str = ALPHA
 
     @cached_property
     def t_stats(self) -> Floats:
-        return self.fit.t_stats[ALPHA].to_numpy()[np.isfinite(self.fit.batch.r2)]
+        return self.fit.t_stats[self.term].to_numpy()[np.isfinite(self.fit.batch.r2)]
 
     @cached_property
     def null_t(self) -> Floats:
-        return null_t_stats(self.fit, random_signs(len(self.fit.periods)))
+        return null_t_stats(self.fit, random_signs(len(self.fit.periods)), self.term)
 
     @cached_property
     def screened(self) -> tuple[Floats, Floats]:
@@ -41,7 +42,7 @@ class Luck:
         """
         if self.fit.errors != "newey-west":
             return self.t_stats, self.null_t
-        classical = Luck(self.fit.classical())
+        classical = Luck(self.fit.classical(), self.term)
         return _nearer_zero(self.t_stats, classical.t_stats), _nearer_zero(
             self.null_t, classical.null_t
         )
@@ -55,17 +56,17 @@ def random_signs(n_periods: int, draws: int = DRAWS, seed: int = 0) -> Floats:
     return np.random.default_rng(seed).choice([-1.0, 1.0], (draws, n_periods))
 
 
-def null_t_stats(fit: Regression, signs: Floats) -> np.ndarray:
-    """Alpha's t under the fit's own kind of errors: draws by fitted series."""
-    batch = fit.batch
+def null_t_stats(fit: Regression, signs: Floats, term: str = ALPHA) -> np.ndarray:
+    """A term's t under the fit's own kind of errors: draws by fitted series."""
+    batch, row = fit.batch, fit.terms.get_loc(term)
     fitted = np.flatnonzero(np.isfinite(batch.r2))
-    influence, leverage = batch.influence(0), batch.leverage()
+    influence, leverage = batch.influence(row), batch.leverage()
     t_stats = np.empty((len(signs), len(fitted)), dtype=np.float32)
     flips = _Flips(signs)
     for first in range(0, len(fitted), _SERIES_AT_ONCE):
         chunk = fitted[first : first + _SERIES_AT_ONCE]
         t_stats[:, first : first + len(chunk)] = _chunk_t_stats(
-            batch, fit.errors, chunk, influence[:, chunk], leverage[:, chunk], flips
+            batch, fit.errors, row, chunk, influence[:, chunk], leverage[:, chunk], flips
         )
     return t_stats
 
@@ -89,6 +90,7 @@ class _Flips:
 def _chunk_t_stats(
     batch: BatchFit,
     errors: str,
+    row: int,
     chunk: np.ndarray,
     influence: Floats,
     leverage: Floats,
@@ -97,11 +99,11 @@ def _chunk_t_stats(
     valid = batch.valid[:, chunk]
     influence = influence * valid
     precision = (influence**2).sum(axis=0)
-    # Taking the intercept out of a fit moves its residuals and leverage along this direction.
-    residuals = batch.residuals[:, chunk] + batch.coefficients[0, chunk] * influence / precision
+    # Taking the term out of a fit moves its residuals and leverage along this direction.
+    residuals = batch.residuals[:, chunk] + batch.coefficients[row, chunk] * influence / precision
     residuals /= np.sqrt(1 - leverage + influence**2 / precision)
 
-    # Alpha's variance is a kernel-weighted square of (scale * the refit's residuals).
+    # Its variance is a kernel-weighted square of (scale * the refit's residuals).
     kernel = np.empty((0, len(chunk)))
     if errors == "ols":
         scale = valid * np.sqrt(precision / batch.degrees_of_freedom[chunk])

@@ -10,10 +10,9 @@ from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.data.factors import MODELS
 from loadstone.display.figures.bars import bars, interval_plot, split_bars
-from loadstone.display.figures.series import growth_axis, lines, over_time, stacked_shares
+from loadstone.display.figures.series import stacked_shares
 from loadstone.display.measures import show
 from loadstone.market import Market
-from loadstone.palette import BLUE, GREY, VERMILION
 from loadstone.research import Fund
 
 _SMALLEST_SHOWN = 0.005
@@ -48,8 +47,6 @@ def _alpha_tile(answer: Fund) -> Content:
 
 
 def regression(view: View, answer: Fund) -> list[Content]:
-    labels = {"fund": answer.name, "replica": "Its factor benchmark", "market": "The market"}
-    y = growth_axis(answer.growth, "Growth of $1")
     others = answer.said(
         "model", "indices", "style_months", "checks", "warnings", "gaps", "understood"
     )
@@ -62,12 +59,7 @@ def regression(view: View, answer: Fund) -> list[Content]:
         ),
         card(
             "Against the benchmark that replicates it",
-            over_time(
-                "Growth of a dollar",
-                lines(answer.growth, labels, [VERMILION, GREY, BLUE]),
-                y,
-                height=390,
-            ),
+            answer.chart(),
             reading=answer.readings["replication"],
         ),
         card(

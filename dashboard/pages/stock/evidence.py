@@ -13,10 +13,8 @@ from dashboard.components.controls import (
 from dashboard.components.layout import card, downloads, explained, formula, message, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
-from loadstone.display.figures.bars import interval_plot
 from loadstone.display.figures.distributions import among_peers
 from loadstone.display.figures.scatters import dots, scatter, straight_line
-from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import measure
 from loadstone.market import Market
 from loadstone.palette import BLUE, VERMILION
@@ -36,10 +34,9 @@ def cards(view: View, answer: Stock) -> list[Content]:
 
 
 def _loadings(view: View, answer: Stock) -> Content:
-    fits = {view.settings.factor_model.label: answer.terms, "CAPM": answer.capm_terms}
     return card(
         "Loadings with 95% intervals",
-        interval_plot(f"{answer.ticker}'s loadings and their intervals", fits),
+        answer.chart(),
         table(answer.terms[["estimate", "t", "p"]]),
         reading=answer.readings["alpha"],
         span=4,
@@ -136,8 +133,7 @@ def prices(view: View, ticker: str) -> Content:
         answer = view.ask(Market.prices, ticker=ticker)
         if ticker not in (indexed := answer.prices) or indexed.empty:
             return message(answer.headline)
-        y = growth_axis(indexed, f"{indexed.index[0]:%Y-%m-%d} = 100")
-        chart: Content = over_time("Prices indexed to 100", lines(indexed), y, height=320)
+        chart: Content = answer.chart()
         return html.Div([chart, *map(small, answer.notes)])
 
     years = switch(view, Market.prices, "years", _YEARS)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from loadstone.display.measures import MEASURES, measure
@@ -33,6 +34,25 @@ class Chart:
 
     def __init__(self, figure: Spec, description: str, narrow: Spec | None = None) -> None:
         self.figure, self.description, self.narrow = figure, description, narrow
+
+    def __repr__(self) -> str:
+        return f"<Chart: {self.description}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> Spec:
+        """Interactive where a notebook knows Plotly, and a still picture where it does not."""
+        from loadstone.display.figures.svg import in_notebook
+
+        # The dashboard's stylesheet is not there to tone the grid down.
+        grid = {"gridcolor": faded(GREY, 0.2)}
+        layout = self.figure["layout"] | {"template": {"layout": {"xaxis": grid, "yaxis": grid}}}
+        figure = self.figure | {"layout": layout, "config": {"showSendToCloud": False}}
+        still = {"text/html": picture} if (picture := in_notebook(self)) else {}
+        return {
+            "application/vnd.plotly.v1+json": orjson.loads(
+                orjson.dumps(figure, option=orjson.OPT_SERIALIZE_NUMPY)
+            ),
+            **still,
+        }
 
     def to_plotly_json(self) -> Spec:
         """How a page sends it: as the component of that name in assets/components.js."""

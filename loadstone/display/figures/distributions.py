@@ -35,7 +35,7 @@ def bin_edges(values: pd.Series) -> np.ndarray:
     return (np.arange(np.floor(low / width), np.floor(high / width) + 2) * width).round(10)
 
 
-def histogram(name: str, values: pd.Series, link: str) -> Chart:
+def histogram(name: str, values: pd.Series, link: str = "") -> Chart:
     """The end bars also hold whatever lies beyond them. ``link`` lists a range's stocks."""
     edges = bin_edges(values)
     counts = np.bincount(

@@ -1,6 +1,6 @@
 """A chart as a still picture, for a report that must open anywhere with no script.
 
-It draws horizontal bars, lines, bands and dots. A chart's texts are already escaped.
+It draws bars, lines, bands, dots and rules. A chart's texts are already escaped.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +16,7 @@ from loadstone.stats.least_squares import Floats
 Scale = Callable[[Floats], Floats]
 
 _LETTER, _ROW, _LEGEND = 6.3, 17, 18
+_NOTEBOOK, _RULE = 680, "#b8bfca"
 _PLOT_HEIGHT, _LEFT, _BOTTOM, _PAD = 170, 48, 28, 8
 
 
@@ -26,7 +27,7 @@ def as_svg(chart: Chart, width: int) -> str:
     legend, top = _legend(named, width) if len(named) > 1 else ([], 0)
     if traces and all(each["type"] == "bar" and each.get("orientation") == "h" for each in traces):
         shapes, height = _bars(traces, chart.figure["layout"], width, top)
-    elif traces and all(each["type"] == "scatter" and "stackgroup" not in each for each in traces):
+    elif traces and all(map(_is_plotted, traces)):
         shapes, height = _plot(traces, chart.figure["layout"], width, top)
     else:
         return ""
@@ -34,6 +35,18 @@ def as_svg(chart: Chart, width: int) -> str:
         f'<svg viewBox="0 0 {width} {height}" role="img" font-size="10.5" '
         f'aria-label="{escape(chart.description)}">{"".join([*legend, *shapes])}</svg>'
     )
+
+
+def in_notebook(chart: Chart) -> str:
+    """On white, so that it can be read in a dark notebook too."""
+    look = f"max-width:{_NOTEBOOK}px;padding:{_PAD}px;background:#fff;fill:#1b2330"
+    picture = as_svg(chart, _NOTEBOOK - 100)
+    return picture and f'<div style="{look}">{picture}</div>'
+
+
+def _is_plotted(trace: Spec) -> bool:
+    is_column = trace["type"] == "bar" and "orientation" not in trace
+    return is_column or (trace["type"] == "scatter" and "stackgroup" not in trace)
 
 
 def _text(x: float, y: float, words: str, anchor: str = "start") -> str:
@@ -128,29 +141,49 @@ def _plot(traces: Sequence[Spec], layout: Spec, width: int, top: int) -> tuple[l
     across, up = layout["xaxis"], layout["yaxis"]
     xs, ys = [_along(t["x"], across) for t in traces], [_along(t["y"], up) for t in traces]
     margins = [np.array(t.get("error_x", {}).get("array", [0]), dtype=float) for t in traces]
+    heights = [np.array(t.get("error_y", {}).get("array", [0]), dtype=float) for t in traces]
+    if is_columns := traces[0]["type"] == "bar":
+        margins = [np.diff(x[:2]) / 2 if len(x) > 1 else np.ones(1) for x in xs]
+    tops = np.concatenate([y + s * h for y, h in zip(ys, heights, strict=True) for s in (-1, 1)])
     ends = np.concatenate([x + s * m for x, m in zip(xs, margins, strict=True) for s in (-1, 1)])
-    x_span = np.nanmin(ends), np.nanmax(ends)
-    y_span = up.get("range") or (np.nanmin(np.concatenate(ys)), np.nanmax(np.concatenate(ys)))
+    x_span = across.get("range") or (np.nanmin(ends), np.nanmax(ends))
+    y_span = up.get("range") or (0 if is_columns else np.nanmin(tops), np.nanmax(tops))
     y_ticks = _ticks(min(y_span), max(y_span), up)
     widest = _LETTER * max(map(len, y_ticks.values()), default=0)
     left = max(_LEFT, widest + (26 if _title(up) else 8))
     floor, right = top + _PLOT_HEIGHT, width - 3 * _PAD
-    to_x, to_y = _scale(*x_span, left, right), _scale(y_span[0], y_span[1], floor, top + _PAD)
+    to_x, to_y = (
+        _scale(x_span[0], x_span[1], left, right),
+        _scale(y_span[0], y_span[1], floor, top + _PAD),
+    )
     shapes = [_text((left + right) / 2, floor + 22, _title(across), "middle")]
     for spot, label in y_ticks.items():
         y = float(to_y(np.array(spot)))
         shapes += [_path([left, right], [y, y], "#e1e4ea"), _text(left - 4, y, label, "end")]
-    for spot, label in _ticks(*x_span, across).items():
+    for spot, label in _ticks(min(x_span), max(x_span), across).items():
         shapes.append(_text(float(to_x(np.array(spot))), floor + 9, label, "middle"))
+    for line in (each for each in layout.get("shapes", []) if each["type"] == "line"):
+        if "yref" in line and min(x_span) <= line["x0"] <= max(x_span):
+            shapes.append(_path([float(to_x(line["x0"]))] * 2, [top + _PAD, floor], _RULE))
+        elif "xref" in line and min(y_span) <= line["y0"] <= max(y_span):
+            shapes.append(_path([left, right], [float(to_y(line["y0"]))] * 2, _RULE))
     for position, (trace, x, margin) in enumerate(zip(traces, xs, margins, strict=True)):
         level, colours = to_y(ys[position]), _colours(trace, len(x))
-        if trace.get("fill") == "tonexty":
+        if is_columns:
+            for start, end, y in zip(to_x(x - margin), to_x(x + margin), level, strict=True):
+                box = f'x="{start:.1f}" y="{y:.1f}" width="{0.92 * (end - start):.1f}"'
+                shapes.append(f'<rect {box} height="{floor - y:.1f}" fill="{colours[0]}"/>')
+        elif trace.get("fill") == "tonexty":
             there_and_back = np.r_[to_x(x), to_x(x)[::-1]].tolist()
             edges = np.r_[level, to_y(ys[position - 1])[::-1]].tolist()
             shapes.append(_path(there_and_back, edges, "none", trace["fillcolor"]))
         elif "lines" in trace["mode"] and trace.get("line", {}).get("width", 1) and len(x):
             shapes.append(_path(to_x(x).tolist(), level.tolist(), colours[0]))
         elif "markers" in trace["mode"]:
+            if "error_y" in trace:
+                spans = (to_y(ys[position] + side * heights[position]) for side in (-1, 1))
+                whiskers = zip(to_x(x), *spans, strict=True)
+                shapes += [_path([at, at], [low, high], GREY) for at, low, high in whiskers]
             spots = zip(to_x(x - margin), to_x(x), to_x(x + margin), level, colours, strict=True)
             for low, middle, high, y, colour in spots:
                 shapes.append(f'<circle cx="{middle:.1f}" cy="{y:.1f}" r="2.5" fill="{colour}"/>')

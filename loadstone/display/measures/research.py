@@ -1,4 +1,4 @@
-"""The measures of sorts and of the cost of equity."""
+"""The measures of sorts, of the macro screen and of the cost of equity."""
 
 from loadstone.display.measures.measure import (
     COUNT,
@@ -32,6 +32,7 @@ MEASURES = {
     "mean_stocks": Measure("Stocks", COUNT, "How many the group held in the average month."),
     "return_se": Measure("Return s.e.", PERCENT, "The standard error of the return, a year."),
     "volatility": Measure("Volatility", PERCENT, "The standard deviation of returns, a year."),
+    "q": Measure("q-value", PROBABILITY, "The share of false finds to accept if this is a find."),
     "valuation_date": Measure("Valuation date", TEXT),
     "beta_raw": Measure("Raw beta", NUMBER, "The slope of its returns on the benchmark's."),
     "beta_adjusted": Measure("Adjusted beta", NUMBER, "Two thirds of the raw beta, plus a third."),

@@ -8,9 +8,12 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import End, Universe
 from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.bars import bars
+from loadstone.display.figures.base import Chart
 from loadstone.display.measures import Measure, named
 from loadstone.display.measures.measure import PRECISE
 from loadstone.errors import MissingDataError
+from loadstone.palette import BLUE, GREY
 from loadstone.research.factors import wording
 from loadstone.research.factors.wording import FORECAST, HISTORICAL, WELCH
 from loadstone.research.index.forecast import benchmark_returns
@@ -39,6 +42,11 @@ class BetaBacktest(Answer, words=wording.beta_backtest, main_table="scores"):
     benchmark: str = on_request()
     contenders: list[str] = on_request()
     """The estimator that Loadstone uses, then those that it has to beat."""
+
+    def chart(self) -> Chart:
+        rmse = self.scores["rmse"]
+        colours = [BLUE if name == self.contenders[0] else GREY for name in rmse.index]
+        return bars("Each estimator's RMSE", rmse, "rmse", colours)
 
 
 @remembered

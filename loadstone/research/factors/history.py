@@ -14,6 +14,8 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import Period
 from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import named
 from loadstone.errors import MissingDataError
 from loadstone.options import one_of
@@ -33,6 +35,12 @@ class FactorReturns(Answer, words=wording.factors, main_table="performance"):
     correlations: pd.DataFrame
     growth: pd.DataFrame = on_request()
     drawdowns: pd.DataFrame = on_request()
+    colours: list[str] = on_request()
+
+    def chart(self) -> Chart:
+        drawn = lines(self.growth, colours=self.colours)
+        y = growth_axis(self.growth, "Growth of $1")
+        return over_time("Growth of a dollar in each factor", drawn, y)
 
 
 def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
@@ -55,6 +63,7 @@ def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
         performance=record.rename(FACTOR_LABELS).rename_axis("factor"),
         correlations=returns.rename(columns=FACTOR_LABELS).corr().rename_axis("factor"),
         growth=grown.rename(columns=FACTOR_LABELS),
+        colours=[each.colour for each in options.settings.factor_model.factors],
         drawdowns=drawdowns.rename(columns=FACTOR_LABELS),
     )
 

@@ -21,10 +21,13 @@ from loadstone.data.settings import (
 )
 from loadstone.data.window import in_window
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import Measure, named
 from loadstone.display.measures.measure import SIGNED_PERCENT
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import several
+from loadstone.palette import GREY, VERMILION
 from loadstone.readers.options import SeriesReading
 from loadstone.research.estimates import intervals, performance
 from loadstone.research.factors import wording
@@ -81,6 +84,12 @@ class Residualized(Answer, words=wording.residualized, main_table="residual_retu
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return {"terms": self.terms, "versions": self.versions}
+
+    def chart(self) -> Chart:
+        labels = {"original": self.name, "residual": "What is left"}
+        y = growth_axis(self.growth, "Growth of $1" + ", over cash" * self.is_over_cash)
+        drawn = lines(self.growth, labels, [GREY, VERMILION])
+        return over_time("The series, and what is left of it", drawn, y, height=250)
 
 
 class Overlap(Answer, words=wording.overlap, main_table="series_overlap"):

@@ -15,10 +15,13 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import Fit, Settings, SuitedModel
 from loadstone.data.window import Window, shared_window
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import named
 from loadstone.display.measures.measure import PERCENT
 from loadstone.display.report import Report
 from loadstone.errors import MissingDataError
+from loadstone.palette import BLUE, GREY, VERMILION
 from loadstone.readers.options import SeriesReading
 from loadstone.research.estimates import estimate_columns, intervals
 from loadstone.research.fund import wording
@@ -75,6 +78,12 @@ class Fund(Answer, Style, words=wording.fund):
 
     def report(self) -> Report:
         return fund_report(self)
+
+    def chart(self) -> Chart:
+        labels = {"fund": self.name, "replica": "Its factor benchmark", "market": "The market"}
+        drawn = lines(self.growth, labels, [VERMILION, GREY, BLUE])
+        y = growth_axis(self.growth, "Growth of $1")
+        return over_time("Growth of a dollar", drawn, y, height=390)
 
 
 def fund(dataset: Dataset | None, options: FundOptions) -> Fund:

@@ -11,8 +11,9 @@ from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.settings import Settings
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
 from loadstone.options import between, one_of
-from loadstone.research.index import wording
+from loadstone.research.index import charts, wording
 from loadstone.research.index.fits import excess_returns, is_calibrated, universe_luck
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
@@ -63,6 +64,9 @@ class AlphaScreen(Answer, words=wording.alpha, main_table="stocks"):
         corrected = "alpha_q" if self.correction == "bh" else "alpha_p_family"
         columns = ["name", "alpha_annual", "alpha_t_screen", corrected, "discovery", "joined"]
         return {"most_extreme": self.stocks[columns].head(wording.TOP)}
+
+    def chart(self, link: str | None = None) -> Chart:
+        return charts.volcano(self, link)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.settings import Period, Universe
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.bars import bars
+from loadstone.display.figures.base import Chart, colour_of
 from loadstone.display.measures import measure
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import choice, one_of, several, text
@@ -56,6 +58,11 @@ class Industries(Answer, words=wording.industries, main_table="groups", is_table
         return {
             "groups": self.groups.drop(columns=["level", "coverage", *_SPREAD], errors="ignore")
         }
+
+    def chart(self) -> Chart:
+        name = self.about["factor"]
+        description = f"Mean {self.measures[name].label} by group"
+        return bars(description, self.groups[name], name, colour_of(name))
 
 
 def industries(dataset: Dataset, options: IndustryOptions) -> Industries:

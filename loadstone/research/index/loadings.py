@@ -17,6 +17,8 @@ from loadstone.data.settings import Settings
 from loadstone.data.window import NO_PRICES, Window, last_day, why_unfitted, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.conditions import select
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.distributions import histogram
 from loadstone.errors import MissingDataError
 from loadstone.options import several
 from loadstone.research.estimates import estimate_columns
@@ -46,6 +48,9 @@ class Loadings(Answer, words=wording.loadings, main_table="stocks", is_table=Tru
         betas = [name for name in self.stocks if name in FACTOR_LABELS]
         columns = ["name", *betas, "beta_capm", "beta_forecast", "alpha_annual", "alpha_t", "r2"]
         return {"stocks": self.stocks[columns], "excluded": self.excluded}
+
+    def chart(self) -> Chart | None:
+        return histogram("beta", self.stocks["beta"]) if len(self.stocks) else None
 
 
 def table(dataset: Dataset, options: TableOptions) -> Loadings:

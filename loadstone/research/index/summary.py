@@ -8,6 +8,8 @@ from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.settings import Settings
 from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.distributions import histogram
 from loadstone.display.measures import measure
 from loadstone.research.index import wording
 from loadstone.research.index.alpha import DEFAULT_RATE
@@ -34,6 +36,9 @@ class Summary(Answer, Survivorship, words=wording.summary):
     stocks: pd.DataFrame = on_request()
     index_shares: pd.Series = on_request()
     """Each modelled stock's share of their market value, for those that have one."""
+
+    def chart(self) -> Chart:
+        return histogram("beta", self.stocks["beta"])
 
 
 @remembered

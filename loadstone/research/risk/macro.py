@@ -7,8 +7,8 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import universe, universe_kind
-from loadstone.data.provenance import provenance
-from loadstone.data.settings import MIN_MONTHS, End, Months, Universe
+from loadstone.data.provenance import About, provenance
+from loadstone.data.settings import MIN_MONTHS, End, Months, Settings, Universe
 from loadstone.data.surprises import macro_returns, surprise_window, surprises
 from loadstone.data.window import MONTHLY_ONLY, last_day
 from loadstone.display.answer import Answer, on_request
@@ -43,13 +43,27 @@ class MacroSensitivities(Answer, words=wording.macro, main_table="sensitivities"
     is_between_averages: bool = on_request()
 
 
+def macro_window(dataset: Dataset, settings: Settings) -> tuple[pd.DataFrame, About]:
+    window = surprise_window(dataset, last_day(dataset, settings).to_period("M"), settings.months)
+    first, last = (str(month) for month in window.index[[0, -1]])
+    return window, provenance(dataset) | {"months": len(window), "start": first, "end": last}
+
+
+def shocks_of(dataset: Dataset, window: pd.DataFrame) -> pd.DataFrame:
+    """By surprise: the `size` that turns a slope into an effect, and its `label`."""
+    rows = [_SHOCKS.get(name, (0.01, "+1 point")) for name in window]
+    shocks = pd.DataFrame(rows, window.columns, ["size", "label"])
+    if surprises(dataset).is_averaged and not dataset.has_daily_prices:
+        shocks.loc[~shocks.index.isin([macro.GROWTH, macro.INFLATION]), "size"] /= _MONTH_END_SHARE
+    return shocks
+
+
 @remembered
 def macro_sensitivities(dataset: Dataset, options: MacroOptions) -> MacroSensitivities:
     """How a stock, or each sector with equal weights, has moved with macro surprises."""
     settings = options.settings
-    window = surprise_window(dataset, last_day(dataset, settings).to_period("M"), options.months)
-    returns, members, about = macro_returns(dataset).loc[window.index], None, provenance(dataset)
-    about |= {"months": len(window), "start": str(window.index[0]), "end": str(window.index[-1])}
+    window, about = macro_window(dataset, settings)
+    returns, members = macro_returns(dataset).loc[window.index], None
     if options.ticker:
         returns = returns.reindex(columns=[dataset.ticker(options.ticker)])
     else:
@@ -61,15 +75,8 @@ def macro_sensitivities(dataset: Dataset, options: MacroOptions) -> MacroSensiti
         if fit.series[0] in dataset.monthly_only and surprises(dataset).is_averaged:
             reason = f"this data's monthly averages need daily prices, and {MONTHLY_ONLY}"
         raise MissingDataError(f"{fit.series[0]} has no macro sensitivities: {reason}.")
-    is_averaged = surprises(dataset).is_averaged
-    shocks = pd.DataFrame(
-        [_SHOCKS.get(name, (0.01, "+1 point")) for name in window],
-        window.columns,
-        ["size", "label"],
-    )
-    sizes = shocks["size"].copy()
-    if is_averaged and not dataset.has_daily_prices:
-        sizes[~sizes.index.isin([macro.GROWTH, macro.INFLATION])] /= _MONTH_END_SHARE
+    is_averaged, shocks = surprises(dataset).is_averaged, shocks_of(dataset, window)
+    sizes = shocks["size"]
     effect = (fit.coefficients[window.columns] * sizes).stack()
     margin = (macro.margins(fit, is_averaged)[window.columns] * sizes).stack()
     table = pd.DataFrame(

@@ -8,6 +8,8 @@ from loadstone.data.risk_forecasts import forecast_at, forecast_provenance, fore
 from loadstone.data.risk_models import STATISTICAL
 from loadstone.data.settings import End
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart, axis, colour_of, rule
+from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named
 from loadstone.research.risk import wording
 from loadstone.research.risk.left_out import left_out_at
@@ -33,6 +35,12 @@ class RiskOverview(Answer, words=wording.overview, main_table="factor_moves"):
     """Days by factors: the return so far over the last year."""
     residual_screes: pd.DataFrame = on_request()
     """Every component of the models' residuals, noise included."""
+
+    def chart(self) -> Chart:
+        paths = self.factor_paths[self.factor_moves.index[self.factor_moves["family"] != "sector"]]
+        drawn = lines(paths, colours=[colour_of(name) for name in paths])
+        title = "The market and the styles over the last year"
+        return over_time(title, drawn, axis("return_year"), [rule("y", 0)])
 
 
 @remembered

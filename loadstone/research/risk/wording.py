@@ -24,6 +24,7 @@ from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS
 if TYPE_CHECKING:
     from loadstone.research.risk.exposures import StockExposures
     from loadstone.research.risk.macro import MacroSensitivities
+    from loadstone.research.risk.macro_screen import MacroScreen
     from loadstone.research.risk.overview import RiskOverview
     from loadstone.research.risk.scoreboard import RiskScoreboard
 
@@ -107,6 +108,29 @@ def macro(moved: MacroSensitivities) -> Wording:
             "absent": f"Left out for lack of data: {absent}." * bool(absent),
             "averages": "This data's yields and oil are monthly averages, so returns run between "
             "average prices too." * moved.is_between_averages,
+        },
+    )
+
+
+def macro_screen(screen: MacroScreen) -> Wording:
+    about, ends = screen.about, screen.stocks["effect"].iloc[[0, -1]]
+    best, worst = (f"{show('effect', effect)} for {ticker}" for ticker, effect in ends.items())
+    found = screen.stocks["effect"][screen.stocks["discovery"]]
+    verdict = "none stands out from luck by itself"
+    if len(found):
+        verdict = f"{len(found):,} remain: {(found > 0).sum():,} up and {(found < 0).sum():,} down"
+    left_out = len(screen.excluded)
+    return Wording(
+        f"From {about['start']} to {about['end']}, {screen.factor.lower()} {screen.shock} has gone "
+        f"with anything from {best} to {worst}. After correcting for testing "
+        f"{screen.n_stocks:,} stocks, {verdict}.",
+        {
+            "luck": f"One at a time, {screen.n_significant:,} look significant. Stocks move "
+            f"together, so luck alone gives {screen.n_luck_low:,} to {screen.n_luck_high:,}.",
+            "caution": "Each effect includes the market's own move, and holds the other surprises "
+            "still. The ends of any ranking are partly luck, so expect less of them in future. The "
+            "correction covers this surprise alone.",
+            "excluded": f"Left out for too few returns: {left_out:,}." * bool(left_out),
         },
     )
 

@@ -11,6 +11,8 @@ from loadstone.data.provenance import provenance
 from loadstone.data.settings import End
 from loadstone.data.window import end_of_history, last_day
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.base import Chart
+from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import named
 from loadstone.options import between
 from loadstone.research.stock import wording
@@ -40,6 +42,12 @@ class Prices(Answer, words=wording.prices, main_table="prices"):
     """Those that were asked for, but have no price on any day that the others share."""
     shortened_by: str | None = on_request()
     """The ticker whose later start cuts off the stock's own first prices."""
+
+    def chart(self) -> Chart | None:
+        if self.prices.empty:
+            return None
+        y = growth_axis(self.prices, f"{self.prices.index[0]:%Y-%m-%d} = 100")
+        return over_time("Prices indexed to 100", lines(self.prices), y, height=320)
 
 
 def prices(dataset: Dataset, options: PriceOptions) -> Prices:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.factors import MODELS
 from loadstone.data.frequency import last_days_of
 from loadstone.data.settings import Settings
 from loadstone.data.window import (
@@ -17,6 +18,8 @@ from loadstone.data.window import (
     window_of,
 )
 from loadstone.display.answer import Answer, on_request
+from loadstone.display.figures.bars import interval_plot
+from loadstone.display.figures.base import Chart
 from loadstone.errors import MissingDataError
 from loadstone.research.estimates import intervals
 from loadstone.research.index.loadings import events_inside, loadings, row_for
@@ -75,6 +78,10 @@ class Stock(Answer, words=wording.stock):
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return {name: table for name, table in self.tables().items() if name != "inputs"}
+
+    def chart(self) -> Chart:
+        fits = {MODELS[self.about["model"]].label: self.terms, "CAPM": self.capm_terms}
+        return interval_plot(f"{self.ticker}'s loadings and their intervals", fits)
 
 
 @remembered

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from loadstone.stats.least_squares import two_sided_p
+from loadstone.stats.luck import Luck
+from loadstone.stats.multiple_testing import calibrated_q_values
 from loadstone.stats.regression import Regression
 
 GROWTH, INFLATION, RATES, CURVE, CREDIT, OIL = MACRO_FACTORS = (
@@ -85,8 +88,35 @@ def monthly_changes(levels: pd.DataFrame, is_averaged: bool) -> pd.DataFrame:
     return monthly.reindex(pd.period_range(monthly.index[0], monthly.index[-1])).pct_change()
 
 
-def margins(fit: Regression, is_averaged: bool) -> pd.DataFrame:
-    """Half of each 95% interval. Changes in averages have an autocorrelation of a quarter, on
-    both sides of the regression, which adds an eighth to an estimate's variance.
+def _error_scale(is_averaged: bool) -> float:
+    """Changes in averages have an autocorrelation of a quarter, on both sides of the regression,
+    which adds an eighth to an estimate's variance.
     """
-    return fit.margins() * (9 / 8 if is_averaged else 1) ** 0.5
+    return (9 / 8 if is_averaged else 1) ** 0.5
+
+
+def margins(fit: Regression, is_averaged: bool) -> pd.DataFrame:
+    """Half of each 95% interval."""
+    return fit.margins() * _error_scale(is_averaged)
+
+
+def screened(
+    fit: Regression, name: str, is_averaged: bool, level: float
+) -> tuple[pd.DataFrame, tuple[int, int]]:
+    """Each fitted series' `t`, `p` and `q` on one surprise, and luck's range for how many pass.
+
+    Surprises are largest when stocks are wildest, and move them all at once, which Student's t
+    ignores. So the q-values and the range come from the bootstrap.
+    """
+    from scipy.special import stdtrit
+
+    luck, is_fitted = Luck(fit, name), np.isfinite(fit.batch.r2)
+    t_stats, freedom = luck.t_stats / _error_scale(is_averaged), fit.batch.degrees_of_freedom
+    counts = (np.abs(luck.null_t) > stdtrit(freedom[is_fitted], 1 - level / 2)).sum(axis=1)
+    low, high = np.quantile(counts, [0.025, 0.975], method="nearest")
+    table = {
+        "t": t_stats,
+        "p": two_sided_p(t_stats, freedom[is_fitted]),
+        "q": calibrated_q_values(t_stats, luck.null_t),
+    }
+    return pd.DataFrame(table, fit.series[is_fitted]), (int(low), int(high))

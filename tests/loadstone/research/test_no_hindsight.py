@@ -91,6 +91,7 @@ QUESTIONS = {
     "exposures": lambda m, then, end: m.exposures(then.loadings().index[3], end=end),
     "macro": lambda m, then, end: m.macro(end=end),
     "macro, one stock": lambda m, then, end: m.macro(then.loadings().index[3], end=end),
+    "macro-screen": lambda m, then, end: m.macro_screen(end=end),
     "backtest/beta": lambda m, then, end: m.backtest_beta(end=end),
     "backtest/risk": lambda m, then, end: m.backtest_risk(end=end),
 }

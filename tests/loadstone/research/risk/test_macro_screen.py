@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from loadstone import Market
+from loadstone.errors import MissingDataError
+from loadstone.stats.luck import null_t_stats, random_signs
+from loadstone.stats.multiple_testing import benjamini_hochberg
+from loadstone.stats.regression import regress
+from loadstone.stats.risk.macro import screened
+from tests.support.markets import market_of
+
+
+def test_each_row_is_that_stocks_own_sensitivity(dataset):
+    market = Market(dataset)
+    screen = market.macro_screen("oil")
+    assert screen.stocks["effect"].is_monotonic_decreasing
+    assert {*screen.stocks.index, *screen.excluded.index} == set(dataset.members)
+    columns = ["effect", "effect_low", "effect_high"]
+    for ticker in screen.stocks.index[[0, -1]]:
+        own = market.macro(ticker).sensitivities.set_index("factor").loc["Oil", columns]
+        assert screen.stocks.loc[ticker, columns].tolist() == pytest.approx(own.tolist())
+    excludes_zero = screen.stocks["effect_low"] * screen.stocks["effect_high"] > 0
+    assert excludes_zero.sum() == screen.n_significant
+
+
+def test_it_finds_the_stock_that_follows_oil_and_no_other(simulation):
+    data = simulation.data
+    oil = data.macro["MCOILWTICO"].reindex(data.prices.index, method="ffill")
+    market = market_of(data, prices=data.prices.assign(BX1=data.prices["BX1"] * oil**1.5))
+    stocks = market.macro_screen("oil").stocks
+    assert list(stocks.index[stocks["discovery"]]) == ["BX1"] == list(stocks.index[:1])
+
+
+def test_a_surprise_that_the_data_lacks_is_named(simulation):
+    market = market_of(simulation.data, macro=simulation.data.macro.drop(columns="MCOILWTICO"))
+    with pytest.raises(MissingDataError, match="series for oil: choose from growth"):
+        market.macro_screen("oil")
+
+
+def test_the_draws_for_a_loading_are_refits_without_it():
+    random = np.random.default_rng(0)
+    factors = pd.DataFrame(random.normal(size=(40, 2)), columns=["a", "b"])
+    returns, signs = pd.DataFrame(random.normal(size=(40, 3))), random_signs(40, 4)
+    without = regress(returns, factors[["a"]])
+    scaled = without.residuals / np.sqrt(1 - without.batch.leverage())
+    refits = [regress(scaled * each[:, None], factors).t_stats["b"] for each in signs]
+    np.testing.assert_allclose(
+        null_t_stats(regress(returns, factors), signs, "b"), refits, atol=1e-4
+    )
+
+
+def false_finds(n_markets, is_averaged):
+    """How often the bootstrap, and Student's t, find something where storms are all there is."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(n_markets):
+        storm = np.exp(random.normal(0, 0.5, (61, 1)))
+        surprises = random.normal(size=(61, 6)) * storm
+        returns = (0.7 * random.normal(size=(61, 1)) + random.normal(size=(61, 100))) * storm
+        # A quarter of autocorrelation, as changes in averages have.
+        both = (each[1:] + 0.268 * is_averaged * each[:-1] for each in (returns, surprises))
+        returns, surprises = map(pd.DataFrame, both)
+        tested, _ = screened(regress(returns, surprises.add_prefix("s")), "s0", is_averaged, 0.05)
+        found.append([tested["q"].min(), benjamini_hochberg(tested["p"].to_numpy()).min()])
+    return (np.array(found) <= 0.05).mean(axis=0)
+
+
+@pytest.mark.parametrize("is_averaged", [False, True])
+def test_stormy_markets_with_no_sensitivity_seldom_give_a_find(is_averaged):
+    bootstrap, student = false_finds(200, is_averaged)
+    assert bootstrap < 0.08 < 0.25 < student
