@@ -39,9 +39,9 @@ def as_svg(chart: Chart, width: int) -> str:
 
 def in_notebook(chart: Chart) -> str:
     """On white, so that it can be read in a dark notebook too."""
-    look = f"max-width:{_NOTEBOOK}px;padding:{_PAD}px;background:#fff;fill:#1b2330"
+    look = f"max-width:{_NOTEBOOK}px;padding:{_PAD}px;background:#fff;fill:#1b2330;color:#566173"
     picture = as_svg(chart, _NOTEBOOK - 100)
-    return picture and f'<div style="{look}">{picture}</div>'
+    return picture and f'<div style="{look}">{escape(chart.description)}{picture}</div>'
 
 
 def _is_plotted(trace: Spec) -> bool:
@@ -59,6 +59,11 @@ def _path(x: Sequence[float], y: Sequence[float], colour: str, fill: str = "none
     steps = zip(np.where(np.r_[False, is_known[:-1]], "L", "M"), x, y, is_known, strict=True)
     points = "".join(f"{step}{a:.1f} {b:.1f}" for step, a, b, known in steps if known)
     return f'<path d="{points}" stroke="{colour}" stroke-width="1.2" fill="{fill}"/>'
+
+
+def _dashed(path: str, line: Spec) -> str:
+    pattern = {"dash": "5 4", "dot": "1.5 3"}.get(line.get("dash", ""))
+    return f'<g stroke-dasharray="{pattern}">{path}</g>' if pattern else path
 
 
 def _colours(trace: Spec, count: int = 1) -> list[str]:
@@ -164,9 +169,11 @@ def _plot(traces: Sequence[Spec], layout: Spec, width: int, top: int) -> tuple[l
         shapes.append(_text(float(to_x(np.array(spot))), floor + 9, label, "middle"))
     for line in (each for each in layout.get("shapes", []) if each["type"] == "line"):
         if "yref" in line and min(x_span) <= line["x0"] <= max(x_span):
-            shapes.append(_path([float(to_x(line["x0"]))] * 2, [top + _PAD, floor], _RULE))
+            drawn = _path([float(to_x(line["x0"]))] * 2, [top + _PAD, floor], _RULE)
+            shapes.append(_dashed(drawn, line["line"]))
         elif "xref" in line and min(y_span) <= line["y0"] <= max(y_span):
-            shapes.append(_path([left, right], [float(to_y(line["y0"]))] * 2, _RULE))
+            drawn = _path([left, right], [float(to_y(line["y0"]))] * 2, _RULE)
+            shapes.append(_dashed(drawn, line["line"]))
     for position, (trace, x, margin) in enumerate(zip(traces, xs, margins, strict=True)):
         level, colours = to_y(ys[position]), _colours(trace, len(x))
         if is_columns:
@@ -178,15 +185,18 @@ def _plot(traces: Sequence[Spec], layout: Spec, width: int, top: int) -> tuple[l
             edges = np.r_[level, to_y(ys[position - 1])[::-1]].tolist()
             shapes.append(_path(there_and_back, edges, "none", trace["fillcolor"]))
         elif "lines" in trace["mode"] and trace.get("line", {}).get("width", 1) and len(x):
-            shapes.append(_path(to_x(x).tolist(), level.tolist(), colours[0]))
+            drawn = _path(to_x(x).tolist(), level.tolist(), colours[0])
+            shapes.append(_dashed(drawn, trace.get("line", {})))
         elif "markers" in trace["mode"]:
             if "error_y" in trace:
                 spans = (to_y(ys[position] + side * heights[position]) for side in (-1, 1))
                 whiskers = zip(to_x(x), *spans, strict=True)
                 shapes += [_path([at, at], [low, high], GREY) for at, low, high in whiskers]
+            is_hollow = "open" in trace.get("marker", {}).get("symbol", "")
             spots = zip(to_x(x - margin), to_x(x), to_x(x + margin), level, colours, strict=True)
             for low, middle, high, y, colour in spots:
-                shapes.append(f'<circle cx="{middle:.1f}" cy="{y:.1f}" r="2.5" fill="{colour}"/>')
+                paint = f'fill="none" stroke="{colour}"' if is_hollow else f'fill="{colour}"'
+                shapes.append(f'<circle cx="{middle:.1f}" cy="{y:.1f}" r="2.5" {paint}/>')
                 shapes += [_path([low, high], [y, y], colour)] * bool(high > low)
     if title := _title(up):
         turn = f'transform="translate(5 {top + _PLOT_HEIGHT / 2}) rotate(-90)"'

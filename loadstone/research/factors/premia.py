@@ -20,7 +20,7 @@ from loadstone.display.answer import Answer
 from loadstone.display.figures.base import Chart
 from loadstone.errors import MissingDataError
 from loadstone.research.factors import charts, wording
-from loadstone.research.factors.prior import capm_of, prior_estimates
+from loadstone.research.factors.prior import prior_estimates
 from loadstone.stats.cross_section import fama_macbeth_slopes, group_means, ranked_groups
 from loadstone.stats.regression import regress
 
@@ -48,7 +48,7 @@ def premia(dataset: Dataset, options: PremiaOptions) -> Premia:
     fitted = settings.but(months=DEFAULT_MONTHS)
     prior = prior_estimates(dataset, window, fitted)
     later, loadings = prior.excess_returns, np.dstack([prior.known(n) for n in window.factors])
-    prior_beta = prior_estimates(dataset, window, capm_of(fitted, window)).known("beta")
+    prior_beta = prior_estimates(dataset, window, fitted, is_capm=True).known("beta")
     slopes = pd.DataFrame(
         fama_macbeth_slopes(later, loadings),
         window.months,

@@ -27,16 +27,11 @@ class Prior:
         return before.where(self.is_member).to_numpy()
 
 
-def prior_estimates(dataset: Dataset, window: Window, fitted: Settings) -> Prior:
+def prior_estimates(
+    dataset: Dataset, window: Window, fitted: Settings, is_capm: bool = False
+) -> Prior:
     """``fitted`` says how to estimate, and ``window`` which months to test."""
-    panel = rolling_panel(dataset, fitted, n_months=len(window.months) + 1)
+    panel = rolling_panel(dataset, fitted, n_months=len(window.months) + 1, is_capm=is_capm)
     is_member = held_through(dataset, fitted).loc[window.months]
     excess = window.excess(dataset.monthly_returns, is_member.columns).where(is_member)
     return Prior(panel, is_member, excess.to_numpy())
-
-
-def capm_of(fitted: Settings, window: Window) -> Settings:
-    """The same fits on the market alone, up to the window's last month."""
-    return Settings(
-        model="capm", months=fitted.months, end=str(window.end), universe=fitted.universe
-    )

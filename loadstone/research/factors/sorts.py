@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.caps import index_caps
+from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
@@ -30,7 +30,7 @@ from loadstone.errors import MissingDataError
 from loadstone.options import between, choice, one_of, text
 from loadstone.research.estimates import estimate_columns
 from loadstone.research.factors import charts, wording
-from loadstone.research.factors.prior import capm_of, prior_estimates
+from loadstone.research.factors.prior import prior_estimates
 from loadstone.research.subjects import Start, from_start
 from loadstone.stats.cross_section import group_means, grs_test, ranked_groups
 from loadstone.stats.least_squares import Floats
@@ -42,7 +42,6 @@ _OTHER_KEYS = {
     "volatility": "volatility",
     "residual_volatility": "residual_volatility",
 }
-_CAP_LIFE_MONTHS = 12
 
 
 class SortOptions(Start, Universe, End, Months, Model):
@@ -92,9 +91,7 @@ def sorts(dataset: Dataset, options: SortOptions) -> Sorts:
     window = _window(dataset, settings, options.start)
     on = choice("sort", options.on, [*window.factors, *_OTHER_KEYS])
     fitted = settings.but(months=options.lookback)
-    prior = prior_estimates(
-        dataset, window, capm_of(fitted, window) if on == "beta_capm" else fitted
-    )
+    prior = prior_estimates(dataset, window, fitted, is_capm=on == "beta_capm")
     keys, later = prior.known(_OTHER_KEYS.get(on, on)), prior.excess_returns
     weights = _caps(dataset, prior.is_member) if options.weights == "cap" else np.ones(keys.shape)
     n_known = np.isfinite(keys).sum(axis=1)
@@ -159,15 +156,10 @@ def _window(dataset: Dataset, settings: Settings, start: str | None) -> Window:
 
 
 def _caps(dataset: Dataset, like: pd.DataFrame) -> Floats:
-    """As each month began: the last cap known, moved by the stock's returns since."""
-    if (caps := index_caps(dataset)) is None:
+    """The last known as each month began."""
+    if not (caps := monthly_caps(dataset)).size:
         raise MissingDataError(
             "Cap weights need market caps, which this data lacks: choose equal weights, "
             "or refresh from a source that has them."
         )
-    returns = dataset.monthly_returns.reindex(columns=like.columns)
-    caps = caps.sort_values("date")
-    latest = caps.groupby([caps["date"].dt.to_period("M"), "ticker"])["market_cap"].last()
-    known, growth = latest.unstack().reindex_like(returns), (1 + returns.fillna(0)).cumprod()
-    moved = (known / growth).ffill(limit=_CAP_LIFE_MONTHS) * growth
-    return moved.shift().loc[like.index].to_numpy()
+    return caps.shift().reindex_like(like).to_numpy()

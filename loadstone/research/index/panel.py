@@ -1,6 +1,6 @@
 """Every stock's estimates at every month's end, each from what was known then."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -90,11 +90,13 @@ def rolling_panel(
     settings: Settings,
     tickers: pd.Index | None = None,
     n_months: int = MAX_MONTHS,
+    is_capm: bool = False,
 ) -> Panel:
     """The table of each of the last ``n_months`` finished by ``settings.end``, fitted in one pass.
 
     A month has the members at its end, unless the settings choose today's or the data has no
-    others. ``tickers`` are fitted whether they were members or not.
+    others. ``tickers`` are fitted whether they were members or not. ``is_capm`` keeps
+    only the market among the factors, as `Window.fit_capm` does.
     """
     if settings.end == TODAY:
         settings = settings.but(end=str(dataset.monthly_returns.index[-1]))
@@ -103,6 +105,8 @@ def rolling_panel(
         window_of(dataset, settings.but(months=span)),
         dataset.returns(settings.sampling),
     )
+    if is_capm:
+        window = replace(window, factors=window.factors[["beta"]], netting=None)
     steps = window.period_months.rename("month")
     months = steps.unique()
     if tickers is None:

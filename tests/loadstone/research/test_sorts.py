@@ -38,11 +38,14 @@ def test_groups_keep_the_loading_that_they_were_sorted_on(market):
     assert groups["hml"].is_monotonic_increasing
 
 
-def test_a_cap_that_is_missing_for_some_months_moves_with_the_stock(market, simulation):
-    caps = simulation.data.market_caps
-    patchy = caps[~caps["date"].between("2024-01-01", "2024-06-30")]
-    moved = market_of(simulation.data, market_caps=patchy).sorts(weights="cap")
-    assert moved.spread_annual == pytest.approx(market.sorts(weights="cap").spread_annual)
+def test_the_users_own_factors_sort_as_the_built_in_ones_do(market):
+    factors = market.factor_returns("ff5")
+    own = market.factor_returns().rename(columns={"beta": "Mkt-RF"})
+    for on in ("smb", "beta_capm"):
+        assert market.sorts(on, factors=own).groups.equals(market.sorts(on).groups)
+    added = market.sorts("qmj", factors=factors["rmw"].to_frame("QMJ"))
+    assert added.groups["prior"].is_monotonic_increasing
+    assert "<svg" in added._repr_html_()
 
 
 def test_months_without_caps_are_left_out_and_counted(simulation):
