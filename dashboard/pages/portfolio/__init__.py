@@ -78,5 +78,6 @@ PAGE = Page(
     rank="yours",
     settings=settings_of(Market.portfolio),
     needs=Market.factors,
+    suits_model=True,
     register=_register,
 )

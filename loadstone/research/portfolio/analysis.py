@@ -9,7 +9,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.provenance import About, estimates_used, provenance
 from loadstone.data.risk_forecasts import forecast_provenance
-from loadstone.data.settings import Fit
+from loadstone.data.settings import Fit, SuitedModel
 from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
@@ -23,7 +23,14 @@ from loadstone.research.portfolio import report, wording
 from loadstone.research.portfolio.attribution import ReturnOptions, Stretch, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
 from loadstone.research.portfolio.composition import Composition, composition
-from loadstone.research.portfolio.hedge import Hedge, HedgeOptions, hedge_request, size_hedge
+from loadstone.research.portfolio.hedge import (
+    Hedge,
+    HedgeOptions,
+    hedge_request,
+    model_of_targets,
+    size_hedge,
+)
+from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import Outlook, outlook
 from loadstone.research.portfolio.past import Past, past
 from loadstone.research.portfolio.positions import CapitalOptions, resolve
@@ -49,6 +56,7 @@ class PortfolioOptions(
     ShockOptions,
     BenchmarkOptions,
     CapitalOptions,
+    SuitedModel,
     Fit,
 ):
     holdings: Annotated[HoldingsLike | bytes, Rule("FILE", schema=None, takes_files=True)] = Field(
@@ -75,6 +83,7 @@ class Portfolio(
     cash: float
     cash_weight: float
     modelled_share: float
+    model_fits: bool
     beta_forecast: float
     forecast_loadings: pd.Series
     return_start: str
@@ -114,8 +123,12 @@ class Portfolio(
 
 def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
     """What you own, what it could do to you, and the trades that would hedge it."""
-    given, settings = as_holdings(options.holdings, ReadOptions.among(options)), options.settings
+    given = as_holdings(options.holdings, ReadOptions.among(options))
+    model = options.model or model_of_targets(options)
+    settings = options.settings.but(model=model)
     positions = resolve(dataset, given, settings, options.capital)
+    suited = model_for(dataset, [positions.weights], settings, is_named=model is not None)
+    settings = settings.but(model=suited.model)
     window, weights, capital = window_of(dataset, settings), positions.weights, positions.capital
     benchmark = benchmark_of(dataset, window, options.benchmark)
     request = hedge_request(dataset, options, window.factors.columns)
@@ -153,6 +166,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
             **positions.remarks,
             **ahead.remarks,
             **looked_through,
+            "model": suited.sentence,
             "cut_short": wording.cut_short(period),
             "understood": " ".join(given.understood),
         },
@@ -162,6 +176,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         total=positions.total,
         cash=positions.cash,
         cash_weight=positions.cash_weight,
+        model_fits=suited.fits,
         modelled_share=positions.modelled_share,
         beta_forecast=forecast["beta"],
         forecast_loadings=forecast,

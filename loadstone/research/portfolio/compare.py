@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.settings import Period
+from loadstone.data.settings import Period, SuitedModel
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer
 from loadstone.display.figures.bars import bars
@@ -30,6 +30,7 @@ from loadstone.research.portfolio.attribution import ReturnOptions, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
 from loadstone.research.portfolio.composition import composition
 from loadstone.research.portfolio.hedge import CASH_TRADE
+from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import outlook
 from loadstone.research.portfolio.past import past
 from loadstone.research.portfolio.positions import CapitalOptions, Positions, resolve
@@ -62,7 +63,7 @@ class Subjects(HoldingsReading):
 
 
 class CompareOptions(
-    Subjects, ReturnOptions, ShockOptions, BenchmarkOptions, CapitalOptions, Period
+    Subjects, ReturnOptions, ShockOptions, BenchmarkOptions, CapitalOptions, SuitedModel, Period
 ):
     names: Annotated[tuple[str, ...], several("NAME")] = Field(
         default=(), description="What to call each, in order."
@@ -100,7 +101,11 @@ class Comparison(Answer, words=wording.comparison, main_table="side_by_side"):
 
 def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     """Two to four portfolios, funds or stocks side by side, with the trades between them."""
-    settings, books = options.settings, _books(dataset, options)
+    books, is_named = _books(dataset, options), options.model is not None
+    suited = model_for(
+        dataset, (each.weights for each in books.values()), options.settings, is_named
+    )
+    settings = options.settings.but(model=suited.model)
     window, first = window_of(dataset, settings), next(iter(books.values()))
     benchmark = benchmark_of(dataset, window, options.benchmark)
     tickers = pd.concat([each.weights for each in books.values()]).index.unique()

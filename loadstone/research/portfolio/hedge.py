@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.factors import FACTORS
+from loadstone.data.factors import ASSET_FACTORS, FACTORS, MULTI_ASSET
 from loadstone.data.settings import End
 from loadstone.data.window import last_day
 from loadstone.display.answer import on_request
@@ -34,13 +34,7 @@ _USUAL_INSTRUMENTS = {
     "wml": ("MTUM",),
     "rmw": ("QUAL", "IWM"),
     "cma": ("IWD", "IWF", "USMV"),
-    "term": ("IEF",),
-    "credit": ("HYG",),
-    "developed": ("EFA",),
-    "emerging": ("EEM",),
-    "commodities": ("DBC",),
-    "gold": ("GLD",),
-}
+} | {each.loading: (each.fund,) for each in ASSET_FACTORS}
 
 
 def _as_text(name: str, given: Any) -> str:
@@ -116,6 +110,13 @@ def hedge_request(dataset: Dataset, options: HedgeOptions, loadings: Iterable[st
     ]
     # Selling a momentum fund also sells the market, which nobody asked for.
     return HedgeRequest({"beta": np.nan} | targets, instruments, is_asked)
+
+
+def model_of_targets(options: HedgeOptions) -> str | None:
+    """A target for a class of asset calls for the model that has it, even once it is met."""
+    words = set(re.findall("[a-z]+", str(options.target or "").lower()))
+    names = {n for each in ASSET_FACTORS for n in (each.loading, each.label.split()[0].lower())}
+    return MULTI_ASSET if words & names else None
 
 
 def _is_trading(dataset: Dataset, ticker: str, options: End) -> bool:

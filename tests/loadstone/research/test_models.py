@@ -87,6 +87,17 @@ def test_the_model_that_suits_is_chosen_and_a_named_one_gives_no_verdict(market)
     assert market.fund("SIMS3").about["model"] == "carhart"
 
 
+def test_a_portfolio_gets_the_model_that_suits_it(market):
+    mixed, stocks = "MIX 50%, IEF 50%", "AX1 50%, BX1 50%"
+    chosen, named = market.portfolio(mixed), market.portfolio(mixed, model="carhart")
+    assert chosen.about["model"] == "multi-asset" and "was chosen" in chosen.readings["model"]
+    assert chosen.loadings["duration"] == pytest.approx(0.7, abs=0.02)
+    assert not named.model_fits and "does not fit" in named.readings["model"]
+    assert market.portfolio(stocks).about["model"] == "carhart"
+    assert market.portfolio(stocks, target="term=0").about["model"] == "multi-asset"
+    assert market.compare(stocks, mixed).about["model"] == "multi-asset"
+
+
 @pytest.mark.parametrize("months", [24, 60])
 def test_noise_seldom_gets_the_larger_model(market, months):
     random, index = np.random.default_rng(months), market.returns()["SIMX"].dropna()
