@@ -48,7 +48,7 @@ def returns(book: Book) -> Content:
     body = [
         html.P(own.readings["return"]),
         return_chart(own),
-        notes(own.said("estimated", "cut_short", "hindsight", "gaps")),
+        notes(own.said("model", "estimated", "cut_short", "hindsight", "gaps")),
     ]
     return card(
         "Where the return came from",
