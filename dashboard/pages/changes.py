@@ -40,7 +40,9 @@ def strip(view: View) -> Content:
     return card(
         "What changed",
         table(answer.factor_moves) if len(answer.factor_moves) else None,
-        table(leading.drop(columns=["name", "t"]), links, loading="From daily returns") if len(leading) else None,
+        table(leading.drop(columns=["name", "t"]), links, loading="From daily returns")
+        if len(leading)
+        else None,
         small(" ".join(answer.said("members", "no_factors", "no_sectors", "no_forecasts"))),
         html.Details([html.Summary("Every sector, new member and shift"), *more]),
         reading=answer.headline,
