@@ -9,13 +9,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadstone.stats.least_squares import ALPHA, Floats
 from loadstone.stats.regression import BatchFit, Regression
 from loadstone.stats.standard_errors import bartlett_weights, newey_west_lags
 
 DRAWS = 999
-_SERIES_AT_ONCE = 128
+# Series are taken a few at a time, so that their working arrays stay in the processor's cache.
+_MOST_SERIES, _MOST_RETURNS = 128, 160_000
+# Single precision is ample for the draws, and twice as fast.
+Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +34,12 @@ class Luck:
         return self.fit.t_stats[self.term].to_numpy()[np.isfinite(self.fit.batch.r2)]
 
     @cached_property
-    def null_t(self) -> Floats:
+    def _draws(self) -> tuple[np.ndarray, np.ndarray]:
         return null_t_stats(self.fit, random_signs(len(self.fit.periods)), self.term)
+
+    @property
+    def null_t(self) -> Floats:
+        return self._draws[0]
 
     @cached_property
     def screened(self) -> tuple[Floats, Floats]:
@@ -42,97 +50,101 @@ class Luck:
         """
         if self.fit.errors != "newey-west":
             return self.t_stats, self.null_t
-        classical = Luck(self.fit.classical(), self.term)
-        return _nearer_zero(self.t_stats, classical.t_stats), _nearer_zero(
-            self.null_t, classical.null_t
-        )
+        classical = Luck(self.fit.classical(), self.term).t_stats
+        return _nearer_zero(self.t_stats, classical), _nearer_zero(*self._draws)
 
 
 def _nearer_zero(one: Floats, other: Floats) -> Floats:
     return np.where(np.abs(one) < np.abs(other), one, other)
 
 
-def random_signs(n_periods: int, draws: int = DRAWS, seed: int = 0) -> Floats:
-    return np.random.default_rng(seed).choice([-1.0, 1.0], (draws, n_periods))
+def random_signs(n_periods: int, draws: int = DRAWS, seed: int = 0) -> Singles:
+    is_heads = np.random.default_rng(seed).integers(2, size=(draws, n_periods), dtype=np.int32) > 0
+    return np.where(is_heads, np.float32(1), np.float32(-1))
 
 
-def null_t_stats(fit: Regression, signs: Floats, term: str = ALPHA) -> np.ndarray:
-    """A term's t under the fit's own kind of errors: draws by fitted series."""
-    batch, row = fit.batch, fit.terms.get_loc(term)
+def null_t_stats(fit: Regression, signs: Singles, term: str = ALPHA) -> tuple[Singles, Singles]:
+    """A term's t under the fit's own errors and under classical ones: draws by fitted series."""
+    batch, signs = fit.batch, signs.astype(np.float32, copy=False)
     fitted = np.flatnonzero(np.isfinite(batch.r2))
-    influence, leverage = batch.influence(row), batch.leverage()
-    t_stats = np.empty((len(signs), len(fitted)), dtype=np.float32)
-    flips = _Flips(signs)
-    for first in range(0, len(fitted), _SERIES_AT_ONCE):
-        chunk = fitted[first : first + _SERIES_AT_ONCE]
-        t_stats[:, first : first + len(chunk)] = _chunk_t_stats(
-            batch, fit.errors, row, chunk, influence[:, chunk], leverage[:, chunk], flips
-        )
-    return t_stats
-
-
-class _Flips:
-    """Sums over periods, weighted by each draw's signs. Single precision is ample and faster."""
-
-    def __init__(self, signs: Floats) -> None:
-        self.signs = signs.astype(np.float32)
-        self._products: dict[int, np.ndarray] = {}
-
-    def sum(self, values: Floats) -> np.ndarray:
-        return self.signs @ values.astype(np.float32)
-
-    def sum_of_neighbours(self, values: Floats, lag: int) -> np.ndarray:
-        if lag not in self._products:
-            self._products[lag] = self.signs[:, lag:] * self.signs[:, :-lag]
-        return self._products[lag] @ (values[lag:] * values[:-lag]).astype(np.float32)
-
-
-def _chunk_t_stats(
-    batch: BatchFit,
-    errors: str,
-    row: int,
-    chunk: np.ndarray,
-    influence: Floats,
-    leverage: Floats,
-    flips: _Flips,
-) -> np.ndarray:
-    valid = batch.valid[:, chunk]
-    influence = influence * valid
-    precision = (influence**2).sum(axis=0)
-    # Taking the term out of a fit moves its residuals and leverage along this direction.
-    residuals = batch.residuals[:, chunk] + batch.coefficients[row, chunk] * influence / precision
-    residuals /= np.sqrt(1 - leverage + influence**2 / precision)
-
-    # Its variance is a kernel-weighted square of (scale * the refit's residuals).
-    kernel = np.empty((0, len(chunk)))
-    if errors == "ols":
-        scale = valid * np.sqrt(precision / batch.degrees_of_freedom[chunk])
-    elif errors == "hc3":
-        scale = influence / (1 - leverage)
-    else:
-        scale, kernel = influence, bartlett_weights(newey_west_lags(batch.n_obs[chunk]))
-    scores = scale * residuals
-    variance = np.tile((scores**2).sum(axis=0).astype(np.float32), (len(flips.signs), 1))
+    lags = newey_west_lags(batch.n_obs[fitted]) * (fit.errors == "newey-west")
+    kernel = bartlett_weights(lags).astype(np.float32)
+    estimates, classical, own = np.empty((3, len(fitted), len(signs)), np.float32)
+    scores = np.empty((len(fitted), len(fit.periods)), np.float32)
+    at_once = min(_MOST_SERIES, _MOST_RETURNS // len(fit.periods) + 1)
+    for first in range(0, len(fitted), at_once):
+        chunk = slice(first, first + at_once)
+        refits = _Refits(batch, fit.terms.get_loc(term), fitted[chunk], signs)
+        estimates[chunk], classical[chunk] = refits.estimates(), refits.classical_variances()
+        if fit.errors != "ols":
+            scores[chunk], own[chunk] = refits.sandwich(fit.errors, kernel[:, chunk])
     for lag, weight in enumerate(kernel, start=1):
-        variance += flips.sum_of_neighbours(scores * np.sqrt(2 * weight), lag)
+        neighbours = scores[:, lag:] * scores[:, :-lag]
+        own += 2 * weight[:, None] * (neighbours @ (signs[:, lag:] * signs[:, :-lag]).T)
 
-    # The refit removes part of each draw, along each series' own orthonormal directions.
-    roots = np.linalg.cholesky(batch.inverse_gram[:, :, chunk].transpose(2, 0, 1))
-    directions = batch.design.basis @ roots * valid.T[:, :, None]
-    scaled = directions * scale.T[:, :, None]
-    smoothed = _smooth(scaled, kernel)
-    sizes, rotation = np.linalg.eigh(scaled.transpose(0, 2, 1) @ smoothed)
-    directions, smoothed = directions @ rotation, smoothed @ rotation
-    for term, size in enumerate(sizes.T):
-        along, against = directions[:, :, term].T * residuals, smoothed[:, :, term].T * scores
-        variance += flips.sum(along) * flips.sum(size * along - 2 * against)
-    return flips.sum(influence * residuals) / np.sqrt(np.maximum(variance, 1e-30))
+    def t_stats(variances: Singles) -> Singles:
+        return np.ascontiguousarray((estimates / np.sqrt(np.maximum(variances, 1e-30))).T)
+
+    plain = t_stats(classical)
+    return plain if fit.errors == "ols" else t_stats(own), plain
 
 
-def _smooth(values: Floats, kernel: Floats) -> Floats:
-    """Add each period's weighted neighbours to it; ``values`` is series by periods by terms."""
+class _Refits:
+    """Every draw's refit of a few series. Series run along the first axis."""
+
+    def __init__(self, batch: BatchFit, term: int, series: np.ndarray, signs: Singles) -> None:
+        self._signs, self._freedom = signs, batch.degrees_of_freedom[series, None]
+        # Each series' own orthonormal directions: series by terms by periods.
+        roots = np.linalg.cholesky(batch.inverse_gram[:, :, series].transpose(2, 0, 1))
+        directions = roots.mT @ batch.design.basis.T
+        directions *= batch.valid.T[series, None]
+        self._to_term = (batch.design.to_terms[term] @ roots)[:, None]
+        self._influence = (self._to_term @ directions)[:, 0]
+        self._leverage = np.einsum("nkt,nkt->nt", directions, directions)
+        self._precision = (self._to_term**2).sum(axis=2)
+        # Taking the term out of a fit moves its residuals and leverage along the influence.
+        moved = self._influence / self._precision
+        residuals = batch.residuals.T[series] + batch.coefficients[term, series, None] * moved
+        residuals /= np.sqrt(1 - self._leverage + self._influence * moved)
+        self._residuals = residuals.astype(np.float32)
+        self._directions = directions.astype(np.float32)
+        self._explained = self._flipped_sums(self._directions * self._residuals[:, None])
+
+    def _flipped_sums(self, values: Singles) -> Singles:
+        """Sums over the last axis, periods, with each draw's signs."""
+        sums = values.reshape(-1, values.shape[-1]) @ self._signs.T
+        return sums.reshape(*values.shape[:-1], -1)
+
+    def estimates(self) -> Singles:
+        return (self._to_term.astype(np.float32) @ self._explained)[:, 0]
+
+    def classical_variances(self) -> Singles:
+        unexplained = _squares(self._residuals)[:, None] - _squares(self._explained)
+        return unexplained * (self._precision / self._freedom).astype(np.float32)
+
+    def sandwich(self, errors: str, kernel: Singles) -> tuple[Singles, Singles]:
+        """Each period's score, and the variances without the products of neighbours' scores.
+
+        A variance is a kernel-weighted square of the scores, less the part that the refit explains.
+        """
+        weights = self._influence / (1 - self._leverage) if errors == "hc3" else self._influence
+        scale = weights.astype(np.float32)
+        scores, scaled = scale * self._residuals, self._directions * scale[:, None]
+        smoothed = _smooth(scaled, kernel)
+        against = self._flipped_sums(smoothed * scores[:, None])
+        change = (scaled @ smoothed.mT) @ self._explained - 2 * against
+        return scores, _squares(scores)[:, None] + np.einsum("nkd,nkd->nd", self._explained, change)
+
+
+def _squares(values: Singles) -> Singles:
+    return np.square(values).sum(axis=1)
+
+
+def _smooth(values: Singles, kernel: Singles) -> Singles:
+    """Add each period's weighted neighbours to it; ``values`` is series by terms by periods."""
     smoothed = values.copy()
     for lag, weight in enumerate(kernel[:, :, None, None], start=1):
-        smoothed[:, lag:] += weight * values[:, :-lag]
-        smoothed[:, :-lag] += weight * values[:, lag:]
+        weighted = weight * values
+        smoothed[..., lag:] += weighted[..., :-lag]
+        smoothed[..., :-lag] += weighted[..., lag:]
     return smoothed

@@ -19,7 +19,7 @@ def test_draws_equal_refitting_each_flipped_market(errors):
     returns = returns.fillna(0.01)
     returns.iloc[:20, 0] = np.nan
     signs = random_signs(60, draws=5)
-    draws = null_t_stats(regress(returns, factors, errors=errors), signs)
+    draws = null_t_stats(regress(returns, factors, errors=errors), signs)[0]
     for stock in returns:
         rows = returns[stock].notna()
         null = sm.OLS(returns[stock][rows], factors[rows]).fit()
@@ -67,7 +67,7 @@ def test_the_joint_test_sees_many_small_alphas_and_not_noise():
     p_values = []
     for alpha in (0, np.resize([0.012, -0.012], 200)):
         fit = regress(returns + alpha, factors)
-        draws = null_t_stats(fit, random_signs(60))
+        draws = null_t_stats(fit, random_signs(60))[0]
         p_values.append(multiple_testing.joint_p_value(fit.t_stats["alpha"].to_numpy(), draws))
     assert p_values[0] > 0.05 > p_values[1]
 

@@ -46,7 +46,7 @@ def test_the_draws_for_a_loading_are_refits_without_it():
     scaled = without.residuals / np.sqrt(1 - without.batch.leverage())
     refits = [regress(scaled * each[:, None], factors).t_stats["b"] for each in signs]
     np.testing.assert_allclose(
-        null_t_stats(regress(returns, factors), signs, "b"), refits, atol=1e-4
+        null_t_stats(regress(returns, factors), signs, "b")[0], refits, atol=1e-4
     )
 
 
