@@ -10,11 +10,14 @@ from loadstone.store.market_data import FALSE_MOVE, STALE_TRADING
 
 
 def simple_returns(prices: pd.DataFrame) -> pd.DataFrame:
-    values = prices.to_numpy()
+    return pd.DataFrame(_changes(prices.to_numpy()), prices.index, prices.columns, copy=False)
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
     returns = np.full_like(values, np.nan)
     np.divide(values[1:], values[:-1], out=returns[1:])
     returns -= 1
-    return pd.DataFrame(returns, prices.index, prices.columns, copy=False)
+    return returns
 
 
 def monthly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +44,7 @@ def daily_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """Daily returns without false moves and stale days."""
     if price_frequency(prices) != "daily":
         raise MissingDataError("This needs daily prices: refresh from a source that has them.")
-    returns = simple_returns(prices).to_numpy(copy=True)
+    returns = _changes(prices.to_numpy())
     days = prices.index
     acted_on = events["kind"].isin([FALSE_MOVE, STALE_TRADING]) & events["ticker"].isin(prices)
     for event in events[acted_on].itertuples():

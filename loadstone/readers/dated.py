@@ -133,6 +133,8 @@ def _headers(above: list[list[str]], first: list[str], date_column: int) -> list
 def _end_of_table(grid: Grid, date_column: int, rows: Rows, days: Days) -> int:
     """Pass over blank rows, notes, totals and repeated headers, and stop at a second table."""
     undated = np.flatnonzero(np.isnat(days))
+    if not len(undated):
+        return len(rows)
     is_filled = np.zeros(len(undated), dtype=bool)
     for column in range(len(grid.columns)):
         is_filled |= grid.text(column, rows[undated]).to_numpy(zero_copy_only=False) != ""

@@ -16,6 +16,7 @@ from loadstone.readers.options import CONTROL, Limits
 _SEPARATORS = "\t;|,"
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _SAMPLE_CHARACTERS = 200_000
+_ORDINARY = bytes(range(32, 127)) + b"\t\r\n"
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body|script|meta|table|\?xml)", re.IGNORECASE)
 
 
@@ -30,12 +31,17 @@ def decode(name: str, content: bytes) -> str:
     if text[:1000].count("\0") > 2:
         raise UnreadableFileError(f"{name} is not a table: save it as CSV, xlsx or Parquet.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if not content.translate(None, _ORDINARY):
+        return text
     return pc.replace_substring_regex(pa.scalar(text, pa.large_string()), CONTROL, "").as_py()
 
 
-def check_extent(name: str, stream: IO[bytes], limits: Limits) -> None:
+def check_extent(name: str, stream: IO[bytes], size: int, limits: Limits) -> None:
     """A piece at a time, so that text past a limit is refused before it fills the memory."""
     longest, separator, rest, n_rows, width = 100_000 + 100 * limits.columns, "", b"", 0, 1
+    if size <= longest:
+        # So little text can do no harm, and `split_cells` checks its shape.
+        return
     while piece := stream.read(_SAMPLE_CHARACTERS):
         separator = separator or find_separator(piece.decode("latin-1"))
         lines = (rest + piece.replace(b"\0", b"")).splitlines(keepends=True) or [b""]
@@ -49,8 +55,10 @@ def check_extent(name: str, stream: IO[bytes], limits: Limits) -> None:
 
 def find_separator(text: str) -> str:
     """The one that splits the most lines."""
-    lines = re.sub(r'"[^"\n]*"', "", text[:_SAMPLE_CHARACTERS]).split("\n", 300)[:300]
-    return max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines) or -(mark != ","))
+    top = "\n".join(text[:_SAMPLE_CHARACTERS].split("\n", 300)[:300])
+    lines = re.sub(r'"[^"\n]*"', "", top).split("\n")
+    marks = [mark for mark in _SEPARATORS if mark in top or mark == ","]
+    return max(marks, key=lambda mark: sum(mark in line for line in lines) or -(mark != ","))
 
 
 def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa.Array]:
@@ -65,9 +73,9 @@ def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa
             raise UnreadableFileError(f"{name}, line {line}: a quotation mark is never closed.")
     content = text.encode()
     codes = np.frombuffer(content if bare is text else bare.encode(), np.uint8)
-    line_ends = np.flatnonzero(codes == ord("\n"))
-    before_ends = np.searchsorted(np.flatnonzero(codes == ord(separator)), line_ends)
-    width = int(np.diff(before_ends, prepend=0).max()) + 1
+    cell_ends = codes[np.flatnonzero((codes == ord("\n")) | (codes == ord(separator)))]
+    line_ends = np.flatnonzero(cell_ends == ord("\n"))
+    width = int(np.diff(line_ends, prepend=-1).max())
     limits.check_shape(name, len(line_ends) - 2, width)
     names = [str(position) for position in range(width)]
     table = csv.read_csv(

@@ -31,7 +31,7 @@ UNNAMED = "The file"
 HIDDEN = "•••"
 _MOST_SENTENCES = 25
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_PADDING = " \0\t\n\u00a0\u200b\u202f\ufeff"
+_TRIM = pc.TrimOptions(" \0\t\n\u00a0\u200b\u202f\ufeff")
 # Whole or masked, and not part of a longer code such as an option's symbol.
 _ACCOUNT_NUMBER = re.compile(
     r"\b[A-Za-z]{0,3}\d(?:-?\d){5,20}\b|\b\d{4}(?: \d{4}){1,4}\b"
@@ -80,7 +80,9 @@ class Grid:
         return self.labels + [list(row) for row in zip(*columns, strict=True)]
 
     def cells(self, column: int, rows: Rows) -> pa.Array:
-        return self.columns[column].take(rows - len(self.labels))
+        cells, rows = self.columns[column], rows - len(self.labels)
+        is_one_run = len(rows) and (np.diff(rows) == 1).all()
+        return cells[rows[0] : rows[-1] + 1] if is_one_run else cells.take(rows)
 
     def text(self, column: int, rows: Rows) -> pa.Array:
         return _as_text(self.cells(column, rows))
@@ -110,7 +112,9 @@ def plain(text: str) -> str:
 def _as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_floating(cells.type):
         cells = pa.array(map(workbook.cell_text, cells.to_pylist()), pa.string())
-    return pc.utf8_trim(cells.cast(pa.string()).fill_null(""), _PADDING)
+    if cells.type != pa.string() or cells.null_count:
+        cells = cells.cast(pa.string()).fill_null("")
+    return pc.utf8_trim(cells, options=_TRIM)
 
 
 def tables_in(folder: Path) -> list[Path]:
@@ -168,7 +172,7 @@ def _read_file(name: str, path: Path, limits: Limits) -> bytes:
 
 
 def _from_text(grid: Grid, stream: IO[bytes], size: int) -> Grid:
-    delimited.check_extent(grid.name, stream, grid.limits)
+    delimited.check_extent(grid.name, stream, size, grid.limits)
     stream.seek(0)
     text = delimited.decode(grid.name, stream.read(size))
     separator = delimited.find_separator(text)

@@ -51,6 +51,8 @@ def sizes(cells: Sequence[str]) -> Floats:
 
 
 def _bare(text: str) -> str:
+    if _POINTED(text):
+        return text
     text = re.sub(_DECORATION, "", plain(text))
     for pattern, replacement in () if text[:1].isdigit() and text[-1].isdigit() else _SIGNS:
         text = re.sub(pattern, replacement, text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.calendars import with_whole_dates
 from loadstone.readers.dated import DatedTable, dated_table
-from loadstone.readers.dates import Days
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import is_number, matches, read_numbers, sizes
@@ -70,8 +69,9 @@ def read_series(grid: Grid) -> DatedSeries:
     if key(label).endswith("ret"):
         table = table.mask(table.isin(_CRSP_GAPS))
     # Only among days is an empty row a gap: elsewhere it marks a dividend or a split.
-    if sampling_of((known := table.dropna(how="all")).index) != "daily":
-        table = known
+    is_empty = np.isnan(table.to_numpy()).all(axis=1)
+    if is_empty.any() and sampling_of(table.index[~is_empty]) != "daily":
+        table = table[~is_empty]
     signs = any(matches(grid.text(n, dated.rows[-200:]), "%").any() for n in columns[:20])
     above = [row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1]]
     below = grid.text(0, np.arange(dated.rows.max() + 1, grid.height)[:3]).to_pylist()
@@ -183,22 +183,37 @@ def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> pd.DataF
     codes, names = pd.factorize(spellings)
     n_days = int(np.count_nonzero(np.diff(dated.days))) + 1
     grid.limits.check_shape(f"{grid.name}, with a column for each ticker,", n_days, len(names))
-    return wide_table(dated.days, codes[encoded.indices.to_numpy()], values, list(names))
+    owners = codes[encoded.indices.to_numpy()]
+    rows = np.split(np.argsort(owners, kind="stable"), np.bincount(owners).cumsum()[:-1])
+    days = dated.days.view(np.int64)
+    return wide_table([days[own] for own in rows], [values[own] for own in rows], list(names))
 
 
-def wide_table(days: Days, codes: np.ndarray, values: Floats, names: Sequence[str]) -> pd.DataFrame:
-    """Dates by names. A date that some name repeats gets two rows: its first values and last."""
-    rows, dates = pd.factorize(days.astype(np.int64), sort=True)
-    cells = rows * len(names) + codes
-    first, last = np.full((2, len(dates) * len(names)), np.nan)
-    is_known = ~np.isnan(values)
-    cells, values = cells[is_known], values[is_known]
-    last[cells] = values
-    first[cells[::-1]] = values[::-1]
-    first[np.bincount(cells, minlength=len(last)) < 2] = np.nan
-    repeats = ~np.isnan(first).reshape(len(dates), -1).all(axis=1)
-    index = pd.DatetimeIndex(dates.astype("M8[D]").astype("M8[us]"), name="date")
-    early, late = (
-        pd.DataFrame(v.reshape(len(dates), -1), index, list(names)) for v in (first, last)
-    )
-    return pd.concat([early[repeats], late]).sort_index(kind="stable") if repeats.any() else late
+def wide_table(
+    days: Sequence[np.ndarray], values: Sequence[Floats], names: Sequence[Hashable]
+) -> pd.DataFrame:
+    """Dates by names, from each name's `day_numbers` and values.
+
+    A date that some name repeats gets two rows: its first values and its last.
+    """
+    start = min(own.min() for own in days if len(own))
+    span = max(own.max() for own in days if len(own)) - start + 1
+    is_dated, is_repeated = np.zeros((2, span), dtype=bool)
+    repeating = set()
+    for column, (own, numbers) in enumerate(zip(days, values, strict=True)):
+        is_dated[own - start] = True
+        if (np.diff(own) <= 0).any():
+            is_repeated |= np.bincount(own[~np.isnan(numbers)] - start, minlength=span) > 1
+            repeating.add(column)
+    n_rows = is_dated.astype(int) + is_repeated
+    last_rows = n_rows.cumsum() - 1
+    table = np.full((len(names), n_rows.sum()), np.nan)
+    for column, (own, numbers) in enumerate(zip(days, values, strict=True)):
+        is_known = ~np.isnan(numbers)
+        rows, known = last_rows[own[is_known] - start], numbers[is_known]
+        table[column, rows] = known
+        if column in repeating:
+            distinct, first, count = np.unique(rows, return_index=True, return_counts=True)
+            table[column, distinct[count > 1] - 1] = known[first[count > 1]]
+    dates = np.repeat(np.arange(span) + start, n_rows).astype("M8[D]").astype("M8[us]")
+    return pd.DataFrame(table.T, pd.DatetimeIndex(dates, name="date"), list(names), copy=False)

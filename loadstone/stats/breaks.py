@@ -70,16 +70,23 @@ def find_breaks(returns: Floats, market: Floats, frequency: str) -> list[Break]:
     return [Break(at, kind, returns[at]) for at, kind in sorted(found.items())]
 
 
+def _quantile(values: Floats, share: float = 0.5) -> float:
+    """As NumPy's, whose checks take several times as long as sorting these few values."""
+    below, part = divmod(share * (len(values) - 1), 1)
+    near = np.sort(values)[int(below) :][:2]
+    return float(near[0] + part * (near[-1] - near[0]))
+
+
 def _typical(moves: Floats) -> float:
     moved = np.abs(moves[moves != 0])
-    return max(1.48 * float(np.median(moved)), _LEAST_NOISE) if len(moved) else _LEAST_NOISE
+    return max(1.48 * _quantile(moved), _LEAST_NOISE) if len(moved) else _LEAST_NOISE
 
 
 def _beyond_market(own: Floats, market: Floats) -> Floats:
     """Zero where the price stood still. The beta is fitted without the largest moves."""
     rest = own
     for _ in range(2):
-        usual = np.abs(rest) <= 6 * np.median(np.abs(rest))
+        usual = np.abs(rest) <= 6 * _quantile(np.abs(rest))
         rest = own - market * (own[usual] @ market[usual]) / (market[usual] @ market[usual] or 1)
     return np.where(own == 0, 0, rest)
 
@@ -142,7 +149,7 @@ def periods_late(returns: Floats, market: Floats, suspected: int = 0) -> int:
         own, shifted = returns[1:-1][both], shifted[both]
         if both.sum() < _FEWEST or not np.ptp(own) or not np.ptp(shifted):
             return 0
-        limit = np.quantile(np.abs(own), 0.98)
+        limit = _quantile(np.abs(own), 0.98)
         fits[late] = np.corrcoef(own.clip(-limit, limit), shifted)[0, 1]
         if fits[0] > 0.5:
             return 0

@@ -8,11 +8,17 @@ IRREGULAR = "irregular"
 _STEP_IN_DAYS = {"weekly": (5, 9), "monthly": (25, 35), "quarterly": (84, 98), "yearly": (355, 375)}
 
 
+def day_numbers(dates: pd.DatetimeIndex | pd.PeriodIndex) -> np.ndarray:
+    """Days since 1970, by division, which is many times faster than a change of unit."""
+    if isinstance(dates, pd.PeriodIndex):
+        return dates.asfreq("D").asi8
+    local = dates if dates.tz is None else dates.tz_localize(None)
+    return local.asi8 // (np.timedelta64(1, "D") // np.timedelta64(1, dates.unit))
+
+
 def sampling_of(dates: pd.DatetimeIndex | pd.PeriodIndex) -> str:
     """A key of `PERIODS_PER_YEAR`, or `IRREGULAR`. A single date is a day."""
-    is_periods = isinstance(dates, pd.PeriodIndex)
-    days = dates.asfreq("D").asi8 if is_periods else dates.tz_localize(None).to_numpy("M8[D]")
-    steps = np.diff(np.sort(days.view(np.int64), kind="stable"))
+    steps = np.diff(np.sort(day_numbers(dates), kind="stable"))
     steps = np.sort(steps[steps > 0])
     if not len(steps) or (usual := steps[len(steps) // 2]) <= 4:
         return "daily"

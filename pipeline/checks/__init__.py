@@ -34,15 +34,16 @@ def check(
         events += shifted
     is_daily = price_frequency(prices) == "daily"
     stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]
-    values = np.array(prices, dtype=np.float64, order="F")
+    values = _own_copy(prices, data.prices)
     for ticker, column in zip(prices.columns, values.T, strict=True):
         known = [each for each in corrections if each.ticker == ticker]
         if market or known or moves.has_large_move(column):
-            own = pd.Series(column, prices.index, name=ticker).dropna()
-            own, corrected = correct(own, known)
+            is_priced = ~np.isnan(column)
+            given = pd.Series(column[is_priced], prices.index[is_priced], name=ticker, copy=False)
+            own, corrected = correct(given, known) if known else (given, [])
             settled = {event.date for event in corrected}
             spikes = [spike for spike in moves.spikes(own) if spike.date not in settled]
-            own = own.drop([spike.date for spike in spikes])
+            own = own.drop([spike.date for spike in spikes]) if spikes else own
             if market:
                 own, breaks = without_breaks(own, market, settled)
                 corrected += breaks
@@ -50,9 +51,19 @@ def check(
                 moves.large_moves(own) if is_daily and moves.has_large_move(own.to_numpy()) else []
             )
             events += corrected + spikes + [move for move in large if move.date not in settled]
-            column[:] = own.reindex(prices.index)
+            if own is not given:
+                column[:] = own.reindex(prices.index)
         if is_daily and stale.may_be_stale(column):
             own = pd.Series(column, prices.index, name=ticker)
             events += stale.stale_stretches(own, may_be_cash=ticker not in stocks)
     checked = pd.DataFrame(values, prices.index, prices.columns, copy=False)
     return replace(data, prices=checked, events=event_table(events))
+
+
+def _own_copy(prices: pd.DataFrame, source: pd.DataFrame) -> np.ndarray:
+    """Values to repair in place. The table is large, and an earlier step may have copied it."""
+    values = np.asfortranarray(prices, dtype=np.float64)
+    if np.may_share_memory(values, source.to_numpy()):
+        return values.copy(order="F")
+    values.flags.writeable = True
+    return values

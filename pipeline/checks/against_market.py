@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, find_breaks, periods_late
-from loadstone.stats.sampling import sampling_of
+from loadstone.stats.sampling import day_numbers, sampling_of
 from loadstone.store.market_data import FALSE_MOVE, LARGE_MOVE, MarketData
 from pipeline.checks.corrections import Correction, correct
 from pipeline.checks.events import Event
@@ -26,15 +26,15 @@ class MarketPath:
         if (daily := data.factors_daily) is not None:
             level = (1 + daily["mkt"] + daily["rf"]).cumprod().reindex(prices.index)
         steps = level.pct_change()
-        own = (prices[steps.isna()] / prices.shift()[steps.isna()] - 1).dropna(
-            thresh=_FEWEST_FOR_A_MEDIAN
-        )
+        rows = np.flatnonzero(steps.isna())[1:]
+        own = prices.iloc[rows] / prices.iloc[rows - 1].to_numpy() - 1
+        own = own.dropna(thresh=_FEWEST_FOR_A_MEDIAN)
         self._by_row = (1 + steps.fillna(own.median(axis=1)).fillna(0)).cumprod().to_numpy()
-        self.days = prices.index
+        self._days = day_numbers(prices.index)
 
     def beside(self, own: pd.Series) -> tuple[np.ndarray, np.ndarray, str]:
         """The returns of prices without gaps, the market's over the same spans, and how often."""
-        frequency, rows = sampling_of(own.index), self.days.searchsorted(own.index)
+        frequency, rows = sampling_of(own.index), self._days.searchsorted(day_numbers(own.index))
         level = (self._by_month if frequency == "monthly" else self._by_row)[rows]
         prices = own.to_numpy()
         return prices[1:] / prices[:-1] - 1, level[1:] / level[:-1] - 1, frequency
@@ -42,12 +42,10 @@ class MarketPath:
 
 def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, list[Event]]:
     """Where many series are clearly a period off, so are those that merely lean the same way."""
-    is_known = prices.notna().to_numpy().T
-    recent = {
-        ticker: own.take(np.flatnonzero(known)[-_RECENT:])
-        for (ticker, own), known in zip(prices.items(), is_known, strict=True)
-    }
-    pairs = {ticker: market.beside(own)[:2] for ticker, own in recent.items()}
+    pairs = {}
+    for ticker, column in zip(prices.columns, prices.to_numpy().T, strict=True):
+        recent = np.flatnonzero(~np.isnan(column))[-_RECENT:]
+        pairs[ticker] = market.beside(pd.Series(column[recent], prices.index[recent]))[:2]
     found = {ticker: periods_late(*pair) for ticker, pair in pairs.items()}
     if 4 * abs(lean := sum(found.values())) >= len(found):
         found = {t: found[t] or periods_late(*pairs[t], suspected=np.sign(lean)) for t in pairs}

@@ -13,7 +13,7 @@ _LAST_LABEL_DAY, _FIRST_CLOSING_DAY = 4, 25
 
 
 def without_impossible_prices(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
-    impossible = (prices <= 0) | np.isinf(prices)
+    impossible = (prices <= 0) | (prices == np.inf)
     events = stretches(
         impossible, "impossible price", "set aside", "The price was zero, negative or infinite."
     )

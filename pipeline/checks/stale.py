@@ -17,15 +17,20 @@ _STARTS_UNSEEN = 0.6
 
 
 def may_be_stale(prices: np.ndarray) -> bool:
-    return bool((_unchanged_share(prices) >= _STARTS).any())
+    has_enough = np.count_nonzero(prices[1:] == prices[:-1]) >= _STARTS * _LEAST_DAYS
+    return bool(has_enough and (_unchanged_share(prices) >= _STARTS).any())
 
 
 def _unchanged_share(prices: np.ndarray) -> np.ndarray:
     change = np.diff(prices, prepend=np.nan)
-    window = np.ones(_WINDOW)
-    unchanged = np.convolve(change == 0, window)[: len(prices)]
-    counted = np.convolve(~np.isnan(change), window)[: len(prices)]
-    return unchanged / np.maximum(counted, _LEAST_DAYS)
+    return _recent(change == 0) / np.maximum(_recent(~np.isnan(change)), _LEAST_DAYS)
+
+
+def _recent(flags: np.ndarray) -> np.ndarray:
+    """How many are set in the window that ends with each."""
+    counts = flags.cumsum(dtype=np.int32)
+    counts[_WINDOW:] = counts[_WINDOW:] - counts[:-_WINDOW]
+    return counts
 
 
 def stale_stretches(own: pd.Series, may_be_cash: bool) -> list[Event]:

@@ -101,8 +101,10 @@ def _run(
             data = check(fetched.data, now, corrections, is_users_own=kind == FOLDER)
             if kind == FOLDER and followed and previous:
                 data = check(with_followed(data, previous.data, followed), None, corrections)
+            # Letting go of the unchecked prices makes room for the fits.
+            fetched = replace(fetched, data=data)
             note(Progress("Fitting loadings"))
-            snapshot = build_snapshot(replace(fetched, data=data), kind, previous, corrections)
+            snapshot = build_snapshot(fetched, kind, previous, corrections)
             if kind == FOLDER and previous and not allow_less:
                 require_no_loss(snapshot.manifest, previous.manifest)
             store.publish(snapshot)

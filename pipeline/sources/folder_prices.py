@@ -17,7 +17,7 @@ from loadstone.readers.index_tables import ticker_in
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.readers.series import CLOSE, RETURN, read_series, wide_table
 from loadstone.readers.wording import first_few
-from loadstone.stats.sampling import sampling_of
+from loadstone.stats.sampling import day_numbers, sampling_of
 from loadstone.store.calendar import sessions
 
 # A folder has no options, so a doubt is settled in the file.
@@ -71,15 +71,10 @@ def read_prices(
         notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
     if unstated := [file.name for file in files if not file.is_labelled]:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
+    values, names = [own.to_numpy() for own in series], [own.name for own in series]
     if all(own.index.equals(series[0].index) for own in series):
-        values = np.array([own.to_numpy() for own in series]).T
-        return pd.DataFrame(values, series[0].index, [own.name for own in series], copy=False)
-    return wide_table(
-        np.concatenate([own.index.to_numpy("datetime64[D]") for own in series]),
-        np.repeat(np.arange(len(series)), [len(own) for own in series]),
-        np.concatenate([own.to_numpy() for own in series]),
-        [own.name for own in series],
-    )
+        return pd.DataFrame(np.array(values).T, series[0].index, names, copy=False)
+    return wide_table([day_numbers(own.index) for own in series], values, names)
 
 
 def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
@@ -120,7 +115,7 @@ def _are_returns(values: np.ndarray) -> bool:
 
 def _on_closing_days(own: pd.Series) -> pd.Series:
     """A week's or a month's price, dated by the session that closed it, so that files can mix."""
-    days = own.index[own.notna().to_numpy()]
+    days = own.index[~np.isnan(own.to_numpy())]
     if (frequency := sampling_of(days[-60:])) == "daily":
         return own
     own = own.dropna()
