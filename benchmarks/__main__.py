@@ -4,10 +4,8 @@ import argparse
 import os
 import platform
 import secrets
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,7 @@ from threadpoolctl import threadpool_limits
 import loadstone
 from benchmarks import browser, endurance, engine, interfaces, panel
 from benchmarks.null_markets import discovery_rates
-from benchmarks.timing import ms, print_table
+from benchmarks.timing import ms, print_table, process_cost
 from loadstone.stats.standard_errors import ERRORS
 
 _ON_MARKETS = ("panel", "replies", "commands", "browser")
@@ -31,14 +29,8 @@ _SIMULATE = (
 
 def _cost(*arguments: str) -> list[str]:
     """A Python process's seconds and peak memory."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    child = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"This failed: python {' '.join(arguments)}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return [f"{time.perf_counter() - start:.1f}", f"{megabytes:,.0f}"]
+    cost = process_cost([sys.executable, *arguments])
+    return [f"{cost.seconds:.1f}", f"{cost.megabytes:,.0f}"]
 
 
 def _markets(scratch: Path, own: str | None, seed: int) -> dict[str, Path]:

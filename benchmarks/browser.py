@@ -1,10 +1,13 @@
 """Click to finished chart in Chromium, and the bytes that a visit costs."""
 
+import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.server import Server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
@@ -20,11 +23,28 @@ _WATCH = """() => {
   };
   new MutationObserver((changes) => {
     if (!changes.some(({ target }) => isOnScreen(target))) return;
-    requestAnimationFrame(() => (timing.changed = performance.now()));
+    requestAnimationFrame(() => {
+      timing.changed = performance.now();
+      console.timeStamp("chart");
+    });
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d"] });
 }"""
 _SETTLED = """() => timing.changed > timing.clicked && performance.now() - timing.changed > 700
   && !document.documentElement.classList.contains("loading")"""
+_MOVE = """address => {
+  console.timeStamp("start");
+  timing.clicked = performance.now();
+  loadstone.go(address);
+}"""
+_WATCH_FIRST = """console.timeStamp("start");
+const wanted = { words: "#page h1", chart: ".chart .main-svg" };
+new MutationObserver(() => {
+  for (const name in wanted) {
+    if (!document.querySelector(wanted[name])) continue;
+    delete wanted[name];
+    requestAnimationFrame(() => console.timeStamp(name));
+  }
+}).observe(document, { subtree: true, childList: true });"""
 
 
 def find_chromium() -> str | None:
@@ -72,6 +92,40 @@ def click_times(browser: Browser, base: str, months: list[str]) -> dict[str, lis
         page.wait_for_timeout(2000)
     page.close()
     return times
+
+
+@contextmanager
+def _stamps(browser: Browser, page: Page) -> Iterator[dict[str, float]]:
+    """Afterwards, the CPU seconds of the page's main thread from "start" to each other stamp."""
+    stamps: dict[str, float] = {}
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    yield stamps
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    stamped = (each for each in events if each["name"] == "TimeStamp")
+    in_order = sorted(stamped, key=lambda each: each["ts"])
+    last = {each["args"]["data"]["message"]: each["tts"] / 1e6 for each in in_order}
+    stamps |= {name: spent - last["start"] for name, spent in last.items()}
+
+
+def first_visit(browser: Browser, server: Server) -> dict[str, float]:
+    """The browser's CPU seconds, with an empty cache."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.add_init_script(_WATCH_FIRST)
+    with _stamps(browser, page) as stamps:
+        page.goto(server.url)
+        page.wait_for_selector(".chart .main-svg")
+        page.evaluate("() => new Promise(requestAnimationFrame)")
+    page.close()
+    return {"First visit, to its words, s": stamps["words"], "To its charts, s": stamps["chart"]}
+
+
+def move_cost(browser: Browser, page: Page, server: Server, address: str) -> tuple[float, float]:
+    """The server's CPU seconds and the browser's, from a new address to its drawn charts."""
+    before = server.cpu_seconds()
+    with _stamps(browser, page) as stamps:
+        page.evaluate(_MOVE, address)
+        page.wait_for_function(_SETTLED, polling=100)
+    return server.cpu_seconds() - before, stamps["chart"]
 
 
 def visit_bytes(browser: Browser, base: str) -> tuple[int, int]:

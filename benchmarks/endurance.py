@@ -29,7 +29,7 @@ GUNICORN = (
     "-m",
     "gunicorn",
     "-w2",
-    "--threads=4",
+    "--threads=32",
     "--preload",
     "-b127.0.0.1:{port}",
     "app:server",

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import psutil
 import requests
 
 LOADSTONE = (sys.executable, "-m", "loadstone_cli")
@@ -26,6 +27,9 @@ class Server:
 
     def log(self) -> str:
         return Path(self.output.name).read_text()
+
+    def cpu_seconds(self) -> float:
+        return sum(psutil.Process(self.process.pid).cpu_times()[:2])
 
 
 def free_port() -> int:

@@ -1,8 +1,30 @@
 """Measuring, and printing what was measured."""
 
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """At its peak."""
+
+
+def process_cost(command: Sequence[str | Path], **options: Any) -> Cost:
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    child = subprocess.Popen(command, stdout=quiet, stderr=quiet, **options)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"This failed: {' '.join(map(str, command))}")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def seconds(work: Callable[[], object]) -> float:
