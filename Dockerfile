@@ -23,4 +23,4 @@ VOLUME /data
 EXPOSE 8050
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s \
     CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f'http://127.0.0.1:{os.environ[\"PORT\"]}/healthz', timeout=4)"]
-CMD ["gunicorn", "--threads", "4", "--preload", "app:server"]
+CMD ["gunicorn", "--threads", "32", "--preload", "app:server"]

@@ -44,6 +44,17 @@
     return ref;
   }
 
+  // Plotly takes longer to start than all the rest, so it waits until the page's words are painted.
+  let plotlyLoaded;
+  function withPlotly(draw) {
+    if (window.Plotly) return draw();
+    plotlyLoaded ??= new Promise((onload) => {
+      const script = Object.assign(document.createElement("script"), { src: document.getElementById("plotly").href, onload });
+      requestAnimationFrame(() => setTimeout(() => document.head.append(script)));
+    });
+    plotlyLoaded.then(draw);
+  }
+
   function fit(element) {
     const width = element.clientWidth;
     if (element.layout && width && width !== element.layout.width) Plotly.relayout(element, { width });
@@ -59,20 +70,22 @@
     return !customdata;
   }
 
+  function plot(element, figure) {
+    const { data, layout, narrow } = structuredClone(figure);
+    if (element.clientWidth < NARROW) for (const name in narrow) Object.assign(layout[name], narrow[name]);
+    const isNew = !element.layout;
+    Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
+    if (isNew) element.on(data[0]?.type === "treemap" ? "plotly_treemapclick" : "plotly_click", follow);
+  }
+
   function Chart({ figure, description }) {
-    const ref = useInTurn((element) => {
-      const { data, layout, narrow } = structuredClone(figure);
-      if (element.clientWidth < NARROW) for (const name in narrow) Object.assign(layout[name], narrow[name]);
-      const isNew = !element.layout;
-      Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
-      if (isNew) element.on(data[0]?.type === "treemap" ? "plotly_treemapclick" : "plotly_click", follow);
-    }, figure);
+    const ref = useInTurn((element) => withPlotly(() => element.isConnected && plot(element, figure)), figure);
     useEffect(() => {
       const element = ref.current;
       resizing.observe(element);
       return () => {
         resizing.unobserve(element);
-        Plotly.purge(element);
+        window.Plotly?.purge(element);
       };
     }, []);
     return h("div", { ref, className: "chart", role: "img", "aria-label": description, style: { height: figure.layout.height } });

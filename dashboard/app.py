@@ -10,7 +10,7 @@ from dash import Dash
 from flask import Flask
 from threadpoolctl import threadpool_limits
 
-from dashboard import callers, fetching, health, http, routing, shell
+from dashboard import callers, fetching, health, http, routing, shell, turns
 from dashboard.api import replies
 from dashboard.files import ASSETS
 from dashboard.library import Library
@@ -44,6 +44,7 @@ def create_app(
     library = Library(stores, tour)
     server = Flask("loadstone", static_folder=None)
     callers.register(server, hosts)
+    turns.register(server)
     app = _Dash(
         "dashboard",
         server=server,  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ _NOT_ALLOWED = "This server downloads nothing: its operator can run `loadstone a
 
 
 def register(server: Flask, fetch: Fetch | None) -> None:
-    # A fetch holds one of the server's few threads.
+    # A fetch holds one of the server's threads throughout.
     running = threading.Lock()
 
     @server.post("/fetch")

@@ -36,7 +36,7 @@ _INDEX = """<!DOCTYPE html>
 </aside>
 <p id="meaning" popover role="status"></p>
 <noscript>Loadstone needs JavaScript. Its numbers are also at /api/v1/table.csv.</noscript>
-<script src="PLOTLY"></script>
+<link id="plotly" rel="preload" as="script" fetchpriority="low" href="PLOTLY">
 {%config%}{%scripts%}{%renderer%}
 </body>
 </html>"""

@@ -138,6 +138,7 @@ def _run(listener: socket.socket, server: "Flask") -> None:
     import waitress
 
     from dashboard.http import MAX_REQUEST_BYTES
+    from dashboard.turns import THREADS
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     host, port = listener.getsockname()[:2]
@@ -146,7 +147,7 @@ def _run(listener: socket.socket, server: "Flask") -> None:
     waitress.serve(
         server,
         sockets=[listener],
-        threads=4,
+        threads=THREADS,
         connection_limit=500,
         max_request_body_size=MAX_REQUEST_BYTES,
         inbuf_overflow=2 * MAX_REQUEST_BYTES,

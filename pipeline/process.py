@@ -34,6 +34,8 @@ def run_as_process(load: Callable[[], Command]) -> NoReturn:
     # Nothing needs undoing yet, and an import can turn an interruption into any error.
     _on_stop(lambda number, _: os._exit(_SIGNALLED + number))
     output = _guard_streams()
+    # Our matrices are small: more threads only spin, which costs CPU time from the import onward.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collecting garbage among modules that are all here to stay only slows the start.
     gc.disable()
     command = load()
