@@ -46,12 +46,13 @@ def track(factors: Floats, portfolios: Floats, stocks: Floats, volatility: Float
     implied = portfolios @ (solve @ (np.nan_to_num(stocks[:n_known]) * root))
     own = standardised(np.nan_to_num(stocks - implied))
     # With more stocks than days, the system is smaller when written by day.
-    gram = (own[:n_known] * root) @ (own[:n_known] * root).T
+    weighted = own[:n_known] * root
+    gram = weighted @ weighted.T
     inverse = np.linalg.inv(gram + _STOCK_RIDGE * np.eye(n_known))
     by_day = inverse @ ((factors - explained[:n_known]) * root)
-    later = explained[n_known:] + own[n_known:] @ ((own[:n_known] * root).T @ by_day)
+    later = explained[n_known:] + own[n_known:] @ (weighted.T @ by_day)
     # What is left of a day, over the share of it that the fit does not simply copy.
-    unseen = np.diag(inverse @ (np.eye(n_known) - known @ solve))
+    unseen = np.diag(inverse) - np.einsum("tk,kt->t", inverse @ known, solve)
     misses = by_day / unseen[:, None]
     return Tracked(later, 1 - (misses**2).sum(axis=0) / ((factors * root) ** 2).sum(axis=0))
 

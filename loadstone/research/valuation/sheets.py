@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -18,7 +19,7 @@ _COMPANY_COLUMNS = (
     "ticker", "name", "n_obs", "beta_raw", "beta_se", "r2", "period_end", "debt", "cash", "equity",
     "debt_ratio", "is_lender", "beta_unlevered", "beta_unlevered_se",
 )  # fmt: skip
-_LETTERS = {name: column_letter(position) for position, name in enumerate(_COMPANY_COLUMNS)}
+_LETTERS = dict(zip(_COMPANY_COLUMNS, ascii_uppercase, strict=False))
 _TYPED = ("debt", "cash", "equity", "is_lender")
 _DIVISOR = "((1+(1-tax_rate)*{debt_ratio})*(1-{cash}/({debt}+{equity})))"
 _COMPANY_FORMULAS = {
