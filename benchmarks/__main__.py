@@ -17,7 +17,7 @@ from benchmarks.null_markets import discovery_rates
 from benchmarks.timing import ms, print_table, process_cost
 from loadstone.stats.standard_errors import ERRORS
 
-_ON_MARKETS = ("panel", "replies", "commands", "browser")
+_ON_MARKETS = ("panel", "pages", "questions", "browser")
 PARTS = ("engine", *_ON_MARKETS, "visitors", "kills", "luck")
 _SIMULATE = (
     "import sys; from pathlib import Path; from pipeline.refresh import publish; "
@@ -98,8 +98,8 @@ def main() -> None:
         runs = {
             "engine": lambda: engine.run(seed),
             "panel": lambda: panel.run(list(folders.values())[1]),
-            "replies": lambda: interfaces.replies(folders, seed),
-            "commands": lambda: interfaces.commands(folders),
+            "pages": lambda: interfaces.pages(folders, seed),
+            "questions": lambda: interfaces.questions(list(folders.values())[1]),
             "browser": lambda: _browser(folders),
             "visitors": lambda: endurance.many_visitors(seed),
             "kills": lambda: endurance.killed_refreshes(seed),

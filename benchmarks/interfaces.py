@@ -1,48 +1,28 @@
-"""Every page, route and command, on each size of market."""
+"""Every page on each size of market, and every question through each interface."""
 
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
+import pandas as pd
 import requests
 
 import loadstone
 from benchmarks.server import CALLBACKS, LOADSTONE, Server, page_request, running
-from benchmarks.timing import median_seconds, ms, print_table, seconds
+from benchmarks.timing import median_seconds, ms, print_table, process_cost, seconds
 from dashboard.api.openapi import PREFIX
 from dashboard.pages import PAGES
-from loadstone.questions import QUESTIONS
+from loadstone.questions import QUESTIONS, Question
 
 Folders = Mapping[str, Path]
-_COMMANDS = (
-    "table",
-    "table --format csv --model ff3 --months 48",
-    "summary",
-    "alpha",
-    "stock {ticker}",
-    "industries",
-    "portfolio {holdings}",
-    "fund {ticker} --start first",
-    "factors",
-    "premia",
-    "residualize {ticker} market",
-    "overlap",
-    "risk",
-    "exposures {ticker}",
-    "macro",
-    "backtest beta",
-    "backtest risk",
-    "status",
-)
 
 
 @contextmanager
@@ -89,56 +69,60 @@ def _replies(folder: Path, seed: int) -> dict[str, str]:
             address = f"{path}?{query}{f'&ticker={ticker}' * (path == '/fund')}"
             return session.post(server.url + CALLBACKS, json=page_request(address, own)).ok
 
-        def route(name: str, query: str) -> bool:
-            own, taken = QUESTIONS[name], QUESTIONS[name].options.model_fields
-            subject = f"/{ticker}" * (own.subject not in (None, "holdings"))
-            given = urlencode([pair for pair in parse_qsl(query) if pair[0] in taken])
-            address = f"{server.url}{PREFIX}{name}{subject}?{given}"
-            return (
-                session.post(address, json=rows).ok
-                if name == "portfolio"
-                else session.get(address).ok
-            )
-
-        asks = {each.path: partial(page, each.path) for each in PAGES}
-        for name, ask in (
-            asks | {PREFIX + name: partial(route, name) for name in QUESTIONS}
-        ).items():
+        for name, ask in {each.path: partial(page, each.path) for each in PAGES}.items():
             cold, warm = seconds(partial(ask, "")), median_seconds(partial(ask, ""), 5)
             changed = statistics.median(seconds(partial(ask, next(settings))) for _ in range(5))
             times[name] = f"{ms(cold)} / {ms(changed)} / {ms(warm)}" if ask("") else "no data"
     return times
 
 
-def replies(folders: Folders, seed: int) -> None:
+def pages(folders: Folders, seed: int) -> None:
     times = {size: _replies(folder, seed) for size, folder in folders.items()}
     rows = (
         [f"`{name}`", *(own[name] for own in times.values())] for name in next(iter(times.values()))
     )
-    print_table("Replies, in ms: first / with new settings / repeated", ["Address", *times], rows)
+    print_table("Pages, in ms: first / with new settings / repeated", ["Address", *times], rows)
 
 
-def commands(folders: Folders) -> None:
-    def timed(command: list[str]) -> str:
-        work = partial(subprocess.run, command, capture_output=True)
-        if not work().stdout and "-c" not in command:
-            return "no data"
-        return ms(median_seconds(work, 3))
+def _arguments(question: Question, tickers: list[str], holdings: Path) -> dict[str, str | Path]:
+    """The least that a question needs."""
+    own: dict[str, dict[str, str | Path]] = {
+        "portfolio": {"holdings": holdings},
+        "compare": {"first": tickers[0], "second": tickers[1]},
+        "residualize": {"series": tickers[0], "on": "market"},
+    }
+    return own.get(question.name, {question.subject: tickers[0]} if question.subject else {})
 
-    with tempfile.TemporaryDirectory() as scratch:
-        columns = []
-        for folder in folders.values():
-            rows, holdings = _holdings(folder), Path(scratch, "holdings.csv")
-            holdings.write_text(
-                "ticker,value\n" + "".join(f"{r['ticker']},{r['value']}\n" for r in rows)
-            )
-            filled = (
-                each.format(ticker=rows[0]["ticker"], holdings=holdings) for each in _COMMANDS
-            )
-            own = [[*LOADSTONE, *each.split(), "--data", str(folder)] for each in filled]
-            columns.append(
-                [timed(each) for each in [[sys.executable, "-c", "import pandas, pyarrow"], *own]]
-            )
-    names = ["python -c 'import pandas, pyarrow'", *_COMMANDS]
-    table = ([f"`{name}`", *times] for name, *times in zip(names, *columns, strict=True))
-    print_table("Commands, whole process, in ms", ["Command", *folders], table)
+
+def _over_http(server: Server, question: Question, given: dict[str, str | Path]) -> None:
+    address, others = server.url + PREFIX + question.name, dict(given)
+    subject = others.pop(question.subject or "", None)
+    if isinstance(subject, Path):
+        reply = requests.post(address, data=subject.read_bytes())
+    else:
+        reply = requests.get(address + f"/{subject}" * bool(subject), params=others)
+    reply.raise_for_status()
+
+
+def questions(folder: Path) -> None:
+    """Python opens the data anew for each, so it pays for loading the tables that it needs."""
+    rows, table = _holdings(folder), []
+    with tempfile.TemporaryDirectory() as scratch, fresh_server(folder) as server:
+        holdings = Path(scratch, "holdings.csv")
+        pd.DataFrame(rows).to_csv(holdings, index=False)
+        for name, question in QUESTIONS.items():
+            given = _arguments(question, [row["ticker"] for row in rows], holdings)
+            start = time.process_time()
+            try:
+                question.ask(loadstone.open(folder).dataset, given)
+            except loadstone.LoadstoneError:
+                table.append([f"`{name}`", *["no data"] * 3])
+                continue
+            in_python, before = time.process_time() - start, server.cpu_seconds()
+            _over_http(server, question, given)
+            over_http = server.cpu_seconds() - before
+            words = [*LOADSTONE, *name.split("/"), *given.values(), "--data", folder]
+            # A stale status is an answer too, though its exit code is not zero.
+            command = process_cost(words, may_fail=not question.is_fixed).cpu_seconds
+            table.append([f"`{name}`", *map(ms, (in_python, over_http, command))])
+    print_table("Questions, in ms of CPU", ["Question", "Python", "HTTP", "Command"], table)

@@ -17,11 +17,11 @@ class Cost(NamedTuple):
     """At its peak."""
 
 
-def process_cost(command: Sequence[str | Path], **options: Any) -> Cost:
+def process_cost(command: Sequence[str | Path], may_fail: bool = False, **options: Any) -> Cost:
     start, quiet = time.perf_counter(), subprocess.DEVNULL
     child = subprocess.Popen(command, stdout=quiet, stderr=quiet, **options)
     _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if status and not may_fail:
         sys.exit(f"This failed: {' '.join(map(str, command))}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
