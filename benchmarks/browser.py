@@ -123,9 +123,12 @@ def move_cost(browser: Browser, page: Page, server: Server, address: str) -> tup
     """The server's CPU seconds and the browser's, from a new address to its drawn charts."""
     before = server.cpu_seconds()
     with _stamps(browser, page) as stamps:
-        page.evaluate(_MOVE, address)
+        # The parts that follow the page are not waited for by its first charts.
+        with page.expect_response(lambda reply: "page.children" in (reply.request.post_data or "")):
+            page.evaluate(_MOVE, address)
+        serving = server.cpu_seconds() - before
         page.wait_for_function(_SETTLED, polling=100)
-    return server.cpu_seconds() - before, stamps["chart"]
+    return serving, stamps["chart"]
 
 
 def visit_bytes(browser: Browser, base: str) -> tuple[int, int]:
