@@ -100,7 +100,7 @@ def _over_http(server: Server, question: Question, given: dict[str, str | Path])
     if isinstance(subject, Path):
         reply = requests.post(address, data=subject.read_bytes())
     else:
-        reply = requests.get(address + f"/{subject}" * bool(subject), params=others)
+        reply = requests.get(address + f"/{subject}" * bool(subject), params=urlencode(others))
     reply.raise_for_status()
 
 
