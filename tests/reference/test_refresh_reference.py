@@ -58,7 +58,11 @@ def test_a_full_size_live_run(reference_data, reference_dataset, tmp_path):
     members = pd.read_csv(market / "constituents.csv")
     internet = Internet("2026-08-03 14:00", members, listings, french)
     internet.faults["/timeseries/"] = (429, b"Too Many Requests")
+    first = refresh("live", tmp_path, world=internet.world).snapshot
+    # One run's requests reach the members and the funds, but not the members that left long ago.
+    assert "price histories" in first.manifest.details.unfinished
     report = refresh("live", tmp_path, world=internet.world)
+    assert "price histories" not in report.snapshot.manifest.details.unfinished
 
     assert_expected(report.store.latest(), reference_data)
     data, manifest = report.snapshot.data, report.snapshot.manifest
