@@ -39,9 +39,9 @@ def comings_and_goings(dataset: Dataset, since: pd.Timestamp, day: pd.Timestamp)
     columns = ["name", "sector", "event", "date"]
     if dataset.data.membership is None:
         return pd.DataFrame(columns=columns).rename_axis("ticker")
-    spells = _described_spells(dataset).assign(joined=pd.col("start"), left=pd.col("end"))
     events = (
-        spells.rename_axis("ticker")
+        _described_spells(dataset)
+        .rename_axis("ticker")
         .reset_index()
         .melt(["ticker", "name", "sector"], ["joined", "left"], "event", "date")
     )
@@ -138,12 +138,17 @@ def _described_spells(dataset: Dataset) -> pd.DataFrame:
     known = dataset.data.securities.reindex(spells.index)
     # A symbol that came back later may have meant another company at the time.
     is_own = known["name"].notna() & ~spells.index.duplicated(keep="last")
+    # A history that opens with everyone in place does not say that they all joined that day, and
+    # where an index fund's first month-end corrects it, nobody came or went.
+    openings = [spells["start"].min()]
+    if (fund := dataset.index_fund) is not None:
+        openings.append(fund.months["date"].min())
     return spells.assign(
         name=known["name"].where(is_own, spells["name"]),
         sector=known["sector"].where(known["sector"].notna(), spells["sector"]),
         industry=known["industry"].fillna(UNCLASSIFIED),
-        # A history that opens with everyone in place does not say that they all joined that day.
-        joined=spells["start"].where(spells["start"] > spells["start"].min()),
+        joined=spells["start"].mask(spells["start"].isin(openings)),
+        left=spells["end"].mask(spells["end"].isin(openings)),
     )
 
 

@@ -143,3 +143,11 @@ class Settings(Universe, Fit):
     @property
     def min_obs(self) -> int:
         return self.sampling.min_obs(self.months)
+
+
+class Lenient(Settings):
+    """For a company that is gone, and so will never have the usual least number of returns."""
+
+    @property
+    def min_obs(self) -> int:
+        return super().min_obs * 3 // 4

@@ -9,7 +9,7 @@ import pandas as pd
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.estimated import estimated_from, factors_for
 from loadstone.data.frequency import MONTHLY, months_of
-from loadstone.data.settings import MIN_MONTHS, TODAY, Settings
+from loadstone.data.settings import TODAY, Settings
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.stats.least_squares import Mask
 from loadstone.stats.regression import Regression, regress
@@ -141,19 +141,16 @@ def why_unfitted(dataset: Dataset, window: Window, fit: Regression) -> pd.Series
 def end_of_history(
     dataset: Dataset, ticker: str, settings: Settings, with_failure: bool = False
 ) -> str | None:
-    """A former member's last month, if no end was chosen and too little of it is recent to fit.
+    """A former member's last month, if no month was chosen and its returns stop before the end.
 
     The month in which it failed is left out unless asked for, since it would decide every loading.
     """
     if settings.end_month or dataset.data.securities.at[ticker, "role"] != FORMER:
         return None
     returns = dataset.monthly_returns.reindex(columns=[ticker])[ticker].dropna()
-    last, span = dataset.latest_month, max(settings.months, MIN_MONTHS)
+    last = dataset.monthly_returns.index[-1] if settings.end == TODAY else dataset.latest_month
     months = returns.index if with_failure else returns.index[returns > -1]
-    has_ended = len(months) and months[-1] < last
-    return (
-        str(months[-1]) if has_ended and (returns.index > last - span).sum() < MIN_MONTHS else None
-    )
+    return str(months[-1]) if len(months) and months[-1] < last else None
 
 
 def last_day(dataset: Dataset, settings: Settings) -> pd.Timestamp:

@@ -65,7 +65,8 @@ def _reconciled(
 ) -> tuple[IndexFund | None, list[str]]:
     returns = monthly_returns(data.prices, data.events)
     # A month of weekly prices ends on another day than the fund's, so the two cannot be compared.
-    comparable = returns.iloc[:, :0] if price_frequency(data.prices) == "weekly" else returns
+    is_weekly = price_frequency(data.prices) == "weekly"
+    comparable = returns.iloc[:, :0] if is_weekly else returns
     n_members = int((data.securities["role"] == MEMBER).sum())
     holdings, notes = believed(given, comparable, n_members)
     if holdings.empty:
@@ -97,7 +98,7 @@ def _reconciled(
         events=event_table([*opinions, *own, *failed, *shared_symbols(months, identities)]),
         check=pd.DataFrame(),
     )
-    whole = fund.filling(monthly_returns(data.prices, found))
+    whole = fund.filling(comparable if is_weekly else monthly_returns(data.prices, found))
     return replace(
         fund, check=against_benchmark(fund.by_month("cap"), whole, data.benchmark)
     ), notes

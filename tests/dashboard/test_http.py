@@ -41,7 +41,7 @@ def test_a_csv_address_works_as_a_source(client):
         ("table?months=-1", 400, "from 24 to 1200"),
         ("table?modle=capm", 400, "Unknown parameter 'modle'"),
         ("table?format=pdf", 400, "Unknown format"),
-        ("summary?table=nothing", 400, "sectors, excluded"),
+        ("summary?table=nothing", 400, "Unknown table 'nothing': choose from"),
         ("alpha?rate=nan", 400, "from 0.01"),
         ("fund/AX1?style_window=1", 400, "from 12 to 240"),
         ("fund/AX1?factors=/tmp", 400, "Unknown parameter 'factors'"),

@@ -65,7 +65,7 @@ def render(view: View) -> Content:
     flag = ", ".join(each for each in flags if each != FUND_RETURNS)
     return [
         opening(title, answer.headline, *actions),
-        message(" ".join(said)) if (said := answer.said("ended", "source")) else None,
+        message(" ".join(said)) if (said := answer.said("ended", "few", "source")) else None,
         message(f"Flagged in this window: {flag}. The price checks, under In depth, say more.")
         if flag
         else None,

@@ -1,5 +1,6 @@
 """The loadings of sectors and sub-industries through time."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -28,6 +29,8 @@ class Trends(Answer, words=wording.trends, main_table="trends", is_table=True):
     trends: pd.DataFrame
     """Months by groups, the highest now first. The last row is what `industries` gives."""
     lacks_leavers: bool = on_request()
+    coverage: pd.Series = on_request()
+    """By month: the share of the groups' members that have an estimate."""
 
     def chart(self) -> Chart:
         """With more groups than colours, only the highest and the lowest are drawn."""
@@ -53,10 +56,12 @@ def trends(dataset: Dataset, options: IndustryOptions) -> Trends:
     # Up to today, the last window starts in the middle of a month, which the panel's never do.
     table.loc[window_of(dataset, settings).end] = now.groups.loc[levels.index, factor]
     kind = changing_universe(dataset, settings)
+    table = table[table.notna().any(axis=1).cummax()]
     return Trends(
         about=now.about | {"months": settings.months, "universe": kind},
         own_measures={name: replace(measure(factor), label=name) for name in table},
-        trends=table[table.notna().any(axis=1).cummax()],
+        trends=table,
+        coverage=_coverage(values, inside.values()).reindex(table.index).dropna(),
         lacks_leavers=kind == "then" and "industry" in set(levels) and _has_unplaced(dataset),
     )
 
@@ -82,6 +87,11 @@ def group_mean(values: pd.DataFrame, inside: pd.DataFrame, weights: pd.DataFrame
     weights = weights.reindex_like(values).where(values.notna())
     mean = (values * weights).sum(axis=1, min_count=1) / weights.sum(axis=1)
     return mean.where(weights.count(axis=1) >= _LEAST_WEIGHTED * values.count(axis=1))
+
+
+def _coverage(values: pd.DataFrame, groups: Collection[pd.DataFrame]) -> pd.Series:
+    n_fitted = sum((each & values[each.columns].notna()).sum(axis=1) for each in groups)
+    return n_fitted / sum(each.sum(axis=1) for each in groups)
 
 
 def _has_unplaced(dataset: Dataset) -> bool:

@@ -228,8 +228,19 @@ def trends(moved: Trends) -> Wording:
         f"among {whose}.",
         {
             "survivors": "The data records no sub-industry for most companies that have left the "
-            "index, so a sub-industry's past favours those that stayed." * moved.lacks_leavers
+            "index, so a sub-industry's past favours those that stayed." * moved.lacks_leavers,
+            "coverage": _thin_months(moved.coverage, about),
         },
+    )
+
+
+def _thin_months(coverage: pd.Series, about: About) -> str:
+    if (thin := coverage[coverage < _GOOD_COVERAGE]).empty:
+        return ""
+    return (
+        f"In {len(thin):,} of the months, the last being {thin.index[-1]}, under "
+        f"{_GOOD_COVERAGE:.0%} of these stocks have enough {about['frequency']} returns to count; "
+        f"in {thin.idxmin()}, only {thin.min():.0%} do."
     )
 
 
@@ -276,7 +287,10 @@ def holdings(check: SelfCheck) -> str:
 def self_check(check: SelfCheck) -> str:
     gaps, benchmark = check.latest, check.benchmark
     if len(gaps) < 2:
-        return f"The self-check needs three month-ends of holdings, and {benchmark}'s prices."
+        return (
+            f"The self-check needs three month-ends of holdings, and {benchmark}'s prices on those "
+            "same days, which weekly prices lack."
+        )
     if len(failures := check.failures):
         worst = failures.abs().idxmax()
         return (

@@ -15,7 +15,7 @@ from loadstone.data.settings import (
     Period,
     Settings,
 )
-from loadstone.data.window import window_of
+from loadstone.data.window import end_of_history, why_unfitted, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import (
     SERIES_COLOURS,
@@ -63,6 +63,7 @@ class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=
     kind: str = on_request()
     unfitted: list[str] = on_request()
     """Those of the others that have no estimate in these months."""
+    why_empty: str | None = on_request()
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return self.tables() if self.compared.shape[1] > 1 else {"path": self.path}
@@ -87,6 +88,8 @@ class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=
 def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
     """A stock's loadings at each month-end of its whole history, and others' to compare."""
     ticker, settings = dataset.ticker(options.ticker), options.settings
+    if ended := end_of_history(dataset, ticker, settings):
+        settings = settings.but(end=ended)
     names = settings.factor_model.loadings
     factor = choice("factor", options.factor, names)
     others = dict(_other(dataset, settings, ticker, each) for each in options.vs)
@@ -111,7 +114,14 @@ def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
         ticker=ticker,
         kind=options.path,
         unfitted=unfitted,
+        why_empty=_why_empty(dataset, settings, ticker) if path.empty else None,
     )
+
+
+def _why_empty(dataset: Dataset, settings: Settings, ticker: str) -> str:
+    window = window_of(dataset, settings)
+    fit = window.fit(window.excess(dataset.returns(settings.sampling), [ticker]))
+    return why_unfitted(dataset, window, fit)[ticker]
 
 
 def _other(
@@ -122,9 +132,9 @@ def _other(
         other = dataset.ticker(asked)
         return other, pd.DataFrame(True, dataset.months, [other])
     name = labels(dataset, universe_month(dataset, settings)).at[ticker, level]
-    if name == UNCLASSIFIED:
+    if name == UNCLASSIFIED or (held := group_members(dataset, settings, level, name)).empty:
         raise MissingDataError(f"This data records no {LEVELS[level].lower()} for {ticker}.")
-    return name, group_members(dataset, settings, level, name)
+    return name, held
 
 
 def _fitted(
@@ -133,12 +143,14 @@ def _fitted(
     """Estimates and any margins, as months by (term, ticker)."""
     returns, sampling = dataset.returns(settings.sampling), settings.sampling
     if kind == "rolling":
-        fits, window = rolling_panel(dataset, settings, tickers).fits, window_of(dataset, settings)
-        estimates = fits.coefficients.copy()
+        fits = rolling_panel(dataset, settings, tickers).fits
+        estimates, margins = fits.coefficients.copy(), fits.margins()
         # Up to today, the last window starts in the middle of a month, which the panel's never do.
-        last = window.fit(window.excess(returns, list(tickers))).coefficients
-        estimates.loc[window.end] = last.T.stack()
-        return estimates, fits.margins()
+        window = window_of(dataset, settings.but(errors="ols"))
+        last = window.fit(window.excess(returns, list(tickers)))
+        estimates.loc[window.end] = last.coefficients.T.stack()
+        margins.loc[window.end] = last.margins().T.stack()
+        return estimates, margins
     whole = window_of(dataset, settings.but(months=MAX_MONTHS))
     estimates = rolling_regress(
         whole.excess(returns, list(tickers)),

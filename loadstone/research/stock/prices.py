@@ -42,6 +42,8 @@ class Prices(Answer, words=wording.prices, main_table="prices"):
     """Those that were asked for, but have no price on any day that the others share."""
     shortened_by: str | None = on_request()
     """The ticker whose later start cuts off the stock's own first prices."""
+    broken: list[str] = on_request()
+    """Those whose monthly returns have a gap just before the first day, and go on before that."""
 
     def chart(self) -> Chart | None:
         if self.prices.empty:
@@ -59,7 +61,8 @@ def prices(dataset: Dataset, options: PriceOptions) -> Prices:
     tickers = dict.fromkeys([ticker, dataset.data.benchmark, *map(dataset.ticker, options.vs)])
     is_monthly = dataset.monthly_only.isin(list(tickers)).any()
     closes = _month_ends(dataset, list(tickers), end) if is_monthly else dataset.data.prices
-    closes = closes.loc[end - pd.DateOffset(years=options.years) : end]
+    start = end - pd.DateOffset(years=options.years)
+    closes = closes.loc[start:end]
     closes = closes.reindex(columns=list(tickers))
     shown, shortened_by = _overlapping(closes)
     closes, shared = closes[shown], closes[shown].dropna()
@@ -71,6 +74,7 @@ def prices(dataset: Dataset, options: PriceOptions) -> Prices:
         is_monthly=bool(is_monthly),
         unpriced=[each for each in tickers if each not in shown],
         shortened_by=shortened_by,
+        broken=_broken(dataset, shown, start, shared.index[0]) if is_monthly and shown else [],
         events=stock_events(dataset, ticker, end),
     )
 
@@ -94,6 +98,14 @@ def _month_ends(dataset: Dataset, tickers: list[str], end: pd.Timestamp) -> pd.D
     is_in_run = runs == runs.where(has_return).max()
     growth = (1 + returns.fillna(0)).where(is_in_run).cumprod()
     return growth.set_axis(dataset.last_closes(returns.index))
+
+
+def _broken(
+    dataset: Dataset, tickers: list[str], start: pd.Timestamp, first: pd.Timestamp
+) -> list[str]:
+    """Those with returns after ``start`` that cannot be chained on to the ``first`` day shown."""
+    returns = dataset.monthly_returns.loc[start.to_period("M") + 1 : first.to_period("M"), tickers]
+    return list(returns.columns[returns.notna().any() & returns.tail(1).isna().all()])
 
 
 def stock_events(dataset: Dataset, ticker: str, day: pd.Timestamp) -> pd.DataFrame:

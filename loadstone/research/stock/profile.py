@@ -7,8 +7,8 @@ import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import MODELS
-from loadstone.data.frequency import last_days_of
-from loadstone.data.settings import Settings
+from loadstone.data.frequency import MONTHLY, last_days_of
+from loadstone.data.settings import Lenient, Settings
 from loadstone.data.window import (
     NO_PRICES,
     Window,
@@ -90,6 +90,8 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
     ticker, settings = dataset.ticker(options.ticker), options.settings
     if ended := end_of_history(dataset, ticker, settings):
         settings = settings.but(end=ended)
+    if _is_cut_short(dataset, ticker, settings):
+        settings = Lenient.among(settings)
     window = window_of(dataset, settings)
     excess = window.excess(dataset.returns(settings.sampling), [ticker])
     fit = window.fit(excess)
@@ -130,6 +132,15 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
         inputs=_inputs(window, excess[ticker], from_fund),
         peers=peers,
     )
+
+
+def _is_cut_short(dataset: Dataset, ticker: str, settings: Settings) -> bool:
+    """Whether its whole history is over, and falls a little short of what a monthly fit needs."""
+    last = end_of_history(dataset, ticker, settings.but(end=None))
+    if last is None or settings.sampling is not MONTHLY:
+        return False
+    n_returns = dataset.monthly_returns.loc[:last, ticker].count()
+    return Lenient.among(settings).min_obs <= n_returns < settings.min_obs
 
 
 def _return_split(window: Window, fit: Regression, excess: pd.Series) -> pd.Series:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from loadstone.data.frequency import FREQUENCIES
+from loadstone.data.frequency import FREQUENCIES, MONTHLY
+from loadstone.data.settings import MIN_MONTHS
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
@@ -29,6 +30,7 @@ def stock(own: Stock) -> Wording:
         f"{own.ticker} has {beta}.{tilt_sentence(own.terms)}",
         {
             "ended": _ended(own) * own.has_ended,
+            "few": _few(own),
             "source": _source(own.n_fund_returns, own.estimates["n_obs"]),
             "alpha": _alpha(own.terms.loc["alpha_annual"], own.estimates),
         },
@@ -48,6 +50,14 @@ def _ended(own: Stock) -> str:
         f"{own.ticker} has left the index, so the window ends with its last month-end price, in "
         f"{own.about['end']}."
     ) + "".join(f" It failed on {day:%Y-%m-%d}, which these figures leave out." for day in failures)
+
+
+def _few(own: Stock) -> str:
+    n_obs = own.estimates["n_obs"]
+    return (
+        f"The fit has only {n_obs:.0f} returns, so it is rough. The tables need {MIN_MONTHS}, and "
+        f"leave {own.ticker} out."
+    ) * bool(own.about["frequency"] == MONTHLY.name and n_obs < MIN_MONTHS)
 
 
 def _source(n_fund_returns: int, n_obs: int) -> str:
@@ -93,7 +103,7 @@ def _alpha(alpha: pd.Series, own: pd.Series) -> str:
 def history(moved: LoadingHistory) -> Wording:
     sampling = FREQUENCIES[moved.about["frequency"]]
     if moved.path.empty:
-        return Wording(f"{moved.ticker}'s history is too short to follow its loadings.")
+        return Wording(f"{moved.ticker}'s loadings cannot be followed: {moved.why_empty}.")
     fits = {
         "rolling": f"the last {moved.about['months']} months, with a classical 95% interval",
         "expanding": "everything up to then",
@@ -114,15 +124,31 @@ def prices(indexed: Prices) -> Wording:
     table = indexed.prices
     if indexed.ticker not in table or table.empty:
         return Wording(f"There are no prices for {indexed.ticker} in these years.")
-    ends = ", ".join(f"{name} {last:,.0f}" for name, last in table.ffill().iloc[-1].items())
+    last_days = table.apply(pd.Series.last_valid_index)
+    first, last = table.index[0], last_days.max()
+    ends = ", ".join(
+        f"{name} {table.at[day, name]:,.0f}" + f" (by {day:%Y-%m-%d}, its last)" * (day < last)
+        for name, day in last_days.items()
+    )
     return Wording(
-        f"With dividends, 100 on {table.index[0]:%Y-%m-%d} became: {ends}.",
+        f"With dividends, 100 on {first:%Y-%m-%d} became, by {last:%Y-%m-%d}: {ends}.",
         {
             "monthly": "These are month-ends, since some come from an index fund's holdings."
             * indexed.is_monthly,
-            "shortened": f"It starts on {table.index[0]:%Y-%m-%d}, when the prices of "
-            f"{indexed.shortened_by} begin." * bool(indexed.shortened_by),
+            "shortened": _shortened(indexed, first),
             "unpriced": f"There are no prices for {', '.join(indexed.unpriced)} on these days."
             * bool(indexed.unpriced),
         },
+    )
+
+
+def _shortened(indexed: Prices, first: pd.Timestamp) -> str:
+    starts = f"It starts on {first:%Y-%m-%d}"
+    if indexed.broken:
+        return (
+            f"{starts}, because earlier returns of {', '.join(indexed.broken)} have a gap that no "
+            "price bridges."
+        )
+    return f"{starts}, when the prices of {indexed.shortened_by} begin." * bool(
+        indexed.shortened_by
     )

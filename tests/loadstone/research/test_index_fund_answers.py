@@ -9,10 +9,14 @@ import statsmodels.api as sm
 
 import loadstone
 from dashboard.app import create_app
+from loadstone import Market
+from loadstone.data.dataset import Dataset
 from loadstone.errors import MissingDataError
 from loadstone.store.market_data import FAILURE
+from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 from pipeline.checks.corrections import Correction
+from pipeline.index_fund import reconcile
 from tests.support.index_fund import market_with_fund
 from tests.support.markets import market_of
 from tests.support.pages import draw, words
@@ -93,6 +97,84 @@ def test_a_failure_counts_for_the_index_and_not_for_its_own_default_loadings(fun
         for each in (failed, market_with_fund(fund_data))
     ]
     assert alphas[0] < alphas[1] - 0.001
+
+
+def with_returns(fund_data, ticker, first, last):
+    held = fund_data.index_holdings
+    is_cut = (held["ticker"] == ticker) & ~held["date"].dt.to_period("M").between(first - 1, last)
+    spells = fund_data.membership.copy()
+    spells.loc[spells["ticker"] == ticker, "start"] = (first - 1).start_time
+    return market_with_fund(replace(fund_data, index_holdings=held[~is_cut], membership=spells))
+
+
+def test_every_leavers_line_ends_at_its_headline(fund_data):
+    gone = fund_data.membership.dropna(subset="end")
+    gone = gone[~gone["ticker"].isin(fund_data.prices.columns) & (gone["end"] > "2021")]
+    assert gone["end"].max().year >= 2024, "one must have enough returns in the default window"
+    failures = [Correction(each.ticker, each.end, FAILURE, None, "") for each in gone.itertuples()]
+    market = market_with_fund(fund_data, failures)
+    for ticker in gone["ticker"]:
+        own, line = market.stock(ticker), market.history(ticker)
+        assert own.inputs["return"].min() > -0.9
+        assert line.path["beta"].iloc[-1] == pytest.approx(own.estimates["beta"])
+        assert line.about["end"] == own.about["end"] == str(line.path.index[-1])
+
+
+def test_a_history_that_ended_a_little_short_is_fitted_on_its_own_page(fund_data, leaver):
+    last = leaver.end.to_period("M") - 1
+    market = with_returns(fund_data, leaver.ticker, last - 21, last)
+    answer, factors = market.stock(leaver.ticker), market.factor_returns()[last - 21 : last]
+    excess = market.returns()[leaver.ticker][factors.index] - factors.pop("rf")
+    interval = sm.OLS(excess, sm.add_constant(factors)).fit().conf_int().loc["beta"]
+    assert answer.terms.loc["beta", ["low", "high"]].tolist() == pytest.approx(interval.tolist())
+    assert "only 22 returns" in answer.readings["few"]
+    assert market.stock(leaver.ticker, end=str(last)).terms.equals(answer.terms)
+    assert "22 of the 24" in market.table(end=str(last)).excluded.at[leaver.ticker, "reason"]
+    with pytest.raises(MissingDataError, match="17 of the 24"):
+        with_returns(fund_data, leaver.ticker, last - 16, last).stock(leaver.ticker)
+
+
+def test_lines_through_time_say_whom_daily_returns_lack(market, fund_data, leaver):
+    assert "only monthly returns" in market.history(UNPRICED, frequency="daily").headline
+    group = market.securities().securities.at[leaver.ticker, "sector"]
+    daily = market.trends(group=group, frequency="daily", months=12)
+    then = market.table(frequency="daily", months=12, end="2021-01")
+    is_in_group = fund_data.index_holdings.eval("sector == @group")
+    n_held = (is_in_group & (fund_data.index_holdings["date"] == "2021-01-29")).sum()
+    assert daily.coverage["2021-01"] == (then.stocks["sector"] == group).sum() / n_held < 0.9
+    assert "have enough daily returns to count" in daily.readings["coverage"]
+
+
+def test_prices_say_when_a_line_ends_early_or_a_gap_shortens_them(market, fund_data, leaver):
+    last = market.dataset.last_closes(pd.PeriodIndex([leaver.end.to_period("M") - 1]))[0]
+    headline = market.prices("AX1", vs=leaver.ticker, years=100).headline
+    assert headline.endswith(f"(by {last:%Y-%m-%d}, its last).")
+    held = fund_data.index_holdings
+    gapped = replace(fund_data, index_holdings=held[held["date"].dt.to_period("M") != "2022-03"])
+    gapped = market_with_fund(gapped)
+    said = gapped.prices(UNPRICED, years=100).readings["shortened"]
+    assert said.startswith(f"It starts on 2022-04-29, because earlier returns of {UNPRICED} have")
+    assert not gapped.prices(UNPRICED, years=3).readings["shortened"]
+
+
+def test_nobody_joins_or_leaves_because_the_holdings_begin(fund_data):
+    held, spells = fund_data.index_holdings, fund_data.membership
+    # The table knows the company by a symbol that the fund never had.
+    misnamed = spells.assign(ticker=spells["ticker"].replace("AX1", "OLD"))
+    misnamed.loc[misnamed["ticker"] == "OLD", ["name", "end"]] = "Other", pd.Timestamp("2024-01-02")
+    data = replace(fund_data, index_holdings=held[held["date"] > "2021-03"], membership=misnamed)
+    market = market_with_fund(data)
+    assert market.dataset.data.membership.eval("ticker == 'OLD' and end == '2021-03-31'").any()
+    assert not market.changes(end="2021-04").member_changes.index.isin(["AX1", "OLD"]).any()
+    assert pd.isna(market.stock("AX1", end="2023-01").estimates["joined"])
+
+
+def test_weekly_prices_raise_no_false_alarm(fund_data):
+    weekly = fund_data.prices.groupby(fund_data.prices.index.to_period("W")).tail(1)
+    data = replace(fund_data, prices=weekly)
+    status = Market(Dataset(Snapshot.of(data, "folder", reconcile(data)[0]))).status()
+    assert "failed" not in status.headline
+    assert "weekly prices lack" in status.readings["self_check"]
 
 
 def test_a_past_view_has_the_sector_of_the_time(market):

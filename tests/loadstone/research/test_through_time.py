@@ -36,6 +36,19 @@ def test_each_line_ends_at_its_own_headline(market, settings):
     )
 
 
+@pytest.mark.parametrize("frequency", ["weekly", "daily"])
+def test_the_interval_reaches_today_too(market, frequency):
+    asked = {"frequency": frequency, "months": 12, "end": "today"}
+    beta = market.stock("AX1", errors="ols", **asked).terms.loc["beta"]
+    margin = market.history("AX1", **asked).path["beta_margin"].iloc[-1]
+    assert margin == pytest.approx(beta["high"] - beta["estimate"])
+
+
+def test_a_fund_has_no_sector_to_compare_with(market):
+    with pytest.raises(MissingDataError, match="no sector for SIMX"):
+        market.history("SIMX", vs="sector")
+
+
 def test_an_earlier_point_is_the_fit_of_its_own_window(market, simulation):
     answer = market.history("AX1", factor="hml", vs="SIMS3", months=36)
     for ticker in ("AX1", "SIMS3"):
