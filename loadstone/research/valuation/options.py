@@ -47,7 +47,7 @@ def _share(most: float, example: str) -> Rule:
             )
         return share
 
-    return Rule("RATE", check)
+    return Rule("RATE", check, {"type": ["number", "string"]})
 
 
 def _day(name: str, value: object) -> str:
