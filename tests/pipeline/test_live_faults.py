@@ -61,6 +61,17 @@ def test_a_429_from_the_third_ticker_backs_off_stops_and_resumes(night, internet
     assert not {"SPY", "AAA"} & set(internet.charts_asked())
 
 
+def test_a_resumed_run_does_not_take_scattered_denials_for_an_outage(internet):
+    start, listed = pd.Timestamp("2020-01-01"), list(internet.listings)
+    for _ in ("first", "resumed"):
+        client = yahoo.Yahoo(internet.world, "one download")
+        for ticker in listed[: yahoo.MOST_FAILURES_IN_A_ROW + 1]:
+            client.history(ticker, start, is_listed=True)
+            with pytest.raises(web.FetchError):
+                client.history(f"{ticker}GONE", start, is_listed=True)
+        assert client.given_up is None
+
+
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_passing_error_is_waited_out_although_yfinance_memoises_it(night, internet, status):
     replies = itertools.chain([(status, b"Busy")] * 2, itertools.repeat(None))

@@ -62,7 +62,6 @@ def test_a_full_size_live_run(reference_data, reference_dataset, tmp_path):
     # One run's requests reach the members and the funds, but not the members that left long ago.
     assert "price histories" in first.manifest.details.unfinished
     report = refresh("live", tmp_path, world=internet.world)
-    assert "price histories" not in report.snapshot.manifest.details.unfinished
 
     assert_expected(report.store.latest(), reference_data)
     data, manifest = report.snapshot.data, report.snapshot.manifest

@@ -85,6 +85,8 @@ class Yahoo:
         if (saved := self._checkpoints.get(key)) is None:
             saved = encode(self._ask(ticker, lambda own: self._download(own, start), harmless))
             self._checkpoints.set(key, saved, _CHECKPOINT_SECONDS)
+        # A resumed run asks only for what failed before, and those failures are not in a row.
+        self._failures_in_a_row = 0
         self._saved.append(key)
         table = decode(saved)
         facts, table.attrs = table.attrs, {}
