@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 
 # Old symbol: the one that followed it, and the company's name at the time. Some old symbols now
 # belong to other securities, and some companies changed their names alone.
@@ -78,14 +79,25 @@ def is_called(written: str, ticker: str, known: str) -> bool:
     return any(_are_alike(own, other) for other in others)
 
 
-def is_another_company(written: str, ticker: str, known: str) -> bool:
-    """Only a legal name counts against a ticker, and only where the data has a name for it."""
-    words = set(_words(written)[1:])
-    if known == ticker or not words & (_FORMS | _FOREIGN_FORMS):
-        return False
-    return bool(words & _FOREIGN_FORMS - set(_words(known))) or not is_called(
-        written, ticker, known
-    )
+def other_companies(
+    lines: Iterable[tuple[str, str]], known: Mapping[str, str]
+) -> set[tuple[str, str]]:
+    """The pairs of a ticker and a written name that do not mean the company ``known`` by it.
+
+    A legal name always counts. One of several words counts if another line shows that these are
+    companies' names and not remarks.
+    """
+    named = [(ticker, name) for ticker, name in lines if known.get(ticker, ticker) != ticker]
+    agreeing = {(ticker, name) for ticker, name in named if is_called(name, ticker, known[ticker])}
+    are_names = any(name != ticker for ticker, name in agreeing)
+    others = set()
+    for ticker, name in named:
+        later_words = set(_words(name)[1:])
+        is_name = later_words & (_FORMS | _FOREIGN_FORMS) or (later_words and are_names)
+        is_foreign = later_words & _FOREIGN_FORMS - set(_words(known[ticker]))
+        if is_foreign or (is_name and (ticker, name) not in agreeing):
+            others.add((ticker, name))
+    return others
 
 
 def _words(name: str) -> list[str]:

@@ -77,6 +77,8 @@ def test_companies_that_yahoo_lacks_have_their_returns(whole):
     returns = whole.monthly_returns
     assert returns.at["2008-06", "LEH"] == pytest.approx(19.81 / 36.81 - 1, abs=0.005)
     assert returns["TWTR"].count() == 51
+    lehman = Market(whole).stock("LEH").estimates
+    assert (lehman["n_obs"], lehman["beta"]) == (22, pytest.approx(2.57, abs=0.005))
     failed = returns.stack()[lambda each: each == -1]
     assert [f"{ticker} {month}" for month, ticker in failed.index] == [
         "LEH 2008-09",

@@ -108,3 +108,11 @@ def test_folders(files, reference_data, tmp_path):
     assert Market(refreshed("folder_event_row")).loadings()["n_obs"].tolist() == [60, 60]
     events = refreshed("folder_duplicate").data.events
     assert events[["ticker", "date"]].to_numpy().tolist() == [["BBB", pd.Timestamp("2025-12-31")]]
+
+
+def test_a_plain_name_counts_where_the_other_lines_have_companies_names(market):
+    lines = ["AAPL,Apple", "KO,Coke", "ADM,Admiral Group", "DTE,Deutsche Telekom"]
+    own = market.portfolio("Ticker,Name,Value\n" + "".join(f"{each},10\n" for each in lines))
+    assert list(own.unmodelled.index) == ["ADM", "DTE"]
+    remarks = "Ticker,Description,Value\nAAPL,Core position,10\nKO,For income,10\n"
+    assert market.portfolio(remarks).unmodelled.empty

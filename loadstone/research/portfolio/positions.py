@@ -11,7 +11,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
-from loadstone.data.symbols import is_another_company, is_called, successor
+from loadstone.data.symbols import is_called, other_companies, successor
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import amounts_in, measure, show
 from loadstone.errors import MissingDataError
@@ -180,6 +180,7 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
 
     securities = dataset.data.securities
     companies = securities.loc[securities["role"].isin([MEMBER, FORMER]), "name"].to_dict()
+    others = other_companies(table["name"].items(), companies)
 
     def reason(
         ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
@@ -190,8 +191,10 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
             if ticker.endswith(" foreign listing"):
                 return "listed abroad: give Yahoo's symbol, such as SAP.DE, to model it"
             return "not the ticker of a stock or a fund"
-        if is_another_company(name, ticker, known := companies.get(ticker, ticker)):
-            return f"{ticker} is {known} here: if you hold that, give it without this name"
+        if (ticker, name) in others:
+            return (
+                f"{ticker} is {companies[ticker]} here: if you hold that, give it without this name"
+            )
         if np.isnan(value):
             return "no recent price to value its shares" if has_amount else "no amount was given"
         return unfitted.get(ticker)

@@ -164,7 +164,8 @@ def test_nobody_joins_or_leaves_because_the_holdings_begin(fund_data):
     misnamed.loc[misnamed["ticker"] == "OLD", ["name", "end"]] = "Other", pd.Timestamp("2024-01-02")
     data = replace(fund_data, index_holdings=held[held["date"] > "2021-03"], membership=misnamed)
     market = market_with_fund(data)
-    assert market.dataset.data.membership.eval("ticker == 'OLD' and end == '2021-03-31'").any()
+    corrected = market.dataset.data.membership.set_index("ticker")
+    assert corrected.at["OLD", "end"] == corrected.at["AX1", "start"] == pd.Timestamp("2021-03-31")
     assert not market.changes(end="2021-04").member_changes.index.isin(["AX1", "OLD"]).any()
     assert pd.isna(market.stock("AX1", end="2023-01").estimates["joined"])
 
