@@ -50,6 +50,7 @@ _RENAMED = {
     "WLTW": ("WTW", "Willis Towers Watson"),
 }
 _ALSO_CALLED = {
+    "APA": "Apache",
     "BXP": "Boston Properties",
     "LH": "Laboratory",
     "XYZ": "Block",
@@ -114,5 +115,5 @@ def _are_alike(one: list[str], other: list[str]) -> bool:
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:
-    initials = "".join(word[0] for word in long[:2])
-    return len(initials) == 2 and any(len(n) <= 4 and n.startswith(initials) for n in short[:1])
+    initials = "".join(word[0] for word in long)
+    return any(len(word) > 1 and initials.startswith(word) for word in short[:1])
