@@ -17,6 +17,7 @@ from dashboard.components.layout import (
     jump,
     later,
     listed,
+    message,
     opening,
     small,
     tile,
@@ -64,6 +65,7 @@ def render(view: View) -> Content:
             jump(view, "stocks", "Screen"),
             welcome=_WELCOME,
         ),
+        *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
         cards(
             *histograms,

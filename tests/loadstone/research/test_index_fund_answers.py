@@ -239,6 +239,6 @@ def test_the_pages_say_so_too(fund_folder, leaver):
         (f"/stock/{UNPRICED}?frequency=daily", "only monthly returns"),
         ("/?frequency=daily", "daily returns lack 1 of the members"),
         ("/data", "Self-check: the members against SIMX"),
-        ("/risk", "Before that, its active loss was"),
+        ("/risk?open=scoreboard", "Before that, its active loss was"),
     ]:
         assert said in words(draw(client, address)["page"]), address
