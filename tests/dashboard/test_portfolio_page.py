@@ -36,6 +36,8 @@ def alerts(tree):
         ("benchmark=NOPE", {}, ["What it could do"]),
         ("since=2999-01", {}, ["Where the return"]),
         ("target=luck%3D1", {}, ["Hedge"]),
+        ("target=0,5", {}, ["Hedge"]),
+        ("target_beta=0,5", {}, ["Hedge"]),
         ("vs=NOPE", {}, ["Compare"]),
         ("vs=AX1&vs=BX1&vs=CX1&vs=DX1", {}, ["Compare"]),
         ("", {"capital": "lots"}, ["What you own"]),
@@ -90,10 +92,10 @@ def test_applying_the_hedge_leaves_no_beta_whatever_the_amounts_are_in(client, r
 @pytest.mark.parametrize(
     ("part", "title"),
     [
-        ("holdings", "Each holding"),
+        ("each-holding", "Largest first"),
         ("risk", "Risk by holding"),
         ("history", "Loadings over"),
-        ("clone", "Could cheap"),
+        ("cheaper", "Could cheap"),
     ],
 )
 def test_the_depths_are_drawn_only_when_opened(client, part, title):

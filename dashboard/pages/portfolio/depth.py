@@ -1,12 +1,13 @@
 """Below the decisions: where the return came from, and the parts that wait to be opened."""
 
-from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 from dash import html
 
 from dashboard.components.clone import clone_card
 from dashboard.components.controls import toolbar, typed
+from dashboard.components.folds import folded
 from dashboard.components.layout import attributes, card, formula, message, notes
 from dashboard.components.tables import grid, table
 from dashboard.pages.portfolio.book import Book
@@ -19,11 +20,11 @@ from loadstone.research import return_chart
 _LARGEST = 7
 
 
-def _switch(view: View, name: str, labels: dict[str, str], anchor: str = "") -> Content:
+def _switch(view: View, name: str, labels: dict[str, str]) -> Content:
     links = [
         html.A(
             label,
-            href=view.here(**{name: [value] if value else []}) + anchor,
+            href=view.here(**{name: [value] if value else []}),
             **attributes(aria_current=str(value == view.get(name)).lower()),
         )
         for value, label in labels.items()
@@ -48,7 +49,7 @@ def returns(book: Book) -> Content:
     body = [
         html.P(own.readings["return"]),
         return_chart(own),
-        notes(own.said("model", "estimated", "cut_short", "hindsight", "gaps")),
+        notes(own.said("estimated", "cut_short", "hindsight", "gaps", "month_ends")),
     ]
     return card(
         "Where the return came from",
@@ -103,7 +104,7 @@ def _holdings(book: Book) -> list[Content]:
     rows = own.holdings[columns].dropna(axis=1, how="all")
     return [
         card(
-            "Each holding",
+            "Largest first",
             grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
             notes(own.said("shares", "looked_through")),
             reading=f"Gains are from {own.return_start} to {own.return_end}.",
@@ -140,22 +141,19 @@ def _history(book: Book) -> list[Content]:
     ]
 
 
-_PARTS: dict[str, tuple[str, Callable[[Book], list[Content]]]] = {
-    "holdings": ("Each holding", _holdings),
-    "risk": ("Sources of risk", _risk),
-    "history": ("Loadings in the past", _history),
-    "clone": (
-        "A cheap clone",
-        lambda book: [clone_card(book.view, holdings_from_rows(book.settled))],
-    ),
-}
+def _clone(book: Book) -> list[Content]:
+    return [clone_card(book.view, holdings_from_rows(book.settled))]
 
 
 def more(book: Book) -> list[Content]:
-    labels = {name: label for name, (label, _) in _PARTS.items()}
-    choice = [html.H2("In depth"), _switch(book.view, "open", labels, "#more")]
-    opened = _PARTS.get(book.view.get("open"))
+    parts = (
+        ("each-holding", "Each holding", "Its weight, forecast beta and gain.", _holdings),
+        ("risk", "Sources of risk", "By factor and by holding, with past crises.", _risk),
+        ("history", "Loadings in the past", "Over the window, with intervals.", _history),
+        ("cheaper", "A cheap clone", "The index funds that would do the same.", _clone),
+    )
     return [
-        html.Div(choice, className="more span-12", id="more"),
-        *(opened[1](book) if opened else []),
+        each
+        for name, title, about, build in parts
+        for each in folded(book.view, name, title, about, partial(build, book))
     ]

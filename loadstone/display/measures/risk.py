@@ -26,7 +26,7 @@ _FACTORS = {
     "Beta": ("Stocks that move more than the market, against those that move less.", SKY),
     "Residual volatility": ("Stocks with large moves of their own, against calm ones.", OLIVE),
     "Other shared moves": ("What stocks share beyond the market, sectors and styles.", GREY),
-    "Holdings' own": ("What no factor explains.", GREY),
+    "Specific to each holding": ("What no factor explains.", GREY),
 }
 
 MEASURES: dict[str, Measure] = {

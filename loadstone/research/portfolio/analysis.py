@@ -168,6 +168,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
             **looked_through,
             "model": suited.sentence,
             "cut_short": wording.cut_short(period),
+            "month_ends": wording.month_ends_only(weights.index.intersection(dataset.monthly_only)),
             "understood": " ".join(given.understood),
         },
         own_measures=own_measures(positions.currency),

@@ -66,7 +66,7 @@ def _weights(dataset: Dataset, typed: str) -> pd.Series:
     if len(typed) > _LONGEST:
         raise refusal
     try:
-        mix = parse_holdings(typed.replace(" + ", ", "), ReadOptions(amounts="weights"))
+        mix = parse_holdings(re.sub(r" \+ | ?/ ?", ", ", typed), ReadOptions(amounts="weights"))
     except UnreadableFileError:
         raise refusal from None
     held = [each for each in mix.positions if not each.is_cash]

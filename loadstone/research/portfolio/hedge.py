@@ -12,7 +12,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.factors import ASSET_FACTORS, FACTORS, MULTI_ASSET
 from loadstone.data.settings import End
-from loadstone.data.window import last_day
+from loadstone.data.window import last_day, window_of
 from loadstone.display.answer import on_request
 from loadstone.display.measures import measure
 from loadstone.errors import InvalidInputError, MissingDataError
@@ -27,7 +27,7 @@ _TARGET = between(-10.0, 10.0)
 _LONGEST, _MOST_INSTRUMENTS = 300, 20
 _LARGEST_TRADES, _SMALLEST_TRADE = 20, 1e-5
 """As multiples of the gross value, and of the capital."""
-_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+)(?:[,; ]+(?:and )?|$)")
+_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+(?:,\d+)?)(?:[,; ]+(?:and )?|$)")
 _USUAL_INSTRUMENTS = {
     "smb": ("IWM",),
     "hml": ("IWD", "IWF"),
@@ -101,6 +101,11 @@ def hedge_request(dataset: Dataset, options: HedgeOptions, loadings: Iterable[st
         instruments = list(dict.fromkeys(map(dataset.ticker, named)))
         if idle := [each for each in instruments if not _is_trading(dataset, each, options)]:
             raise MissingDataError(f"A hedge needs a recent quarter of daily prices for {idle[0]}.")
+        # Once bought, an instrument with too little history would not be modelled.
+        window = window_of(dataset, options.settings)
+        returns = dataset.returns(options.settings.sampling)
+        if len(why := window.fit(window.excess(returns, instruments)).reasons):
+            raise MissingDataError(f"{why.index[0]} cannot be used in a hedge: {why.iloc[0]}.")
         return HedgeRequest(targets, instruments, is_asked)
     usual = [each for name in targets for each in _USUAL_INSTRUMENTS.get(name, ())]
     instruments = [
@@ -143,7 +148,7 @@ def _parse_targets(typed: str, loadings: list[str]) -> dict[str, float]:
             )
         if name in targets:
             raise InvalidInputError(f"The targets name {term[1]} twice.")
-        targets[name], rest = _TARGET.check("target", term[2]), rest[term.end() :]
+        targets[name], rest = _TARGET.check("target", term[2].replace(",", ".")), rest[term.end() :]
     return targets
 
 

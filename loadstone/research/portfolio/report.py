@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MOST_HOLDINGS, _MOST_TRADES = 15, 20
 _NOTES = (
     *("base", "capital", "remainder", "warnings", "currency", "forecasts", "forecast", "no_risk"),
-    *("looked_through", "hindsight", "cut_short", "gaps"),
+    *("looked_through", "hindsight", "cut_short", "gaps", "month_ends"),
 )
 
 

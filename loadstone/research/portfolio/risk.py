@@ -73,6 +73,9 @@ def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFi
     outcome = shock_effects(held, shock)
     effect = float(outcome.by_factor["effect"].sum())
     low, high = effect - outcome.margin, effect + outcome.margin
+    if (held.weights >= 0).all():
+        # Without short sales, no more than the holdings can be lost.
+        effect, low, high = (max(each, -held.weights.sum()) for each in (effect, low, high))
 
     def realised(weights: pd.Series) -> float:
         return (last_year[weights.index] @ weights).std() * DAYS_PER_YEAR**0.5

@@ -36,10 +36,11 @@ _ALIASES = {
     "crude": OIL,
 }
 _TERM = re.compile(
-    r"(?:the )?(?P<name>s&p 500|[a-z&][a-z& ]*?)?? ?[:=]? ?"
+    r"(?:the |an? (?=[0-9]))?(?P<name>s&p 500|[a-z&][a-z& ]*?)?? ?[:=]? ?"
     r"(?:(?:(?P<down>down|falls?|drops?)|up|rises?)(?: by)? ?|(?P<sign>[+-]) ?)?"
     r"(?P<size>[0-9]{1,4}(?:\.[0-9]+|,[0-9]{1,2})?|\.[0-9]+) ?"
-    r"(?:(?P<basis>bps?|basis points?)|%|(?:percentage )?points?|per ?cent|pts?|pp)\.?"
+    r"(?:(?P<basis>bps?|basis points?)|%|(?:percentage )?points?|per ?cent|pts?|pp)"
+    r"(?: (?:(?P<fall>fall|drop|crash)|rise))?\.?"
     r"(?:[,; ]+(?:and )?|$)"
 )
 
@@ -68,7 +69,7 @@ def parse_shocks(text: str, factors: list[str]) -> list[Shock]:
     names |= {name.lower(): name for name in factors}
     rest = " ".join(re.sub("[−–—]", "-", text.lower()).replace("\n", "; ").split()).strip(",; ")
     shocks: dict[str, Shock] = {}
-    while rest:
+    while rest or not shocks:
         if not (term := _TERM.match(rest)):
             raise InvalidInputError(
                 f"Cannot read the shock {rest[:40]!r}: give each a size and a unit, "
@@ -80,7 +81,8 @@ def parse_shocks(text: str, factors: list[str]) -> list[Shock]:
                 f"choose from {', '.join(factors).lower()}."
             )
         size = float(term["size"].replace(",", ".")) / (10_000 if term["basis"] else 100)
-        shock = Shock(names[name], -size if term["down"] or term["sign"] == "-" else size)
+        is_down = term["down"] or term["fall"] or term["sign"] == "-"
+        shock = Shock(names[name], -size if is_down else size)
         if shock.factor in shocks:
             raise InvalidInputError(f"The shock names {shock.factor.lower()} twice.")
         least, most = (

@@ -106,12 +106,11 @@ def _owned(own: Portfolio) -> str:
     classes = own.asset_classes["weight"]
     largest = classes[classes.abs().nlargest(_MOST_NAMED).index]
     parts = [
-        f"{abs(weight):.0%} {('borrowed ' if name == 'Cash' else 'short in ') * (weight < 0)}"
-        f"{_uncapitalised(name)}"
+        f"{abs(weight):.0%} {'borrowed ' * (weight < 0)}{_uncapitalised(name)}"
         for name, weight in largest[largest.abs() >= _WORTH_NAMING].items()
     ]
     subject = f"The portfolio of {_money(own, own.capital)}" if own.capital > 0 else "The portfolio"
-    weights = own.holdings["weight"]
+    weights = pd.concat([own.holdings["weight"], own.unmodelled["weight"]])
     long, short = weights.clip(lower=0).sum(), -weights.clip(upper=0).sum()
     if short >= _WORTH_NAMING:
         return f"{subject} is {long:.0%} long and {short:.0%} short."
@@ -286,6 +285,13 @@ def cut_short(period: Stretch) -> str:
     return f"The return stops at {period.dates[1]}, where this data's factors end." * bool(
         period.is_cut_short
     )
+
+
+def month_ends_only(tickers: pd.Index) -> str:
+    return (
+        f"The data has only month-end values for {first_few(tickers)}, so each month's return "
+        "counts on its last day."
+    ) * bool(len(tickers))
 
 
 def _funds(r2: pd.Series) -> str:

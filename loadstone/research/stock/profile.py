@@ -20,6 +20,7 @@ from loadstone.data.window import (
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import interval_plot
 from loadstone.display.figures.base import Chart
+from loadstone.display.report import Report
 from loadstone.errors import MissingDataError
 from loadstone.research.estimates import intervals
 from loadstone.research.index.loadings import events_inside, loadings, row_for
@@ -27,6 +28,7 @@ from loadstone.research.stock import wording
 from loadstone.research.stock.conventions import other_betas
 from loadstone.research.stock.peers import best_hedges, place_among
 from loadstone.research.stock.prices import stock_events
+from loadstone.research.stock.report import stock_report
 from loadstone.research.subjects import Ticker
 from loadstone.stats.diagnostics import cooks_distance, residual_tests
 from loadstone.stats.linking import link
@@ -75,6 +77,9 @@ class Stock(Answer, words=wording.stock):
     def brief_figures(self) -> dict[str, Any]:
         identity = self.estimates[["name", "sector", "industry", "n_obs", "r2", "adj_r2"]]
         return {**identity, "return_split": self.return_split, "r2_shares": self.r2_shares}
+
+    def report(self) -> Report:
+        return stock_report(self)
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return {name: table for name, table in self.tables().items() if name != "inputs"}

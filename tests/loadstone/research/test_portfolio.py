@@ -223,6 +223,7 @@ def test_without_optional_data_the_rest_works(dataset):
         (MIXED, {"since": "2030-01"}, InvalidInputError, "no returns from 2030-01"),
         (MIXED, {"benchmark": "EX1"}, MissingDataError, "cannot be the benchmark"),
         (MIXED, {"hedge_with": "DX1"}, MissingDataError, "recent quarter"),
+        (MIXED, {"hedge_with": "EX1"}, MissingDataError, "cannot be used in a hedge: too little"),
         (MIXED, {"hedge_with": "NOPE"}, LoadstoneError, "NOPE is not in this data"),
     ],
 )

@@ -54,7 +54,8 @@ def test_no_other_choice_of_instruments_trades_less():
 
 
 @pytest.mark.parametrize(
-    "typed", ["beta=0.5, wml=0", "Market: .5; momentum 0", "MOM to 0 and beta = +0.5"]
+    "typed",
+    ["beta=0.5, wml=0", "beta=0,5,wml=0", "Market: .5; momentum 0", "MOM to 0 and beta = +0.5"],
 )
 def test_targets_are_read_however_they_are_typed(market, typed):
     targets = market.portfolio(BOOK, target=typed, hedge_with=INSTRUMENTS).targets
@@ -65,7 +66,7 @@ def test_targets_are_read_however_they_are_typed(market, typed):
     ("options", "cause"),
     [
         ({"target": "beta=0, wml=0", "hedge_with": "SIMX"}, "one instrument for each target"),
-        ({"hedge_with": "STILL"}, "No sensible trades in STILL"),
+        ({"hedge_with": "STILL"}, "STILL cannot be used in a hedge"),
         ({"target": "rmw=0"}, "no loading called 'rmw'"),
         ({"target": "beta"}, "Cannot read the target"),
         ({"target": "beta=0, market=1"}, "twice"),
@@ -82,7 +83,7 @@ def test_what_cannot_be_done_says_why(market, options, cause):
 
 
 def test_a_portfolio_tracks_the_mix_that_it_holds(market):
-    answer = market.portfolio("SIMX 60%, BOND 30%", benchmark="simx 60, bond 30")
+    answer = market.portfolio("SIMX 60%, BOND 30%", benchmark="simx 60 / bond 30")
     assert answer.benchmark == answer.risk_benchmark == "60% SIMX + 30% BOND + 10% cash"
     assert answer.tracking_error_annual == answer.tracking_error_realised == 0
     assert answer.total_return == pytest.approx(answer.benchmark_return)
@@ -140,6 +141,13 @@ def test_a_report_advises_no_short_sale_unless_one_was_asked_for(market):
     assert not re.search("short|hedg", usual, re.IGNORECASE)
     assert usual.count("<svg") == 3
     assert "sell short" in asked
+
+
+def test_a_stocks_report_has_its_figures_and_no_hedge(market):
+    answer = market.stock("AX1")
+    page = render(answer, "html").decode()
+    assert f"<b>{answer.estimates['beta']:.2f}</b>" in page
+    assert (page.count("<svg"), "Selling" in page) == (2, False)
 
 
 def test_the_workbook_has_the_screens_tables(market):

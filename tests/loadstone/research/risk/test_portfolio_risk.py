@@ -100,6 +100,11 @@ def test_a_market_shock_is_the_lead_beta_times_its_size_in_dollars_too(risky):
     assert (itself.shock_low, itself.shock_high) == pytest.approx((-0.1, -0.1), abs=1e-6)
 
 
+def test_no_shock_takes_more_than_was_invested(risky):
+    answer = risk_of(risky, pd.Series({"AX1": 0.5}), shock="-100%")
+    assert -0.5 == answer.shock_low <= answer.shock_effect <= answer.shock_high
+
+
 def test_realised_risk_is_that_of_todays_weights_over_the_last_year(risky):
     year = risky.daily_returns.iloc[-252:]
     answer, mix = holding(risky, AX1=0.7, BX1=0.3), 0.7 * year["AX1"] + 0.3 * year["BX1"]
@@ -153,6 +158,7 @@ def test_weights_are_never_remembered(risky):
         "Market −10 %; Rates +100bp; OIL 20%",
         "stocks down 10 percent and interest rates up 1% and crude rises by 20%.",
         "S&P 500 -10%\nrates: +1,0 points\noil = +20%\n",
+        "a 10% fall, rates 1 point rise, oil up 20%",
         "market-10% rates+1pp oil+20%",
     ],
 )
@@ -165,6 +171,7 @@ def test_a_shock_is_read_however_it_is_typed(text):
     ("options", "cause"),
     [
         ({"shock": "market -10"}, "a size and a unit"),
+        ({"shock": ","}, "a size and a unit"),
         ({"shock": "gold +5%"}, "no shock for 'gold'"),
         ({"shock": "oil +5%, crude -5%"}, "oil twice"),
         ({"shock": "market -150%"}, "from -100% to [+]300%"),
