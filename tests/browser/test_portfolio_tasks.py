@@ -110,7 +110,7 @@ def test_a_kept_portfolio_outlasts_its_tab_until_it_is_deleted(visit, small):
 
 def test_the_first_screen_answers_the_page_is_short_and_paper_gets_the_report(visit, full_size):
     visitor = visit(full_size)
-    page = visitor.open("/portfolio")
+    page = visitor.open("/portfolio?model=ff6")
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator("#at-risk")).to_contain_text("Four times in five")
     visitor.drawn()

@@ -21,7 +21,7 @@ def render(view: View) -> Content:
         book = open_book(view)
     except LoadstoneError as error:
         return _arranged(view, _refusal(view, error), None, None, [intake.kept(None)])
-    below = [deciding.comparison(book), depth.returns(book), intake.kept(book.state)]
+    below = [*deciding.comparison(book), depth.returns(book)]
     return [
         *_arranged(view, _first_screen(book), deciding.edits(book), deciding.hedge(book), below),
         cards(depth.more(book)),

@@ -8,12 +8,15 @@ from dashboard.components.controls import pick_many, ticker_labels, toolbar, typ
 from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import action, card, formula, message, notes, small
 from dashboard.components.tables import grid, side_by_side, table
+from dashboard.pages.portfolio import intake
 from dashboard.pages.portfolio.book import Book
 from dashboard.pages.portfolio.downloads import download_button
 from dashboard.pages.portfolio.overview import problem
 from dashboard.view import Content
 from loadstone.errors import LoadstoneError
 from loadstone.research import Comparison
+
+_LISTED = 5
 
 
 def change(label: str, changes: dict, style: str = "", name: str = "change-book") -> Content:
@@ -48,14 +51,22 @@ def hedge(book: Book) -> Content:
     body = [problem(book, "hedge") or html.P(own.readings["hedge"])]
     if len(own.trades) > 1 and "hedge" not in book.problems:
         trades = table(own.trades.dropna(axis=1, how="all"), measures=own.measures)
-        targets = table(own.targets, term="Forecast loading")
+        targets = table(_worth_listing(own.targets), term="Forecast loading")
         costs = "They are paid from cash, and leave out the costs of trading and of borrowing."
         apply = change("Apply these trades", book.after_trades(), "primary", "edit-book")
         body += [html.Div([trades, targets], className="pair"), toolbar(apply, small(costs))]
     return card("Hedge", controls, *body, actions=[formula(view, "hedge")], anchor="hedge")
 
 
-def comparison(book: Book) -> Content:
+def _worth_listing(targets: pd.DataFrame) -> pd.DataFrame:
+    """Every target, and then the largest of a long model's other loadings."""
+    is_aimed = targets["loading_target"].notna()
+    sizes = targets[["loading_now", "loading_after"]].abs().max(axis=1).mask(is_aimed, float("inf"))
+    return targets[targets.index.isin(sizes.nlargest(max(_LISTED, is_aimed.sum())).index)]
+
+
+def comparison(book: Book) -> list[Content]:
+    """With the kept portfolios, which stand beside it until it has something to show."""
     view, actions = book.view, []
     kept = view.own.get("compared", [])
     chosen = [
@@ -72,9 +83,11 @@ def comparison(book: Book) -> Content:
         if both is not None:
             body = _sides(book, both)
             actions = [download_button("compare", kind) for kind in ("html", "xlsx")]
-    return card(
-        "Compare", toolbar(choice, *chosen), *body, actions=actions, span=12, anchor="compare"
-    )
+    span, controls = 12 if actions else 6, toolbar(choice, *chosen)
+    return [
+        card("Compare", controls, *body, actions=actions, span=span, anchor="compare"),
+        intake.kept(book.state, span),
+    ]
 
 
 def _sides(book: Book, both: Comparison) -> list[Content]:

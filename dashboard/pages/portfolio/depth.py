@@ -46,15 +46,14 @@ def returns(book: Book) -> Content:
         typed(view, "since", "From", "YYYY-MM-DD"),
         typed(view, "through", "Through", "The last close"),
     )
-    body = [
-        html.P(own.readings["return"]),
-        return_chart(own),
-        notes(own.said("estimated", "cut_short", "hindsight", "gaps", "month_ends")),
-    ]
+    caveats = notes(own.said("model", "estimated", "cut_short", "hindsight", "gaps", "month_ends"))
+    words, plot = [html.P(own.readings["return"]), caveats], return_chart(own)
+    if "period" in book.problems:
+        words, plot = [problem(book, "period")], None
     return card(
         "Where the return came from",
-        controls,
-        *([problem(book, "period")] if "period" in book.problems else body),
+        html.Div([html.Div([controls, *words]), html.Div(plot)], className="halves"),
+        span=12,
         actions=[formula(view, "attribution")],
         anchor="return",
     )

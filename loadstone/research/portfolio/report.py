@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
     from loadstone.research.portfolio.compare import Comparison
 
-_MOST_HOLDINGS, _MOST_TRADES = 15, 20
+_MOST_HOLDINGS, _MOST_TRADES, _MOST_FACTORS = 15, 20, 6
 _NOTES = (
     *("base", "capital", "remainder", "warnings", "currency", "forecasts", "forecast", "no_risk"),
     *("looked_through", "hindsight", "cut_short", "gaps", "month_ends"),
@@ -75,7 +75,14 @@ def sector_chart(own: Portfolio) -> Chart | None:
 def return_chart(own: Portfolio) -> Chart | None:
     unit = "gain" if own.currency == "USD" and np.isfinite(own.capital) else "return_contribution"
     parts = own.attribution[unit]
-    return split_bars("The return, by source", parts, unit) if parts.notna().all() else None
+    if parts.isna().any():
+        return None
+    factors = parts[own.forecast_loadings.index]
+    if len(factors) > _MOST_FACTORS:
+        smaller = factors.abs().nsmallest(len(factors) - _MOST_FACTORS + 1).index
+        others = pd.Series({"Other factors": factors[smaller].sum()})
+        parts = pd.concat([factors.drop(smaller), others, parts.drop(factors.index)])
+    return split_bars("The return, by source", parts, unit)
 
 
 def portfolio(own: Portfolio) -> Report:
