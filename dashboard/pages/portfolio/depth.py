@@ -46,8 +46,8 @@ def returns(book: Book) -> Content:
         typed(view, "since", "From", "YYYY-MM-DD"),
         typed(view, "through", "Through", "The last close"),
     )
-    caveats = notes(own.said("model", "estimated", "cut_short", "hindsight", "gaps", "month_ends"))
-    words, plot = [html.P(own.readings["return"]), caveats], return_chart(own)
+    caveats = notes(own.said("model", "cut_short", "hindsight", "gaps", "month_ends"))
+    words, plot = [html.P(" ".join(own.said("return", "estimated"))), caveats], return_chart(own)
     if "period" in book.problems:
         words, plot = [problem(book, "period")], None
     return card(
@@ -106,7 +106,8 @@ def _holdings(book: Book) -> list[Content]:
             "Largest first",
             grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
             notes(own.said("shares", "looked_through")),
-            reading=f"Gains are from {own.return_start} to {own.return_end}.",
+            reading=f"Gains are from {own.return_start} to {own.return_end}. Betas are the risk "
+            "model's, so they can differ from the forecast on a stock's own page.",
             span=12,
         )
     ]
