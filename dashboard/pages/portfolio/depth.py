@@ -47,7 +47,8 @@ def returns(book: Book) -> Content:
         typed(view, "through", "Through", "The last close"),
     )
     caveats = notes(own.said("model", "cut_short", "hindsight", "gaps", "month_ends"))
-    words, plot = [html.P(" ".join(own.said("return", "estimated"))), caveats], return_chart(own)
+    words = [html.P(" ".join(own.said("return", "estimated"))), caveats]
+    plot: Content = return_chart(own)
     if "period" in book.problems:
         words, plot = [problem(book, "period")], None
     return card(

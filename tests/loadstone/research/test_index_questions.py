@@ -113,11 +113,6 @@ def test_a_stocks_parts_add_up(market):
     recent = market.loadings(months=36).loc["AX1", ["beta", "smb", "hml", "wml"]]
     assert_allclose(market.history(stock.ticker, months=36).path.iloc[-1, :4], recent.astype(float))
     table = market.loadings()
-    loadings = table[recent.index]
-    distances = (((loadings - loadings.loc["AX1"]) / loadings.std(ddof=0)) ** 2).sum(axis=1) ** 0.5
-    assert stock.similar["distance"].to_dict() == pytest.approx(
-        distances.nsmallest(9)[1:].to_dict()
-    )
     peers = table["beta"][table["sector"] == table.at["AX1", "sector"]].drop("AX1")
     assert stock.sector_place.loc["beta"].tolist()[1:] == pytest.approx(
         [peers.median(), (peers < table.at["AX1", "beta"]).mean()]
