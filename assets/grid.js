@@ -17,18 +17,15 @@
     return sign + prefix + size + (isPercent ? "%" : "");
   }
 
-  // Filters and sorting are kept with the entry in the browser's history, so Back restores them.
-  function keepState({ api, context }) {
-    const { filter, sort } = api.getState();
-    history.replaceState({ ...history.state, [context.name]: { filter, sort } }, "");
-  }
-
   function showCount({ api, context }) {
     const foot = document.getElementById(context.name)?.closest(".grid");
     if (!foot) return;
     const isFiltered = api.isAnyFilterPresent();
     foot.classList.toggle("is-filtered", isFiltered);
-    foot.querySelector(".count").dataset.shown = isFiltered ? `${api.getDisplayedRowCount().toLocaleString("en-US")} of ` : "";
+    Object.assign(foot.querySelector(".count").dataset, {
+      shown: isFiltered ? `${api.getDisplayedRowCount().toLocaleString("en-US")} of ` : "",
+      filters: isFiltered ? ` ${gridState.describe(api)}.` : "",
+    });
   }
 
   function follow({ event, context, data }) {
@@ -40,13 +37,14 @@
 
   window.dashAgGridFunctions = {
     cellText,
-    keepState,
+    keepState: gridState.keep,
+    keepPlace: gridState.keepPlace,
     showCount,
     follow,
     // So that typing 5 into a percent column's filter means 5%.
     asShown({ data, colDef }) {
       const value = data[colDef.field];
-      return value !== null && colDef.context.spec.endsWith("%") ? 100 * value : value;
+      return value !== null && colDef.context.spec.endsWith("%") ? Number((100 * value).toFixed(4)) : value;
     },
     whyMissing: ({ value, colDef }) => (value === null ? colDef.context.missing : undefined),
   };
@@ -66,25 +64,43 @@
     return isPrinting;
   }
 
-  // A grid draws only the rows in its window, so paper gets a plain table of them all.
-  function onPaper({ columnDefs, rowData }) {
+  // A grid draws only the rows in its window, so paper gets a plain table of all that pass.
+  function onPaper({ columnDefs, rowData }, api) {
     const columns = columnDefs.map(({ headerName, type }) => ({ label: headerName, kind: type ? "number" : "text" }));
-    const rows = rowData.map((row) => columnDefs.map((colDef) => cellText({ value: row[colDef.field], colDef })));
+    const rows = (api ? gridState.rowsShown(api) : rowData).map((row) => columnDefs.map((colDef) => cellText({ value: row[colDef.field], colDef })));
     return h(Table, { columns, rows, links: {} });
   }
 
   function onScreen(grid) {
     // A phone has room for a name or for the numbers.
     const fitted = (column, position) => (position ? { ...column, hide: column.context.isWide } : { ...column, flex: 0, minWidth: 0, width: column.width ?? 130 });
-    const kept = history.state?.[grid.id] ?? {};
     return h(dash_ag_grid.AgGrid, {
       ...grid,
       key: grid.id,
       columnDefs: isPhone.matches ? grid.columnDefs.map(fitted) : grid.columnDefs,
-      filterModel: kept.filter?.filterModel ?? {},
-      dashGridOptions: { ...grid.dashGridOptions, initialState: { sort: kept.sort } },
+      filterModel: null,
       setProps() {},
     });
+  }
+
+  // Gives the grid's API once it is drawn, and keeps the grid as the address has it.
+  function useKeptState(shown, ref) {
+    const [api, setApi] = useState(null);
+    useEffect(() => {
+      if (shown) dash_ag_grid.getApiAsync(shown.id).then(setApi, () => {});
+    }, [shown?.id]);
+    useEffect(() => {
+      if (!api || api.isDestroyed()) return;
+      const path = location.pathname;
+      const restore = () => location.pathname === path && !api.isDestroyed() && gridState.restore(api);
+      restore();
+      showCount({ api, context: api.getGridOption("context") });
+      requestAnimationFrame(() => api.isDestroyed() || gridState.restorePlace(api, ref.current));
+      api.addEventListener("newColumnsLoaded", restore);
+      addEventListener("popstate", restore);
+      return () => removeEventListener("popstate", restore);
+    }, [api]);
+    return api?.isDestroyed() ? null : api;
   }
 
   loadstone_components.Grid = ({ grid }) => {
@@ -92,7 +108,8 @@
     // A grid lets the charts beside it be painted first.
     const ref = useInTurn(() => requestAnimationFrame(() => setTimeout(show, 0, grid)), grid);
     const drawn = useMemo(() => shown && onScreen(shown), [shown]);
-    const paper = usePrinting() && onPaper(grid);
+    const api = useKeptState(shown, ref);
+    const paper = usePrinting() && onPaper(grid, api);
     return h("div", null, h("div", { ref, style: grid.style, className: "no-print" }, shown?.id === grid.id && drawn), paper);
   };
 })();

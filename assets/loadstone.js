@@ -4,12 +4,34 @@
   const root = document.documentElement;
   const SETTINGS = root.dataset.settings.split(" ");
   let scrollWanted = Boolean(location.hash);
+  let requested = null;
 
   if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
   function withSettings(path) {
     const kept = [...new URLSearchParams(location.search)].filter(([name]) => SETTINGS.includes(name));
     return kept.length ? `${path}?${new URLSearchParams(kept)}` : path;
+  }
+
+  // Grids keep their filters and sorting in the address too. The server has no use for those.
+  const isGridParam = (name) => /^(filter|sort)\./.test(name);
+  const pageQuery = ({ search }) => search.slice(1).split("&").filter((pair) => !isGridParam(pair)).join("&");
+  const viewAt = (address) => `${address.pathname}?${new URLSearchParams(pageQuery(address))}`;
+
+  function withGrids(address) {
+    const next = new URL(address, location.href);
+    for (const [name, value] of new URLSearchParams(location.search)) if (isGridParam(name)) next.searchParams.append(name, value);
+    return next;
+  }
+
+  const remember = (state) => history.replaceState({ ...history.state, ...state }, "");
+  const announce = () => dispatchEvent(new PopStateEvent("popstate"));
+
+  // Changes the address without a step for Back to undo.
+  function amend(params) {
+    const query = String(params).replaceAll("%3A", ":");
+    history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + location.hash);
+    announce();
   }
 
   function scrollToTarget() {
@@ -20,12 +42,14 @@
 
   function go(address) {
     const next = new URL(address, location.href);
-    const isSameView = next.pathname === location.pathname && next.search === location.search;
+    const isSameView = viewAt(next) === viewAt(location);
+    place.leave();
     scrollWanted = next.pathname !== location.pathname || Boolean(next.hash);
     const kept = next.pathname === location.pathname ? history.state : null;
     if (next.href !== location.href) history.pushState(kept, "", next);
-    if (isSameView) return scrollWanted && scrollToTarget();
-    dispatchEvent(new PopStateEvent("popstate"));
+    announce();
+    if (isSameView && scrollWanted) scrollToTarget();
+    if (isSameView) scrollWanted = false;
   }
 
   const fill = (template, value) => template.replace("{}", encodeURIComponent(value));
@@ -48,8 +72,14 @@
 
   function requestPage(_path, _search, holdings, upload) {
     const path = location.pathname;
+    const isAddressAlone = dash_clientside.callback_context.triggered.every(({ prop_id }) => prop_id.startsWith("address."));
+    if (isAddressAlone && viewAt(location) === requested) {
+      place.restore();
+      return dash_clientside.no_update;
+    }
+    requested = viewAt(location);
     root.classList.add("loading");
-    return { path, query: location.search.slice(1), own: { ...holdings, ...(upload ?? dash_clientside.own.keptUpload()) }[path] ?? {} };
+    return { path, query: pageQuery(location), own: { ...holdings, ...(upload ?? dash_clientside.own.keptUpload()) }[path] ?? {} };
   }
 
   function pageShown() {
@@ -62,9 +92,29 @@
     requestAnimationFrame(() => {
       const title = document.querySelector("h1")?.textContent;
       if (title) document.title = `${title} · Loadstone`;
-      if (title && scrollWanted) scrollToTarget();
+      if (title && !place.restore() && scrollWanted) scrollToTarget();
       if (title) scrollWanted = false;
     });
+  }
+
+  async function download(address, body, fileName) {
+    const reply = await fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+    if (!reply.ok) return alert((await reply.json()).error);
+    const href = URL.createObjectURL(await reply.blob());
+    Object.assign(document.createElement("a"), { href, download: fileName }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  // A card's Excel and CSV hold the rows that its grid shows, in the same order.
+  function downloadShown(event) {
+    const link = event.target.closest(".card-top a[download]");
+    const drawn = link?.closest(".card").querySelector(".grid [id]:has(.ag-root)");
+    const grid = drawn && dash_ag_grid.getApi(drawn.id);
+    if (!grid || !gridState.isRearranged(grid)) return;
+    event.preventDefault();
+    const { key } = grid.getGridOption("context");
+    const body = { key, rows: gridState.rowsShown(grid).map((row) => row[key]), filters: gridState.describe(grid) };
+    download(`/shown${link.pathname}${link.search}`, body, `loadstone-${link.pathname.split("/").at(-1)}`);
   }
 
   const actions = {
@@ -86,6 +136,7 @@
       button.textContent = navigator.clipboard ? "Copied" : "Copy the address bar";
       setTimeout(() => (button.textContent = "Copy link"), 2000);
     },
+    "clear-filters": ({ dataset }) => gridState.clear(dash_ag_grid.getApi(dataset.grid)),
     export(button) {
       const grid = dash_ag_grid.getApi(button.dataset.grid);
       // A spreadsheet would run a text that starts like a formula.
@@ -104,9 +155,12 @@
     const link = event.target.closest('a[href^="/"]:not([download]):not([href^="/api/"])');
     if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
-    go(link.href);
+    // A switch or a jump down the page stays in the view. Any other link starts a new one.
+    const isWithinView = link.closest(".switch") || (link.hash && viewAt(link) === viewAt(location));
+    go(isWithinView ? withGrids(link.href) : link.href);
   });
+  document.addEventListener("click", downloadShown);
 
-  window.loadstone = { go, fill, withSettings, actions };
+  window.loadstone = { go, fill, withSettings, actions, isGridParam, amend, remember };
   window.dash_clientside = { ...window.dash_clientside, loadstone: { writeAddress, requestPage, pageShown } };
 })();

@@ -4,49 +4,55 @@
   const list = document.getElementById("matches");
   const mayFetch = document.documentElement.dataset.mayFetch === "true";
   const TICKER = /^[A-Z][A-Z0-9]{0,4}([.-][A-Z]{1,2})?$/;
-  const everything = () => fetch("/api/v1/securities").then((reply) => (reply.ok ? reply.json() : []));
-  let securities = null;
+  const MOST_SHOWN = 8;
+  const NO_MATCH = "No stock or fund in this data goes by that name.";
+  const NO_DIRECTORY = "The list of stocks could not be loaded. Leave this box and try again.";
+  const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  let directory = null;
   let matches = [];
   let active = 0;
   let hasMoved = false;
 
-  function rank({ ticker, name }, wanted) {
-    const words = ` ${name}`.toUpperCase();
-    const symbol = wanted.replace(/[./ ]/, "-");
-    const tests = [ticker === symbol, words.startsWith(` ${wanted}`), ticker.startsWith(symbol), words.includes(` ${wanted}`), words.includes(wanted)];
-    return tests.indexOf(true);
+  // Resolves to null if the server cannot give it.
+  const loadDirectory = () =>
+    fetch("/api/v1/securities?table=directory")
+      .then((reply) => reply.json())
+      .then((entries) => entries.map(matching.prepare))
+      .catch(() => null);
+
+  function describe({ ticker, name, isOffer, matched, oldSymbols, left_index, has_returns }) {
+    if (isOffer) return [part("b", `Fetch ${ticker}`), part("small", "The ticker is sent to Yahoo, and this server remembers it.")];
+    const remarks = [
+      oldSymbols.includes(matched) ? `Its symbol was ${matched}.` : ![ticker, name].includes(matched) && `Also known as ${matched}.`,
+      left_index && `Left the index on ${left_index}.`,
+      !has_returns && "No returns in this data.",
+    ].filter(Boolean);
+    return [part("b", ticker), name, ...(remarks.length ? [part("small", remarks.join(" "))] : [])];
   }
 
-  function draw() {
-    const items = matches.map(({ ticker, name, isOffer }, position) => {
+  function draw(otherwise) {
+    const items = matches.map((match, position) => {
       const item = Object.assign(document.createElement("li"), { id: `match-${position}`, role: "option" });
       item.setAttribute("aria-selected", position === active);
-      const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-      if (isOffer) item.append(part("b", `Fetch ${ticker}`), part("small", "The ticker is sent to Yahoo, and this server remembers it."));
-      else item.append(part("b", ticker), name);
-      item.classList.toggle("offer", Boolean(isOffer));
-      item.addEventListener("pointerdown", () => open(position));
+      item.append(...describe(match));
+      item.addEventListener("click", () => open(position));
       return item;
     });
-    const none = Object.assign(document.createElement("li"), { textContent: "No such stock or fund in this data." });
-    list.replaceChildren(...(items.length ? items : [none]));
-    list.hidden = !input.value.trim();
+    list.replaceChildren(...(items.length ? items : [part("li", otherwise)]));
+    list.hidden = !input.value.trim() || document.activeElement !== input;
     input.setAttribute("aria-expanded", !list.hidden);
     input.setAttribute("aria-activedescendant", matches[active] ? `match-${active}` : "");
+    items[active]?.scrollIntoView({ block: "nearest" });
   }
 
   async function search() {
-    const all = await securities;
-    const wanted = input.value.trim().toUpperCase();
-    matches = all
-      .map((each) => ({ ...each, rank: wanted ? rank(each, wanted) : -1 }))
-      .filter((each) => each.rank >= 0)
-      .sort((a, b) => a.rank - b.rank)
-      .slice(0, 8);
-    if (mayFetch && TICKER.test(wanted) && matches[0]?.rank !== 0) matches.push({ ticker: wanted, isOffer: true });
+    const entries = await directory;
+    const { found, unknown } = entries ? matching.find(entries, input.value) : { found: [] };
+    matches = found.slice(0, MOST_SHOWN);
+    if (mayFetch && unknown && TICKER.test(unknown)) matches.push({ ticker: unknown, isOffer: true });
     // A slip of the finger must not go to Yahoo, so the offer is never chosen unasked.
     if (!hasMoved) active = matches[0]?.isOffer ? -1 : 0;
-    draw();
+    draw(entries ? NO_MATCH : NO_DIRECTORY);
   }
 
   function visit({ ticker, sector }) {
@@ -60,11 +66,14 @@
     input.blur();
     if (!chosen.isOffer) return visit(chosen);
     const [added] = await fetchTickers([chosen.ticker]);
-    if (added) visit((await everything()).find(({ ticker }) => ticker === added));
+    if (added) visit((await loadDirectory()).find(({ ticker }) => ticker === added));
   }
 
+  // The list must outlast the press. Were it to close first, a tap would land on the link beneath.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("focus", () => {
-    securities = everything();
+    directory = loadDirectory();
+    if (input.value) search();
   });
   input.addEventListener("blur", () => {
     list.hidden = true;
@@ -74,9 +83,11 @@
     hasMoved = false;
     search();
   });
-  input.addEventListener("keydown", async ({ key }) => {
+  input.addEventListener("keydown", async (event) => {
+    const { key } = event;
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     if (step && matches.length) {
+      event.preventDefault();
       hasMoved = true;
       active = (active + step + matches.length) % matches.length;
       draw();

@@ -25,7 +25,7 @@ _INDEX = """<!DOCTYPE html>
   <div class="search" role="search">
     <input id="search" type="search" placeholder="Name or ticker  ( / )" autocomplete="off"
       aria-label="Search by name or ticker" role="combobox" aria-controls="matches"
-      aria-expanded="false">
+      aria-expanded="false" autocapitalize="off" autocorrect="off" spellcheck="false">
     <ul id="matches" role="listbox" aria-label="Matches" hidden></ul>
   </div>
   <button class="theme" data-action="theme" aria-label="Switch between light and dark">◐</button>

@@ -17,6 +17,10 @@ class UnknownTickerError(LoadstoneError, LookupError):
         self.ticker = ticker
 
 
+class FormerMemberError(UnknownTickerError):
+    """A company that has left the index, of which the data holds only the membership."""
+
+
 class MissingDataError(LoadstoneError):
     """The question needs data that is absent; the message says how to get it."""
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
+from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from dashboard.api.openapi import COMMON, PREFIX, description, parameters
+from dashboard.api.shown import Shown, only
 from dashboard.http import MAX_REQUEST_BYTES
 from dashboard.library import Library
 from dashboard.view_cache import revision
@@ -30,14 +33,39 @@ def register(server: Flask, library: Library) -> None:
 
     @server.route(f"{PREFIX}<path:path>", methods=["GET", "POST"])
     def answer(path: str) -> Response | tuple[Response, int]:
-        try:
-            return _reply(library, path)
-        except HTTPException as error:
-            return jsonify(error=error.description), error.code or 500
-        except UnknownTickerError as error:
-            return jsonify(error=str(error)), 404
-        except LoadstoneError as error:
-            return jsonify(error=str(error)), 400 if isinstance(error, InvalidInputError) else 422
+        return _or_refusal(_reply, library, path)
+
+    @server.post(f"/shown{PREFIX}<path:path>")
+    def shown_rows(path: str) -> Response | tuple[Response, int]:
+        """For the pages alone: the same file, with the rows that the body names."""
+        return _or_refusal(_shown_reply, library, path)
+
+
+def _or_refusal(
+    reply: Callable[[Library, str], Response], library: Library, path: str
+) -> Response | tuple[Response, int]:
+    try:
+        return reply(library, path)
+    except HTTPException as error:
+        return jsonify(error=error.description), error.code or 500
+    except UnknownTickerError as error:
+        return jsonify(error=str(error)), 404
+    except LoadstoneError as error:
+        return jsonify(error=str(error)), 400 if isinstance(error, InvalidInputError) else 422
+
+
+def _shown_reply(library: Library, path: str) -> Response:
+    name, _, ending = path.rpartition(".")
+    question, kind = (
+        QUESTIONS[choice("question", name, QUESTIONS)],
+        choice("format", ending, FORMATS),
+    )
+    try:
+        shown = Shown.model_validate_json(request.get_data())
+    except ValidationError:
+        abort(400, "The body must give the key, the rows and the filters.")
+    answer = question.ask(_dataset(library), _parameters(question))
+    return Response(render(only(answer, shown), kind), mimetype=FORMATS[kind])
 
 
 def _reply(library: Library, path: str) -> Response:

@@ -30,6 +30,8 @@ _LISTENERS = {
     "cellKeyDown": "follow",
     "filterChanged": "keepState",
     "sortChanged": "keepState",
+    "columnResized": "keepPlace",
+    "bodyScrollEnd": "keepPlace",
     "modelUpdated": "showCount",
     "firstDataRendered": "showCount",
 }
@@ -79,7 +81,11 @@ def grid(
     rows_shown: int = 15,
     measures: Mapping[str, Measure] = MEASURES,
 ) -> html.Div:
-    """Each row leads to ``link``, with its first column in place of ``{}``."""
+    """Each row leads to ``link``, with its first column in place of ``{}``.
+
+    The `downloads` of its card follow its filters, so they must be of the answer whose main table
+    it shows.
+    """
     rows = flat(rows)
     columns = [column_definition(column, view, measures[name]) for name, column in rows.items()]
     columns[0] |= {"pinned": "left", **({"cellRenderer": "Link"} if link else {})}
@@ -88,6 +94,7 @@ def grid(
         "name": name,
         "link": link,
         "key": columns[0]["field"],
+        "isPrivate": bool(view.own),
         "notice": DEMO_NOTICES.get(manifest.source),
     }
     shown = min(max(len(rows), 3), rows_shown)
@@ -96,10 +103,10 @@ def grid(
     options = {"context": context, "tabToNextCell": leave, "tabToNextHeader": leave}
     properties = grid_properties(name, columns, row_data(rows), shown, _LISTENERS, **options)
     export = action("Export these rows", "export", "quiet", grid=name)
-    hint = html.Span(
-        f"{len(rows):,} rows. Click a heading to sort, its icon to filter.", className="count"
-    )
-    foot = html.Div([hint, export], className="grid-foot")
+    clear = action("Clear the filters", "clear-filters", "quiet if-filtered", grid=name)
+    count = html.Span(f"{len(rows):,} rows.", className="count")
+    hint = html.Span("Click a heading to sort, its icon to filter.", className="hint")
+    foot = html.Div([count, hint, clear, export], className="grid-foot")
     return html.Div([component("Grid", grid=properties), foot], className="grid")
 
 
@@ -171,6 +178,6 @@ def column_definition(column: pd.Series, view: View, described: Measure) -> dict
         "flex": 1,
         "minWidth": max(84, 46 + 7 * longest_word),
         "filter": "agNumberColumnFilter",
-        "filterParams": {"defaultOption": "greaterThan"},
+        "filterParams": {"defaultOption": "greaterThan", "inRangeInclusive": True},
         "filterValueGetter": {"function": "asShown(params)"},
     }

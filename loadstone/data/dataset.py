@@ -9,10 +9,11 @@ import pandas as pd
 from cachetools import LRUCache, cached
 
 from loadstone.data.frequency import DAILY, MONTHLY, Frequency
-from loadstone.errors import UnknownTickerError
+from loadstone.data.symbols import successor
+from loadstone.errors import FormerMemberError, UnknownTickerError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
-from loadstone.store.market_data import MEMBER, MarketData, yahoo_ticker
+from loadstone.store.market_data import FORMER, MEMBER, MarketData, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 
@@ -51,6 +52,15 @@ class Dataset:
     def members(self) -> pd.Index:
         """Today's members, with or without prices."""
         return self.data.securities.index[self.data.securities["role"] == MEMBER]
+
+    @cached_property
+    def former_members(self) -> pd.DataFrame:
+        """The last spell, by ticker, of each that has left, unless another now has its symbol."""
+        spells, roles = self.data.membership, self.data.securities["role"]
+        if spells is None:
+            return pd.DataFrame({"name": [], "sector": [], "end": pd.to_datetime([])})
+        last = spells.sort_values("end").drop_duplicates("ticker", keep="last").set_index("ticker")
+        return last[last["end"].notna() & ~last.index.isin(roles.index[roles != FORMER])]
 
     @cached_property
     def priced(self) -> pd.Index:
@@ -115,15 +125,27 @@ class Dataset:
     def ticker(self, symbol: str) -> str:
         """The symbol as this data spells it."""
         ticker = yahoo_ticker(symbol)
-        if ticker not in self.data.securities.index:
-            shown = ticker[:20]
-            remedy = (
-                "real data needs `loadstone refresh`"
-                if self.manifest.is_demo
-                else f"`loadstone add {shown}` fetches it"
+        known = self.data.securities.index
+        if ticker in known:
+            return ticker
+        self.refuse_former(ticker)
+        shown = ticker[:20]
+        if successor(ticker) in known:
+            remedy = f"the company that had that symbol is now {successor(ticker)}"
+        elif self.manifest.is_demo:
+            remedy = "real data needs `loadstone refresh`"
+        else:
+            remedy = f"`loadstone add {shown}` fetches it"
+        raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
+
+    def refuse_former(self, ticker: str) -> None:
+        """For a ticker with no returns. A download would bring none, or another company's."""
+        if ticker in self.former_members.index:
+            name, end = (self.former_members.at[ticker, each] for each in ("name", "end"))
+            raise FormerMemberError(
+                f"{name} ({ticker}) left the index on {end:%Y-%m-%d}, and this data has no returns "
+                "for it."
             )
-            raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
-        return ticker
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         return self._results(key, compute)

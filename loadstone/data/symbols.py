@@ -49,16 +49,33 @@ _RENAMED = {
     "WLP": ("ELV", "WellPoint"),
     "WLTW": ("WTW", "Willis Towers Watson"),
 }
+# Names in common use that the listed name does not give away.
 _ALSO_CALLED = {
     "APA": "Apache",
+    "AXP": "Amex",
+    "BAC": "BofA",
+    "BNY": "Bank of New York Mellon",
     "BXP": "Boston Properties",
-    "LH": "Laboratory",
-    "XYZ": "Block",
-    "META": "Meta Platforms",
+    "C": "Citibank",
+    "ED": "Con Edison",
+    "EXE": "Chesapeake Energy",
+    "GE": "General Electric",
     "GOOG": "Google",
     "GOOGL": "Google",
+    "HPQ": "Hewlett-Packard",
+    "IBM": "International Business Machines",
+    "JNJ": "J&J",
+    "KKR": "Kohlberg Kravis Roberts",
+    "KO": "Coke",
+    "LH": "Laboratory",
+    "META": "Meta Platforms",
+    "PCG": "Pacific Gas and Electric",
+    "PEG": "PSEG",
+    "SIVB": "Silicon Valley Bank",
     "SLB": "Schlumberger",
+    "USB": "US Bank",
     "WAB": "Westinghouse Air Brake",
+    "XYZ": "Block",
 }
 _FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "limited", "nv", "sa"}
 # No member of the index has one of these.
@@ -70,12 +87,21 @@ def successor(symbol: str) -> str | None:
     return _RENAMED[symbol][0] if symbol in _RENAMED else None
 
 
+def old_symbols(ticker: str) -> list[str]:
+    return [old for old, (new, _) in _RENAMED.items() if new == ticker]
+
+
+def other_names(ticker: str) -> list[str]:
+    """What the ticker's company once was, or is commonly, called."""
+    earlier = [_RENAMED[old][1] for old in old_symbols(ticker)]
+    return list(dict.fromkeys(filter(None, [_ALSO_CALLED.get(ticker), *earlier])))
+
+
 def is_called(written: str, ticker: str, known: str) -> bool:
     """Whether a name has something in common with one that the ticker's company has had."""
-    earlier = [name for new, name in _RENAMED.values() if new == ticker]
     own, *others = (
         [word for word in _words(name) if word not in _FILLER]
-        for name in (written, known, ticker, _ALSO_CALLED.get(ticker, ticker), *earlier)
+        for name in (written, known, ticker, *other_names(ticker))
     )
     return any(_are_alike(own, other) for other in others)
 

@@ -123,6 +123,7 @@ def subject_of(
         )
     ticker = dataset.ticker(given)
     if ticker not in dataset.monthly_returns:
+        dataset.refuse_former(ticker)
         raise MissingDataError(
             f"This data has no prices for {ticker}: `loadstone add {ticker}` fetches them."
         )

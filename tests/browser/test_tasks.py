@@ -62,7 +62,7 @@ def test_a_screen_opens_in_excel_and_a_grid_exports_what_it_shows(visit, small):
     assert (shown, notice[:14]) == (rows.sort_values("beta")["ticker"].tolist(), "Simulated data")
 
 
-def test_a_grid_keeps_its_filter_lets_tab_leave_and_prints_every_row(visit, small):
+def test_a_grid_keeps_its_filter_lets_tab_leave_and_prints_what_passes(visit, small):
     visitor = visit(small)
     page = visitor.open("/")
     stocks = page.locator("#stocks")
@@ -77,9 +77,9 @@ def test_a_grid_keeps_its_filter_lets_tab_leave_and_prints_every_row(visit, smal
 
     stocks.locator('.ag-cell[col-id="name"]').first.focus()
     page.keyboard.press("Tab")
-    expect(stocks.get_by_role("button", name="Export these rows")).to_be_focused()
+    expect(stocks.get_by_role("button", name="Clear the filters")).to_be_focused()
     page.evaluate("() => dispatchEvent(new Event('beforeprint'))")
-    expect(stocks.locator("table tbody tr")).to_have_count(65)
+    expect(stocks.locator("table tbody tr")).to_have_count(6)
 
 
 def test_a_comparison_of_industries_is_a_link(visit, small):

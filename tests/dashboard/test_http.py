@@ -116,3 +116,17 @@ def test_json_past_a_limit_is_refused_before_it_is_parsed(client, route, rows):
     tracemalloc.stop()
     assert (reply.status_code, "limit" in reply.text) == (400, True)
     assert peak < 30_000_000
+
+
+def test_a_file_of_shown_rows_has_those_rows_in_their_order(client):
+    def post(path="table.csv", **changes):
+        body = {"key": "ticker", "rows": ["BX1", "AX1"], "filters": ""} | changes
+        return client.post(f"/shown/api/v1/{path}?model=ff3", json=body)
+
+    whole = pd.read_csv(io.BytesIO(client.get("/api/v1/table.csv?model=ff3").data), index_col=0)
+    shown = pd.read_csv(io.BytesIO(post().data), index_col=0)
+    assert list(shown) == list(whole)
+    assert shown["beta"].equals(whole["beta"][["BX1", "AX1"]])
+    assert post(rows=[]).data.count(b"\n") == 1
+    refused = [post(rows=["NOPE"]), post(key="no"), post(rows=3), post("no.csv"), post("stock.csv")]
+    assert [each.status_code for each in refused] == [400] * 5

@@ -28,14 +28,17 @@ from dashboard.view import Content, Page, View
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.window import end_of_history
 from loadstone.display.measures import show
-from loadstone.errors import MissingDataError
+from loadstone.errors import FormerMemberError, MissingDataError
 from loadstone.market import Market
 from loadstone.research import Stock
 from loadstone.store.market_data import FUND_RETURNS, UNCLASSIFIED
 
 
 def render(view: View) -> Content:
-    ticker = ticker_of(view)
+    try:
+        ticker = ticker_of(view)
+    except FormerMemberError as reason:
+        return [opening("A former member", str(reason))]
     asked, view = view, _at_its_end(view, ticker)
     identity = labels(view.dataset, universe_month(view.dataset, view.settings)).loc[ticker]
     title = " · ".join(dict.fromkeys([ticker, *identity[identity != UNCLASSIFIED]]))

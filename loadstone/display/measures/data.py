@@ -47,6 +47,11 @@ MEASURES = {
     "role": Measure(
         "Role", TEXT, "A member, a former member, a fund, or a ticker that you follow."
     ),
+    "directory": Measure("Directory"),
+    "left_index": Measure("Left the index", TEXT),
+    "has_returns": Measure("Has returns", TEXT, "Whether this data has any returns for it."),
+    "old_symbols": Measure("Old symbols", TEXT),
+    "other_names": Measure("Other names", TEXT, "Earlier names, and those in common use."),
     "notice": Measure("Notice", TEXT, "Says that the data is a sample or a simulation."),
     "events": Measure("Price checks"),
     "excluded": Measure("Left out"),
