@@ -78,7 +78,8 @@
       ...grid,
       key: grid.id,
       columnDefs: isPhone.matches ? grid.columnDefs.map(fitted) : grid.columnDefs,
-      filterModel: null,
+      // The address sets the filters. The wrapper would clear them if this were null or {}.
+      filterModel: "",
       setProps() {},
     });
   }

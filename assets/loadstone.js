@@ -60,7 +60,10 @@
     for (const { prop_id, value } of dash_clientside.callback_context.triggered) {
       if (!prop_id.startsWith("{")) continue;
       const name = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf("."))).param;
-      const wanted = [value ?? []].flat().filter((each) => each && each !== DEFAULT);
+      const chosen = [value ?? []].flat().filter((each) => each && each !== DEFAULT);
+      // A list's usual tick needs no place in the address until another joins it.
+      const isUsual = chosen.length === 1 && chosen[0].startsWith?.(`${DEFAULT}:`);
+      const wanted = isUsual ? [] : chosen.map((each) => String(each).replace(`${DEFAULT}:`, ""));
       const given = params.getAll(name).filter(Boolean);
       if (String(wanted) === String(Array.isArray(value) ? given : given.slice(-1))) continue;
       params.delete(name);
@@ -155,8 +158,8 @@
     const link = event.target.closest('a[href^="/"]:not([download]):not([href^="/api/"])');
     if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
-    // A switch or a jump down the page stays in the view. Any other link starts a new one.
-    const isWithinView = link.closest(".switch") || (link.hash && viewAt(link) === viewAt(location));
+    // A switch, a fold or a jump down the page stays in the view. Any other link starts a new one.
+    const isWithinView = link.closest(".switch, .fold") || (link.hash && viewAt(link) === viewAt(location));
     go(isWithinView ? withGrids(link.href) : link.href);
   });
   document.addEventListener("click", downloadShown);

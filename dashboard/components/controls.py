@@ -42,9 +42,13 @@ def pick_one(
 
 
 def pick_many(
-    view: View, name: str, label: str, labels: Mapping[str, str], placeholder: str
+    view: View, name: str, label: str, labels: Mapping[str, str], placeholder: str, usual: str = ""
 ) -> html.Label:
+    """``usual`` is ticked while the address has none, so that a second tick adds to it."""
     chosen = view.all(name)
+    if usual and not chosen:
+        chosen = [f"{_DEFAULT}:{usual}"]
+        labels = {chosen[0] if value == usual else value: text for value, text in labels.items()}
     known = {**labels, **{value: value[:40] for value in chosen if value not in labels}}
     options = [{"label": text, "value": value} for value, text in known.items()]
     dropdown = dcc.Dropdown(

@@ -208,7 +208,7 @@ def _residualized(view: View) -> Content:
 
     controls = toolbar(
         pick_one(view, "series", "Take", choices, default, wide=True),
-        pick_many(view, "on", "And take out", choices, "Market"),
+        pick_many(view, "on", "And take out", choices, "Market", usual="market"),
     )
     return card(
         "Residualize a stock, fund or factor",

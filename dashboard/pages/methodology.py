@@ -43,10 +43,26 @@ def _manual() -> list[Content]:
     text = "\n".join((DOCS / name).read_text(encoding="utf-8") for name in _PAGES)
     parts = re.split(r"(?m)^##? (.+)$", re.sub(r"\[([^]]+)\]\((?!http)[^)]+\)", r"\1", text))
     return [
-        card(title, dcc.Markdown(body, className="prose manual"), anchor=_anchor(title), span=12)
+        card(title, _section(body), anchor=_anchor(title), span=12)
         for title, body in zip(parts[1::2], parts[2::2], strict=True)
         if body.strip()
     ]
+
+
+def _section(text: str) -> Content:
+    parts = enumerate(re.split(r"(?m)^```.*\n?", text))
+    drawn = [
+        _formulas(part) if i % 2 else dcc.Markdown(part, className="prose manual")
+        for i, part in parts
+        if part.strip()
+    ]
+    return html.Div(drawn, className="prose manual")
+
+
+def _formulas(block: str) -> Content:
+    """A line's columns wrap whole, so that a narrow screen does not run them together."""
+    lines = (re.split(r"(?<=  )(?=[^ =])", line) for line in block.splitlines())
+    return html.Pre([html.Div([html.Span(piece) for piece in line]) for line in lines])
 
 
 def _anchor(title: str) -> str:

@@ -40,3 +40,13 @@ def unplaced_sentence(stocks: pd.DataFrame, level: str, about: About) -> str:
         f"({first_few(unplaced, 5)}), so they are shown apart, and the named groups favour the "
         "stocks that are still in the index."
     )
+
+
+def share_explained(r2: float, spec: str = ".0%") -> str:
+    """A constrained or out-of-sample fit can do worse than no fit, which is no share at all."""
+    return "none" if r2 <= 0 else format(r2, spec)
+
+
+def joined(parts: list[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last

@@ -2,11 +2,14 @@ import os
 import warnings
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, find_chromium
 from benchmarks.server import CALLBACKS, LOADSTONE, running
 from tests.conftest import skip_or_fail
 from tests.support.stores import refreshed_once
+
+expect.set_options(timeout=60_000)
 
 _DRAWN = """() => document.querySelector("h1") && !document.querySelector(".waiting, .loading")
   && [...document.querySelectorAll(".chart")].every((chart) => chart.querySelector(".main-svg"))

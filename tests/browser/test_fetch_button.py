@@ -15,8 +15,6 @@ from pipeline.refresh.lock import recorded
 from tests.pipeline.replay import Listing, small_internet
 from tests.stand_in.proxy import StandIn, serving
 
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture
 def yahoo(simulation, tmp_path):

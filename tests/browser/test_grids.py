@@ -50,13 +50,13 @@ def test_filters_last_through_a_control_but_not_into_another_view(visit, small):
     visitor = visit(small)
     either = "filter.stock-grid.sector=contains:Energy&filter.stock-grid.sector=or:is:Utilities"
     senseless = "filter.stock-grid.beta=above:x&filter.stock-grid.name=below:1&sort.stock-grid=no"
-    page = visitor.open(f"/?{either}&{senseless}&filter.stock-grid.hml=between:-9:9")
+    page = visitor.open(f"/?open=sectors&{either}&{senseless}&filter.stock-grid.hml=between:-9:9")
     count = page.locator("#stocks .count")
     both = " Sector contains “Energy” or is “Utilities”"
     expect(count).to_have_attribute("data-filters", f"{both}; Value (HML) between -9 and 9.")
     visitor.choose("Model", "CAPM")
     expect(count).to_have_attribute("data-filters", f"{both}.")
-    page.locator(".card", has_text="Means over").locator(".ag-cell a").first.click()
+    page.locator(".grid:not(#stocks *) .ag-cell a").first.click()
     expect(page).to_have_url(re.compile("where=sector"))
     expect(count).to_have_attribute("data-filters", "")
     page.go_back()
@@ -91,12 +91,12 @@ def test_back_returns_to_the_same_widths_and_the_same_place(visit, small):
 
 def test_a_filter_on_holdings_stays_out_of_the_address(visit, small):
     visitor = visit(small)
-    page = visitor.open("/portfolio")
+    page = visitor.open("/portfolio?open=holdings")
     page.locator("#holdings-text").fill("AX1 60%\nBX1 40%")
     page.get_by_role("button", name="Analyse").click()
-    grid = page.locator(".grid", has=page.locator("#drivers"))
+    grid = page.locator(".grid", has=page.locator("#holdings-grid"))
     filter_on(grid, "ticker", "AX1")
-    assert page.url == f"{small}/portfolio"
+    assert page.url == f"{small}/portfolio?open=holdings"
 
 
 def test_each_filter_icon_is_nearer_its_own_heading_than_any_other(visit, small):

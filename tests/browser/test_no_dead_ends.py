@@ -12,8 +12,6 @@ from playwright.sync_api import expect
 from benchmarks.server import LOADSTONE, running
 from dashboard.pages import PAGES
 
-expect.set_options(timeout=40_000)
-
 # Whatever some data offers: settings follow a visitor from one page, and one link, to the next.
 VALUES = {
     "model": ["capm", "ff6", "multi-asset"],

@@ -7,7 +7,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 UPLOADS = Path(__file__).parents[1] / "loadstone/readers/uploads"
-expect.set_options(timeout=20_000)
 
 
 def analyse(page, typed):

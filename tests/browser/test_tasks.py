@@ -11,7 +11,6 @@ from benchmarks.server import LOADSTONE, running
 from pipeline.refresh import publish
 
 UPLOADS = Path(__file__).parents[1] / "loadstone/readers/uploads"
-expect.set_options(timeout=20_000)
 
 
 def test_search_by_keyboard_keeps_the_settings_and_back_works(visit, small):

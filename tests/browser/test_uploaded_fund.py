@@ -1,8 +1,6 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-expect.set_options(timeout=20_000)
-
 
 def test_an_upload_switches_series_survives_a_reload_and_exports(visit, small, dataset, tmp_path):
     prices = dataset.data.prices[["SIMS1", "SIMS2"]].set_axis(["Mine", "Theirs"], axis=1)

@@ -73,14 +73,7 @@ def regression(view: View, answer: Fund) -> list[Content]:
 
 
 def style(view: View, answer: Fund) -> list[Content]:
-    presets = answer.presets
-    if "indices" in view.own:
-        presets = {"": "Your file of indices", **presets}
-    usual = next(iter(presets), None)
-    controls = toolbar(
-        None if usual is None else pick_one(view, "styles", "Indices", presets, usual, wide=True),
-        pick_many(view, "index", "Or two or more of your own", ticker_labels(view), "Any tickers"),
-    )
+    controls = _indices(view, answer)
     if answer.styles.empty:
         absent = small("There is no style analysis yet: the card above says why.")
         return [heading("Style"), card("The mix that it behaves like", controls, absent, span=12)]
@@ -93,6 +86,24 @@ def style(view: View, answer: Fund) -> list[Content]:
         ),
         _drift(view, answer),
     ]
+
+
+def _indices(view: View, answer: Fund) -> Content:
+    """A ready-made set or the visitor's own tickers. Only the one in use looks chosen."""
+    presets = answer.presets
+    if "indices" in view.own:
+        presets = {"": "Your file of indices", **presets}
+    usual, n_own = next(iter(presets), None), len(view.all("index"))
+    if usual is None:
+        ready: Content = None
+    elif n_own > 1:
+        ready = html.A("Use a ready-made set instead", href=view.here(index=[]), className="button")
+    else:
+        ready = pick_one(view, "styles", "Indices", presets, usual, wide=True)
+    label = "Indices: your own tickers" if n_own > 1 else "Or two or more of your own"
+    own = pick_many(view, "index", label, ticker_labels(view), "Any tickers")
+    waiting = small("One ticker makes no mix, so it is not used until you pick another.")
+    return toolbar(ready, own, waiting if n_own == 1 else None)
 
 
 def _drift(view: View, answer: Fund) -> Content:

@@ -57,7 +57,7 @@ def _against_market(view: View, answer: Stock) -> Content:
             f"Most influential: {answer.influential_period}",
             size=9,
         ),
-        straight_line(market, beta, alpha_per_period, f"CAPM fit, slope {beta:.2f}", BLUE),
+        straight_line(market, beta, alpha_per_period, f"CAPM fit, slope {beta:z.2f}", BLUE),
         straight_line(market, name="Beta of 1"),
     ]
     x, y = ("alpha_annual", "Market less cash"), ("alpha_annual", f"{answer.ticker} less cash")

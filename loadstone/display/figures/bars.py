@@ -1,6 +1,7 @@
 """A few named figures side by side."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import pandas as pd
@@ -117,7 +118,7 @@ def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Chart:
                     },
                     "name": text(label),
                     "showlegend": row == 0,
-                    "hovertext": f"{text(label)}: {estimate:.2f} ({low:.2f} to {high:.2f})",
+                    "hovertext": f"{text(label)}: {estimate:z.2f} ({low:z.2f} to {high:z.2f})",
                     "hoverinfo": "text",
                 }
             )
@@ -138,18 +139,28 @@ def correlation_map(correlations: pd.DataFrame) -> Chart:
         "z": [numbers(row) for row in correlations.to_numpy()],
         "x": labels,
         "y": labels,
-        "zmin": -1,
-        "zmax": 1,
-        "colorscale": [[0, faded(VERMILION, 0.8)], [0.5, faded(GREY, 0.06)], [1, faded(BLUE, 0.7)]],
-        "showscale": not is_small,
-        "colorbar": {"thickness": 8, "outlinewidth": 0},
+        "coloraxis": "coloraxis",
         "xgap": 2,
         "ygap": 2,
         "texttemplate": "%{z:.2f}" if is_small else "",
         "hovertemplate": "%{x} and %{y}: %{z:.2f}<extra></extra>",
     }
-    layout: Spec = {"xaxis": axis(showgrid=False, type="category", dtick=1), "yaxis": names_axis()}
-    # The columns are in the order of the rows, so a phone can do without their names.
-    narrow = None if is_small else {"xaxis": {"showticklabels": False}}
+    bar = {"thickness": 8, "outlinewidth": 0}
+    colours = [[0, faded(VERMILION, 0.8)], [0.5, faded(GREY, 0.06)], [1, faded(BLUE, 0.7)]]
+    scale = {"cmin": -1, "cmax": 1, "colorscale": colours, "showscale": not is_small}
+    layout: Spec = {
+        "xaxis": axis(showgrid=False, type="category", dtick=1),
+        "yaxis": names_axis(),
+        "coloraxis": scale | {"colorbar": bar},
+    }
+    # A phone has no room for names on both sides, so the columns go by the rows' numbers.
+    places = [str(place) for place in range(1, len(labels) + 1)]
+    rows = ["<br>".join(wrap(f"{n}. {label}", 17)) for n, label in zip(places, labels, strict=True)]
+    ticks = {"tickmode": "array", "tickvals": labels, "ticks": "", "tickangle": 0}
+    narrow = {
+        "xaxis": ticks | {"ticktext": places, "tickfont": {"size": 9}},
+        "yaxis": ticks | {"ticktext": rows, "tickfont": {"size": 10}, "ticksuffix": ""},
+        "coloraxis": {"colorbar": bar | {"orientation": "h"}},
+    }
     height = 240 if is_small else 540
     return chart("Correlations between the factors", [trace], height, narrow, **layout)

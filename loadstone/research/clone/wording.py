@@ -10,6 +10,7 @@ from loadstone.data.funds import FEES_AS_OF
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.readers.wording import first_few
+from loadstone.research.wording import share_explained
 
 if TYPE_CHECKING:
     from loadstone.research.clone.analysis import Clone
@@ -44,7 +45,7 @@ def _tracking(own: Clone) -> str:
     return (
         f"Held for the year after they were made, such clones strayed from it by "
         f"{show('tracking_error_annual', own.tracking_error_annual)} a year, and explained "
-        f"{max(own.tracking_r2, 0):.0%} of its variance."
+        f"{share_explained(own.tracking_r2)} of its variance."
     )
 
 

@@ -93,11 +93,11 @@ def sorts(found: Sorts) -> Wording:
         f"Sorted on {key}, the highest of {n_groups} groups earned "
         f"{show('factor_volatility', abs(found.spread_annual))} a year "
         f"{'less' if found.spread_annual < 0 else 'more'} than the lowest "
-        f"(t {found.spread_t:.1f}), which is {'more than' if is_clear else 'within what'} luck "
+        f"(t {found.spread_t:z.1f}), which is {'more than' if is_clear else 'within what'} luck "
         "would explain.",
         {
             "joint": f"That spread's alpha is {show('alpha_annual', found.spread_alpha_annual)} a "
-            f"year (t {found.spread_alpha_t:.1f}). {joint}",
+            f"year (t {found.spread_alpha_t:z.1f}). {joint}",
             "sample": f"Monthly returns of {members}, from {about['start']} to {about['end']}, "
             f"weighted {weights} and sorted afresh each month on up to {found.lookback} months "
             f"before. {found.sorted_share:.0%} of them had all that this needs. There are no "
@@ -148,7 +148,8 @@ def overlap(found: Overlap) -> Wording:
         first, second = pairs.abs().idxmax()
         verdict = "blurs their loadings" if worst > _HIGH_INFLATION else "is harmless"
         headline = (
-            f"{first} and {second} overlap most, with a correlation of {pairs[first, second]:.2f}. "
+            f"{first} and {second} overlap most, with a correlation of "
+            f"{pairs[first, second]:z.2f}. "
             f"The largest variance inflation is {worst:.2f}, which {verdict}."
         )
     explained = (

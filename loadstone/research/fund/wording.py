@@ -9,7 +9,13 @@ import pandas as pd
 from loadstone.data.factors import ASSET_FACTORS, MULTI_ASSET
 from loadstone.display.answer import Wording
 from loadstone.display.measures import measure, show
-from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
+from loadstone.research.wording import (
+    SIGNIFICANCE,
+    beta_phrase,
+    joined,
+    share_explained,
+    tilt_sentence,
+)
 
 if TYPE_CHECKING:
     from loadstone.research.fund.analysis import Fund
@@ -67,14 +73,17 @@ def _replicating(replication: pd.Series) -> str:
     shown = replication.drop(["risk_free", "beta"])
     shown = shown[shown.abs() >= _SHOWN_WEIGHT]
     held = {"the market": replication["beta"]} | shown.filter(funds).rename(funds).to_dict()
-    parts = [f"${abs(n):.2f} {'in' if n >= 0 else 'short of'} {name}" for name, n in held.items()]
+    parts = [
+        f"${abs(n):.2f} {'in' if n > 0 else 'short of'} {name}" for name, n in held.items() if n
+    ]
+    if bills:
+        parts.append(f"${abs(bills):.2f} {'in Treasury bills' if bills > 0 else 'borrowed'}")
     bets = [
         f"${abs(loading):.2f} on {measure(str(name)).sides[loading < 0]}"
         for name, loading in shown.drop(funds, errors="ignore").items()
     ]
     with_bets = f", with long-short bets of {', '.join(bets)}" if bets else ""
-    cash = f"${abs(bills):.2f} {'in Treasury bills' if bills >= 0 else 'borrowed'}"
-    return f"Each dollar is replicated by {', '.join(parts)} and {cash}{with_bets}."
+    return f"Each dollar is replicated by {joined(parts)}{with_bets}."
 
 
 def _luck(own: Fund) -> str:
@@ -102,7 +111,7 @@ def _style(own: Fund) -> str:
     listed = ", ".join(f"{each.weight:.0%} {each.name}" for each in largest.itertuples())
     return (
         f"It behaves like {listed}{' and others' * bool(largest['weight'].sum() < 0.99)}. That mix "
-        f"explains {show('style_r2', own.style_r2)} of its variance, and the fund "
+        f"explains {share_explained(own.style_r2, '.1%')} of its variance, and the fund "
         f"{'beat' if own.selection_annual > 0 else 'trailed'} it by "
         f"{abs(own.selection_annual):.1%} a year."
     )

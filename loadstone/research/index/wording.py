@@ -63,7 +63,7 @@ def summary(whole: Summary) -> Wording:
     )
     fit = (
         f"{model} lifts mean R² from {whole.mean_r2_capm:.0%} to {whole.mean_r2:.0%}: "
-        f"{100 * whole.r2_lift:.1f} points, or {100 * whole.adj_r2_lift:.1f} adjusted for its "
+        f"{100 * whole.r2_lift:.1f} points, or {100 * whole.adj_r2_lift:z.1f} adjusted for its "
         "extra factors."
     )
     if about["model"] == "capm":
@@ -301,5 +301,5 @@ def self_check(check: SelfCheck) -> str:
     return (
         f"The self-check passed: over the {len(gaps)} months to {gaps.index[-1]}, the members' "
         f"cap-weighted return followed {benchmark}'s with a tracking error of "
-        f"{check.tracking_error:.2%} a year, and differed by {check.gap_annual:+.2%} a year."
+        f"{check.tracking_error:.2%} a year, and differed by {check.gap_annual:+z.2%} a year."
     )

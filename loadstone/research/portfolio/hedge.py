@@ -170,7 +170,9 @@ def size_hedge(
             "targets: name at least one instrument for each target, and ones that differ in it."
         )
     weights = pd.Series(sizes, usable.index)
-    weights = weights[weights.abs() > _SMALLEST_TRADE]
+    # A trade that would be written as $0, or as 0.0% where there are no amounts, is no trade.
+    unseen = 0.5 / positions.capital if positions.capital > 0 else 0.0005
+    weights = weights[weights.abs() > max(_SMALLEST_TRADE, unseen)]
     trades = pd.concat([weights, pd.Series({CASH_TRADE: 0 - weights.sum()})]).to_frame("weight")
     trades.insert(0, "value", trades["weight"] * positions.capital)
     prices = last_prices(dataset, weights.index, last_day(dataset, options.settings))

@@ -13,7 +13,7 @@ from loadstone.display.text import part_label
 from loadstone.readers.wording import first_few
 from loadstone.research.portfolio.hedge import CASH_TRADE
 from loadstone.research.portfolio.replays import POORLY_EXPLAINED
-from loadstone.research.wording import beta_phrase, tilt_sentence
+from loadstone.research.wording import beta_phrase, joined, tilt_sentence
 from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
 
@@ -93,11 +93,6 @@ def _size(own: Portfolio, weight: float) -> str:
     return _money(own, weight * own.capital) if np.isfinite(own.capital) else show("weight", weight)
 
 
-def _joined(parts: list[str]) -> str:
-    *others, last = parts
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _uncapitalised(label: str) -> str:
     return label if label[:2].isupper() else label[0].lower() + label[1:]
 
@@ -114,7 +109,7 @@ def _owned(own: Portfolio) -> str:
     long, short = weights.clip(lower=0).sum(), -weights.clip(upper=0).sum()
     if short >= _WORTH_NAMING:
         return f"{subject} is {long:.0%} long and {short:.0%} short."
-    return f"{subject} is {_joined(parts)}."
+    return f"{subject} is {joined(parts)}."
 
 
 def _could_do(own: Portfolio) -> str:
@@ -130,7 +125,7 @@ def _supposed(shocks: pd.DataFrame) -> str:
     if list(shocks.index) == [MARKET]:
         size = shocks["shock"].iloc[0]
         return f"a {size[1:]} {'fall' if size[0] == '-' else 'rise'} in the market"
-    return _joined([f"{name.lower()} {size}" for name, size in shocks["shock"].items()])
+    return joined([f"{name.lower()} {size}" for name, size in shocks["shock"].items()])
 
 
 def _outcome(own: Portfolio, effect: float) -> str:
@@ -231,7 +226,7 @@ def _hedge(own: Portfolio) -> str:
     is_still &= not is_still.all()
     moves = [f"{name} from {now} to {to}" for name, (now, to, _) in shown[~is_still].iterrows()]
     kept = [f"{name} at {now}" for name, now in shown.loc[is_still, "loading_now"].items()]
-    keeping = f" while keeping {_joined(kept)}" if kept else ""
+    keeping = f" while keeping {joined(kept)}" if kept else ""
     orders = [
         f"{_order(weight, own.holdings['weight'].get(ticker, 0))} {_size(own, abs(weight))} "
         f"{'of' if own.capital > 0 else 'of the capital in'} {ticker}"
@@ -241,7 +236,7 @@ def _hedge(own: Portfolio) -> str:
         f" The forecast volatility would go from {show('volatility_annual', own.volatility_annual)}"
         f" to {show('volatility_annual', own.hedged_volatility)}."
     ) * bool(own.risk_benchmark)
-    return f"To take the forecast {_joined(moves)}{keeping}, {_joined(orders)}.{after}"
+    return f"To take the forecast {joined(moves)}{keeping}, {joined(orders)}.{after}"
 
 
 def _order(trade: float, held: float) -> str:
@@ -324,18 +319,18 @@ def comparison(both: Comparison) -> Wording:
     known = [name for name in changes if table[name].notna().all()] or ["beta"]
 
     def figures(name: str) -> str:
-        return _joined(
+        return joined(
             [f"{changes.get(n, 'a past beta')} of {show(n, table.at[name, n])}" for n in known]
         )
 
     def briefly(name: str) -> str:
-        return f"{name} has {_joined([show(n, table.at[name, n]) for n in known])}"
+        return f"{name} has {joined([show(n, table.at[name, n]) for n in known])}"
 
     sentences = [f"{first} has {figures(first)}; {'; '.join(map(briefly, others))}."]
     if table["shock_effect"].notna().all():
         unit = "shock_value" if table["shock_value"].notna().all() else "shock_effect"
         moves = [f"{both.measures[unit].format(v)} for {name}" for name, v in table[unit].items()]
-        sentences.append(f"With {both.shock}, expect {_joined(moves)}.")
+        sentences.append(f"With {both.shock}, expect {joined(moves)}.")
     against = f" Tracking error is against {both.risk_benchmark}." * bool(both.risk_benchmark)
     return Wording(
         summary := " ".join(sentences),

@@ -16,7 +16,7 @@ from loadstone.data.risk_models import (
 )
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
-from loadstone.research.wording import unplaced_sentence
+from loadstone.research.wording import share_explained, unplaced_sentence
 from loadstone.stats.risk.macro import MACRO_FACTORS
 from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS
@@ -96,7 +96,8 @@ def macro(moved: MacroSensitivities) -> Wording:
     absent = ", ".join(name.lower() for name in MACRO_FACTORS if name not in set(table["factor"]))
     return Wording(
         f"Over {moved.n_obs} months with data, from {about['start']} to {about['end']}, macro "
-        f"surprises explain {moved.macro_r2:.0%} of {subject}'s monthly variance{finding}"
+        f"surprises explain {share_explained(moved.macro_r2)} of {subject}'s "
+        f"monthly variance{finding}"
         + ("" if members is None else unplaced_sentence(members, "sector", about)),
         {
             "caution": "Each effect holds the other surprises still. They come from the past, are "
