@@ -122,7 +122,10 @@ def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
         return set(grid.options.kind.split("-")[:-1])
     header = series.label or name
     if re.search(_TRAILING, header):
-        raise AmbiguousFileError(f"{grid.name}: {grid.quote(header)} spans several periods", "kind")
+        raise UnreadableFileError(
+            f"{grid.name}: {grid.quote(header)} spans several periods, and a fit needs each "
+            "period's own return. Export those, or prices; if these are those, rename the column."
+        )
     title = series.title if re.search("(?i)return|performance", series.title) else ""
     text = header if any(re.search(words, header) for words in _FORMS.values()) else title
     return {form for form, words in _FORMS.items() if re.search(words, text)}
@@ -216,6 +219,9 @@ def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str])
 
 def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> int:
     unit = "percent" if series.has_percent_signs else grid.options.unit
+    if unit is None and re.search(r"(?i)\bbps?\b|basis points", " ".join([series.label, *known])):
+        grid.say("Returns are in basis points.")
+        return 10_000
     if unit is None:
         per_year = PERIODS_PER_YEAR.get(sampling_of(known.index), 12)
         sizes = known.where(known != 0).abs().median()

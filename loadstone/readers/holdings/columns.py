@@ -53,6 +53,7 @@ _MEANINGS = {
     "currency": ("(base|(market)?value)(currency|ccy)", "currency|ccy|currencyprimary"),
     "local": ("(local|market|trading|listing|(market)?price)(currency|ccy)",),
     "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue",),
+    "status": ("(position|lot)?status|openclosed",),
     "country": ("country|location",),
     "strike": ("strike(price)?|putcall|callput|optiontype",),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),

@@ -13,6 +13,8 @@ from loadstone.readers.numbers import is_missing, is_number, sizes
 _UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
 _SORTS = ("class", "type", "name")
 _ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct|all accounts|net (liq\w*|asset))\b|^{HIDDEN}$")
+# A sum may be labelled with a word that is also a ticker, such as TECH or ALL.
+_SUM_OF_LINES = re.compile(r"(?i)\bsub-?total\b|^all (holdings|positions|assets)$")
 _FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
 # For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
 _CLASSES = {
@@ -64,6 +66,7 @@ def entry_of(
     is_total = any(TOTAL.search(each[:200]) for each in labels) or bool(
         _ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not name
     )
+    is_total |= bool(_SUM_OF_LINES.search(name))
     is_held = has_ticker and (symbol.isupper() or not listed) and not re.match("LONG|SHORT", symbol)
     if not is_number(amount) and (is_total or not (symbol or name)):
         return None

@@ -20,6 +20,7 @@ _NOT_POSITIONS = re.compile(
     r"(?i)(recent |open |account )?(trades?|transactions?|orders?|activity|dividends|transfers|"
     r"watch ?list|closed|reali[sz]ed|change in)( (history|positions|gains?|accruals|and).*)?$"
 )
+_NO_LONGER_HELD = re.compile(r"(?i)(closed|sold|exited|liquidated)( out)?$")
 _CASH_BALANCE = re.compile(r"(?i)(total |ending )?cash( balance| (&|and) [a-z ]+)?:?")
 
 
@@ -122,7 +123,9 @@ def _entries(grid: Grid, table: _Table) -> Iterator[Entry]:
         if len(codes) > 1 or not columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}:
             columns["local"] = columns["currency"]
     for line, row in enumerate(table.body, start=table.start + 2):
-        if entry := entry_of(line, row, columns, table.header, title):
+        if "status" in columns and _NO_LONGER_HELD.match(row[columns["status"]]):
+            grid.say("Lines whose status says that they are closed were left out.")
+        elif entry := entry_of(line, row, columns, table.header, title):
             is_stated = stated and (entry.unit == DOLLARS or not entry.currency)
             entry = replace(entry, scale=scale) if entry.unit == DOLLARS else entry
             yield replace(entry, currency=stated) if is_stated else entry

@@ -37,7 +37,7 @@ def leading_figures(own: Portfolio) -> list[Tile]:
     )
     leading = [
         Tile("Capital", shown("capital") if has_amounts else "Weights only", cash),
-        Tile("Forecast beta", shown("beta_forecast"), "The market's own is 1.00"),
+        Tile("Forecast beta", shown("beta_forecast"), "For the month ahead"),
     ]
     if not own.risk_benchmark:
         return leading

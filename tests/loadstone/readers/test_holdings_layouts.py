@@ -224,3 +224,15 @@ def test_control_characters_are_dropped_on_every_way_in():
     for given in (table.to_csv(index=False), table.to_parquet(), table, {symbol: 5}):
         (held,) = as_holdings(given).positions
         assert (held.ticker + held.name).isprintable()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Symbol,Value,Status\nAAPL,6000,Open\nXOM,900,Closed\nKO,4000,Open\n",
+        "Symbol,Name,Value\nAAPL,Apple,6000\nTECH,Technology subtotal,6000\nKO,Coca-Cola,4000\n"
+        "ALL,All holdings,10000\n",
+    ],
+)
+def test_closed_positions_and_sums_under_a_real_ticker_are_not_held(text):
+    check(lambda: parse_holdings(text), BOTH)

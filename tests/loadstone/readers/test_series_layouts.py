@@ -123,7 +123,6 @@ def test_excess_returns_are_known_by_header_title_or_option(text, options):
         (dated({"Partners LP": PADDED / 2, "Total Return": PADDED}), "column", "Total Return"),
         (dated({"Return": [f"{n:.8f}%" for n in LEVEL - 100]}), "kind", "cumulative-returns"),
         (dated({"Close": BARE, "Total Return": PADDED}), "column", "Total Return"),
-        (dated({"YTD Return": PADDED}), "kind", "returns"),
     ],
 )
 def test_a_doubt_about_the_series_is_asked(text, option, choice):
@@ -167,3 +166,13 @@ def test_quarters_growth_factors_and_twin_columns_are_refused_for_what_they_are(
         read(dated({"Return": 1 + PADDED}))
     with pytest.raises(UnreadableFileError, match="2 columns named"):
         read(dated({"Close": LEVEL, "Twin": BARE}).replace("Twin", "Close"))
+
+
+def test_basis_points_are_known_by_their_header():
+    found = read(dated({"Return (bps)": 10_000 * PADDED})).monthly_returns.dropna()
+    np.testing.assert_allclose(found.iloc[:, 0], RETURNS, atol=1e-8)
+
+
+def test_returns_over_several_periods_are_refused_for_that_reason():
+    with pytest.raises(UnreadableFileError, match="needs each period's own return"):
+        read(dated({"YTD Return": PADDED}))

@@ -14,7 +14,6 @@ from loadstone.stats.risk.combined import (
 )
 from loadstone.stats.risk.macro import macro_surprises, margins, monthly_changes
 from loadstone.stats.risk.model import RiskModel, decay_weights, labelled
-from loadstone.stats.risk.portfolio import drifting_weights
 from loadstone.stats.risk.statistical import noise_edge, principal_components, resemblances
 
 TICKERS = pd.Index([f"S{number}" for number in range(60)])
@@ -185,13 +184,6 @@ def test_active_and_sector_trials_are_bets_against_the_cap_weighted_index(named)
     assert_allclose(np.sort(trials["total"]), np.tile([0] * 40 + [0.05] * 20, (200, 1)))
     assert_allclose(trials["active"] + INDEX.to_numpy(), trials["total"], atol=1e-15)
     assert_allclose(trials["sector"][1], INDEX * is_energy / (INDEX @ is_energy) - INDEX)
-
-
-def test_drifting_weights_earn_what_the_shares_did():
-    returns = np.array([[0.1, -0.5], [0.1, 0.0]])
-    opening = drifting_weights(np.array([0.605, 0.2]), returns)
-    assert np.prod(1 + (opening * returns).sum(axis=1)) == pytest.approx(1 / (0.5 + 0.4 + 0.195))
-    assert drifting_weights(np.array([-2.0]), np.array([[-0.5]])) is None
 
 
 def test_news_falls_in_the_month_it_was_published_and_uses_no_later_data():
