@@ -91,23 +91,22 @@ class _Windows:
         size = _BLOCK_PERIODS * (4 if values.shape[1] < _FEW_SERIES else 1)
         steps = np.arange(size)
         all_weights = np.tril(decay ** np.abs(steps[:, None] - steps))
+        all_fading = decay ** (steps[:, None] + 1)
         for start in range(0, len(values), size):
-            rows = np.arange(start, min(start + size, len(values)))
-            periods, weights = (
-                slice(start, start + len(rows)),
-                all_weights[: len(rows), : len(rows)],
-            )
-            if self.length is not None:
+            stop = min(start + size, len(values))
+            # Before the first fit, only the sums that are carried forward matter.
+            wanted = slice(stop - start - 1 if stop <= self.first_fit else 0, stop - start)
+            rows, weights = np.arange(start, stop), all_weights[wanted, : stop - start]
+            if self.length is not None and stop > self.length:
                 leaving = rows - self.length
                 faded = -(decay**self.length) * weights * (leaving >= 0)
                 rows = np.concatenate([rows, np.maximum(leaving, 0)])
                 weights = np.concatenate([weights, faded], axis=1)
-            mixing = (by_period[:, None, rows] * weights).reshape(-1, len(rows))
+            mixing = (by_period.take(rows, axis=1)[:, None] * weights).reshape(-1, len(rows))
             sums = (mixing @ values[rows]).reshape(len(by_period), len(weights), -1)
-            fading = decay ** (steps[: len(weights), None] + 1)
-            sums += carried[:, None] if decay == 1 else carried[:, None] * fading
+            sums += carried[:, None] if decay == 1 else carried[:, None] * all_fading[wanted]
             carried = sums[:, -1].copy()
-            yield periods, sums
+            yield slice(start, stop), sums
 
 
 @dataclass(frozen=True)
@@ -294,7 +293,8 @@ def _solved(
     coefficients = np.full((n_periods, design.n_terms, n_series), np.nan)
     for block in windows.blocks():
         on_basis = block.cholesky.backward(block.projection.copy())
-        coefficients[block.periods, :, block.series] = design.to_terms @ on_basis.swapaxes(0, 1)
+        own = coefficients[block.periods, :, block.series]
+        np.matmul(design.to_terms, on_basis.swapaxes(0, 1), out=own)
     columns = pd.MultiIndex.from_product([[ALPHA, *factors], series])
     flat = coefficients.reshape(n_periods, len(columns))
     table = pd.DataFrame(flat, periods, columns, copy=False)
