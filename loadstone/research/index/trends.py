@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from loadstone.data.dataset import Dataset
+from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.frequency import last_days_of
 from loadstone.data.membership import changing_universe, held_on, labels, monthly_sectors, universe
 from loadstone.data.settings import (
@@ -71,14 +72,22 @@ def group_members(dataset: Dataset, settings: Settings, level: str, name: str) -
     months = dataset.months[dataset.months <= window_of(dataset, settings).end]
     held = held_on(dataset, settings, last_days_of(months)).set_axis(months)
     if level == "sector":
-        is_named = monthly_sectors(dataset).reindex(months, columns=held.columns) == name
+        is_named = pd.DataFrame(_sector_names(dataset) == name, *monthly_sectors(dataset).axes)
+        is_named = is_named.reindex(months, columns=held.columns, fill_value=False)
     else:
         is_named = labels(dataset, None)[level].reindex(held.columns) == name
-    inside = held & is_named
     now = universe(dataset, settings)
-    inside = inside.reindex(columns=held.columns.union(now.index), fill_value=False)
-    inside.iloc[-1] = inside.columns.isin(now.index[now[level] == name])
-    return inside.loc[:, inside.any()]
+    tickers = held.columns.union(now.index)
+    inside = np.zeros((len(months), len(tickers)), dtype=bool)
+    inside[:, tickers.get_indexer(held.columns)] = held.to_numpy() & is_named.to_numpy()
+    inside[-1] = tickers.isin(now.index[now[level] == name])
+    return pd.DataFrame(inside, months, tickers).loc[:, inside.any(axis=0)]
+
+
+@remembered
+def _sector_names(dataset: Dataset) -> np.ndarray:
+    """`monthly_sectors` as one array, since pandas compares text a column at a time."""
+    return monthly_sectors(dataset).to_numpy()
 
 
 def group_mean(values: pd.DataFrame, inside: pd.DataFrame, weights: pd.DataFrame) -> pd.Series:
