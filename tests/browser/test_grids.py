@@ -91,12 +91,12 @@ def test_back_returns_to_the_same_widths_and_the_same_place(visit, small):
 
 def test_a_filter_on_holdings_stays_out_of_the_address(visit, small):
     visitor = visit(small)
-    page = visitor.open("/portfolio?open=holdings")
+    page = visitor.open("/portfolio?open=each-holding")
     page.locator("#holdings-text").fill("AX1 60%\nBX1 40%")
     page.get_by_role("button", name="Analyse").click()
     grid = page.locator(".grid", has=page.locator("#holdings-grid"))
     filter_on(grid, "ticker", "AX1")
-    assert page.url == f"{small}/portfolio?open=holdings"
+    assert page.url == f"{small}/portfolio?open=each-holding"
 
 
 def test_each_filter_icon_is_nearer_its_own_heading_than_any_other(visit, small):
