@@ -5,7 +5,7 @@
   const mayFetch = document.documentElement.dataset.mayFetch === "true";
   const TICKER = /^[A-Z][A-Z0-9]{0,4}([.-][A-Z]{1,2})?$/;
   const MOST_SHOWN = 8;
-  const NO_MATCH = "No stock or fund in this data goes by that name.";
+  const NO_MATCH = "No such stock or fund in this data.";
   const NO_DIRECTORY = "The list of stocks could not be loaded. Leave this box and try again.";
   const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   let directory = null;
