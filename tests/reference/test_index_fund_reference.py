@@ -57,7 +57,7 @@ def test_with_prices_hidden_spin_offs_and_splits_are_not_losses(hidden, ticker, 
 
 
 def test_nearly_every_member_has_a_return_wherever_the_fund_has_both_month_ends(whole):
-    held = monthly_membership(whole)
+    held = monthly_membership(whole).loc[whole.monthly_returns.index]
     covered = (held & whole.monthly_returns.reindex(columns=held.columns).notna()).sum(axis=1)
     coverage = (covered.rolling(60).sum() / held.sum(axis=1).rolling(60).sum())["2011-12":]
     assert coverage.drop(coverage["2017-01":"2022-05"].index).min() >= 0.995
