@@ -10,4 +10,9 @@ document.addEventListener("click", ({ target }) => {
   note.style.left = `${scrollX + Math.max(8, Math.min(left, document.documentElement.clientWidth - note.offsetWidth - 8))}px`;
   note.style.top = `${scrollY + (fitsBelow ? bottom + 6 : top - note.offsetHeight - 6)}px`;
 });
+document.addEventListener("keydown", (event) => {
+  if (!event.target.matches("span.term") || !["Enter", " "].includes(event.key)) return;
+  event.preventDefault();
+  event.target.click();
+});
 addEventListener("popstate", () => document.getElementById("meaning").togglePopover(false));

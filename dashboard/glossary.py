@@ -103,7 +103,8 @@ def _in_text(text: str, seen: set[int]) -> Content:
     for found in _ANY_TERM.finditer(text):
         if (term := (found.lastindex or 0) - 1) not in seen:
             seen.add(term)
-            named = attributes(data_meaning=_MEANINGS[term])
-            parts += [text[done : found.start()], html.Button(found[0], className="term", **named)]
+            # A real button would let the line break between it and a full stop.
+            named = attributes(data_meaning=_MEANINGS[term], role="button", tabIndex=0)
+            parts += [text[done : found.start()], html.Span(found[0], className="term", **named)]
             done = found.end()
     return [*parts, text[done:]] if parts else text

@@ -7,6 +7,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dashboard.components.clone import clone_card
 from dashboard.components.controls import switch, ticker_labels
 from dashboard.components.fetching import fetch_button
+from dashboard.components.folds import folded
 from dashboard.components.layout import action, cards, formula, heading, jump, message, opening
 from dashboard.library import Library
 from dashboard.pages.fund import intake, results
@@ -46,8 +47,14 @@ def render(view: View) -> Content:
         results.tiles(view, answer),
         cards(
             *results.regression(view, answer),
-            clone_card(view, given["ticker"]),
             *results.style(view, answer),
+            folded(
+                view,
+                "cheaper",
+                "A cheap clone",
+                "The index funds that would do the same, and the fee that they would save.",
+                lambda: clone_card(view, given["ticker"]),
+            ),
             html.Div(heading("Another fund", "another"), className="contents no-print"),
             chooser,
         ),

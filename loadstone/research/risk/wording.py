@@ -33,17 +33,18 @@ _DIAGNOSED = {CROSS_SECTIONAL: "The cross-sectional model", CARHART: "Carhart"}
 
 
 def overview(risk: RiskOverview) -> Wording:
-    month, kept = risk.factor_moves["return_month"], risk.scree.dropna(subset="resembles")
+    kept, volatility = risk.scree.dropna(subset="resembles"), risk.factor_moves["volatility_annual"]
     headline = (
-        f"The index's forecast volatility is {show('volatility_annual', risk.index_volatility)} a "
-        f"year. In the month to {risk.about['forecast_date']} the market returned "
-        f"{show('return_month', month[MARKET])}"
+        f"On {risk.about['forecast_date']}, the index's forecast volatility was "
+        f"{show('volatility_annual', risk.index_volatility)} a year."
     )
-    if len(others := month.drop(MARKET).dropna()):
-        mover = others.abs().idxmax()
-        headline += f", and {mover} moved most beyond it: {show('return_month', others[mover])}"
+    if len(others := volatility.drop(MARKET).dropna()):
+        headline += (
+            f" Apart from the market, the riskiest factor was {others.idxmax()}, at "
+            f"{show('volatility_annual', others.max())}."
+        )
     return Wording(
-        f"{headline}.",
+        headline,
         {"moves": "A sector's or style's return is what it earned beyond all the other factors."},
         {
             "scree": f"The statistical model keeps {len(kept)} of the components, which hold "
