@@ -53,7 +53,7 @@ def test_a_screen_opens_in_excel_and_a_grid_exports_what_it_shows(visit, small):
     assert len(rows) > 3
     assert (rows["beta"] < 0.8).all()
     assert "Utilities" not in set(rows["sector"])
-    expect(page.locator("#stocks .ag-center-cols-container .ag-row")).to_have_count(len(rows))
+    expect(page.locator("#stocks .count")).to_contain_text(f"{len(rows)} rows")
     page.locator("#stocks").get_by_text("Carhart beta", exact=True).click()
     with page.expect_download() as export:
         page.locator("#stocks").get_by_role("button", name="Export these rows").click()

@@ -2,6 +2,7 @@ import pytest
 
 from dashboard.app import create_app
 from loadstone.store.store import Store
+from tests.support.pages import draw, words
 
 
 @pytest.fixture
@@ -34,3 +35,10 @@ def test_one_fetch_runs_at_a_time_and_its_reports_are_not_held_back(fetcher, ask
         assert first.text.split("\n\n")[1] == 'data: {"added":["BRK-B"]}'
     assert fetcher.post("/fetch", json=["AAA"]).status_code == 200
     assert asked == [["BRK-B"], ["AAA"]]
+
+
+def test_cash_is_never_offered_as_a_ticker(reference_folder):
+    client = create_app(Store(reference_folder)).server.test_client()
+    rows = [{"ticker": "QZQZ", "value": 900}, {"ticker": "CASH", "value": 100}]
+    page = draw(client, "/portfolio", {"rows": rows})["page"]
+    assert "loadstone add QZQZ fetches it" in words(page)

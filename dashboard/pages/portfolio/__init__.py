@@ -11,6 +11,7 @@ from dashboard.view import Content, Page, View, component, settings_of
 from loadstone.display.export import render as exported
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
+from loadstone.readers.holdings.model import is_cash
 
 
 def render(view: View) -> Content:
@@ -43,7 +44,9 @@ def _arranged(
 
 
 def _refusal(view: View, error: LoadstoneError) -> list[Content]:
-    tickers = [str(row.get("ticker")) for row in view.own["rows"] if isinstance(row, dict)]
+    rows = [row for row in view.own["rows"] if isinstance(row, dict)]
+    names = {str(row.get("ticker")): str(row.get("name") or "") for row in rows}
+    tickers = [ticker for ticker, name in names.items() if not is_cash(ticker, name)]
     reset = html.A("Reset the options", href=view.path, className="button") if view.query else None
     return [
         opening("Portfolio", "These holdings cannot be analysed yet."),
@@ -77,7 +80,6 @@ PAGE = Page(
     render,
     rank="yours",
     settings=settings_of(Market.portfolio),
-    needs=Market.factors,
     suits_model=True,
     register=_register,
 )
