@@ -37,7 +37,8 @@ def test_cokes_two_year_weekly_beta_is_the_known_one(market):
     assert answer.beta_raw == pytest.approx(0.157, abs=0.0005)
     on_its_page = market.stock("KO").betas["beta"]
     assert on_its_page["As on Bloomberg"] == pytest.approx(answer.beta_adjusted)
-    assert on_its_page["As on Yahoo"] == market.cost_of_equity("KO", convention="monthly").beta_raw
+    monthly = market.cost_of_equity("KO", convention="monthly")
+    assert on_its_page["As on Yahoo"] == pytest.approx(monthly.beta_raw)
 
 
 def test_real_companies_are_told_apart(market):
