@@ -28,7 +28,32 @@
   // arrived in the middle of typing would eat the first digits of an amount.
   const Editor = ({ grid, reading }) => useMemo(() => h(dash_ag_grid.AgGrid, { ...grid, key: reading, setProps() {} }), [reading]);
 
+  // After Tab the grid calls `focusIn` from a timer. Its own box selects all again at that, so on a
+  // slow machine the next key would replace the digits typed so far.
+  class CellBox {
+    init({ value, eventKey, colDef }) {
+      this.before = value;
+      this.isTyping = eventKey?.length === 1;
+      const start = this.isTyping ? eventKey : ["Backspace", "Delete"].includes(eventKey) ? "" : value;
+      this.box = Object.assign(document.createElement("input"), { value: start ?? "", className: "cell-box", ariaLabel: colDef.headerName });
+    }
+    getGui() {
+      return this.box;
+    }
+    getValue() {
+      return this.box.value === String(this.before ?? "") ? this.before : this.box.value;
+    }
+    focusIn() {
+      this.box.focus();
+    }
+    afterGuiAttached() {
+      this.box.focus();
+      if (!this.isTyping) this.box.select();
+    }
+  }
+
   Object.assign(dashAgGridFunctions, {
+    CellBox,
     amountText: ({ value }) => (typeof value === "number" ? value.toLocaleString("en-US") : value),
 
     keepEdits({ api, node, colDef, newValue }) {

@@ -41,7 +41,10 @@ def test_a_broker_file_is_read_edited_and_kept_private(visit, sample):
     page.keyboard.type("xom")
     page.keyboard.press("Tab")
     expect(page.locator('#editor [col-id="value"] input')).to_be_focused()
-    page.keyboard.type("1234567", delay=150)
+    page.keyboard.type("1")
+    # The grid does this from a timer, which a busy machine runs after the first key.
+    page.evaluate("() => dash_ag_grid.getApi('editor').getCellEditorInstances()[0].focusIn()")
+    page.keyboard.type("234567", delay=150)
     page.keyboard.press("Enter")
     expect(page.locator(".tiles")).to_contain_text("$1,254,567")
     enter(page, "Capital", "$2M")

@@ -88,10 +88,11 @@ def editor(view: View, edits: Content) -> Content:
         "cellEditorParams": {"values": [DOLLARS, PERCENT, SHARES]},
     }
     amount = {"type": "rightAligned", "valueFormatter": {"function": "amountText(params)"}}
+    box = {"cellEditor": {"function": "CellBox"}}
     columns = [
-        {"field": "ticker", "flex": 2},
+        {"field": "ticker", "headerName": "Ticker", "flex": 2, **box},
         {"field": "name", "flex": 4, "editable": False},
-        {"field": "value", "headerName": "Amount", "flex": 2, **amount},
+        {"field": "value", "headerName": "Amount", "flex": 2, **amount, **box},
         {"field": "unit", "flex": 2, **units},
     ]
     properties = grid_properties(
