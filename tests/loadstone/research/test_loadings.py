@@ -174,5 +174,6 @@ def test_the_published_table_is_the_one_that_fitting_gives(data_folder):
     market = loadstone.open(data_folder)
     published, fitted = market.table(), market.table(errors="ols")
     assert (published.headline, published.about) == (fitted.headline, fitted.about)
+    # The last digits of a matrix product depend on how many threads share it.
     for name in ("stocks", "excluded"):
-        assert render(published, "csv", name) == render(fitted, "csv", name)
+        assert_frame_equal(getattr(published, name), getattr(fitted, name), rtol=1e-11)
