@@ -64,7 +64,7 @@ def dated_table(grid: Grid) -> DatedTable:
     dated = np.flatnonzero(~np.isnat(days[:end]))
     if not len(dated):
         raise UnreadableFileError(f"{grid.at(first, date_column)} is not a date.")
-    steps = np.diff(days[dated]).astype(int)
+    steps = np.diff(days.view(np.int64)[dated])
     if (steps < 0).sum() > (steps > 0).sum():
         grid.say("The newest row comes first.")
         dated = dated[::-1]

@@ -7,12 +7,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid, Rows, plain
-from loadstone.readers.numbers import is_missing
+from loadstone.readers.numbers import cast_cells, is_missing
 from loadstone.readers.options import AmbiguousFileError
 
 Days = NDArray[np.datetime64]
@@ -50,12 +49,12 @@ def find_dates(grid: Grid, column: int, rows: Rows) -> Days:
     cells = grid.cells(column, rows)
     if pa.types.is_date(cells.type):
         return cells.to_numpy(zero_copy_only=False)
-    encoded = grid.text(column, rows).dictionary_encode()
-    texts, codes = encoded.dictionary, encoded.indices.to_numpy()
+    cells = grid.text(column, rows)
     try:
-        days = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.date32())
-        return days.to_numpy(zero_copy_only=False)[codes]
+        return cast_cells(cells, pa.date32())
     except pa.ArrowInvalid:
+        encoded = cells.dictionary_encode()
+        texts, codes = encoded.dictionary, encoded.indices.to_numpy()
         first_rows = rows[np.unique(codes, return_index=True)[1]]
         written = pd.Series([plain(text[:60]).lower() for text in texts.to_pylist()], first_rows)
         return _parsed(grid, column, written)[codes]

@@ -63,7 +63,7 @@ def find_separator(text: str) -> str:
 
 def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa.Array]:
     """Columns of text, with a row for every line, however ragged."""
-    text = bare = text + "\n"
+    text = bare = text if text.endswith("\n") else text + "\n"
     if '"' in text:
         text = text.replace(f'{separator} "', f'{separator}"')
         opening = f'"(?<![^{separator}\\n]")'
@@ -72,11 +72,11 @@ def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa
             line = bare.count("\n", 0, unclosed.start()) + 1
             raise UnreadableFileError(f"{name}, line {line}: a quotation mark is never closed.")
     content = text.encode()
-    codes = np.frombuffer(content if bare is text else bare.encode(), np.uint8)
-    cell_ends = codes[np.flatnonzero((codes == ord("\n")) | (codes == ord(separator)))]
-    line_ends = np.flatnonzero(cell_ends == ord("\n"))
+    others = bytes(range(256)).translate(None, f"\n{separator}".encode())
+    cell_ends = (content if bare is text else bare.encode()).translate(None, others)
+    line_ends = np.flatnonzero(np.frombuffer(cell_ends, np.uint8) == ord("\n"))
     width = int(np.diff(line_ends, prepend=-1).max())
-    limits.check_shape(name, len(line_ends) - 2, width)
+    limits.check_shape(name, len(line_ends) - 1, width)
     names = [str(position) for position in range(width)]
     table = csv.read_csv(
         pa.BufferReader(content),
@@ -89,4 +89,4 @@ def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return [column.combine_chunks() for column in table.columns]
+    return [column.chunk(0) for column in table.combine_chunks().columns]

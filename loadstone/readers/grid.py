@@ -81,8 +81,8 @@ class Grid:
 
     def cells(self, column: int, rows: Rows) -> pa.Array:
         cells, rows = self.columns[column], rows - len(self.labels)
-        is_one_run = len(rows) and (np.diff(rows) == 1).all()
-        return cells[rows[0] : rows[-1] + 1] if is_one_run else cells.take(rows)
+        is_one_run = len(rows) and (rows[1:] - rows[:-1] == 1).all()
+        return cells.slice(rows[0], len(rows)) if is_one_run else cells.take(rows)
 
     def text(self, column: int, rows: Rows) -> pa.Array:
         return _as_text(self.cells(column, rows))

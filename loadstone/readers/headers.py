@@ -34,12 +34,12 @@ def key(text: str) -> str:
     return re.sub(r"[^a-z0-9%]", "", unicodedata.normalize("NFKD", text[:100]).lower())
 
 
-def _keys(name: str) -> list[str]:
+def _keys(name: str) -> set[str]:
     """``Mkt Val (Market Value)`` and ``Close (USD)`` answer to their parts too."""
     name = plain(name[:100])
-    keys = [key(name), key(_BRACKETED.sub("", name))]
-    keys += [key(inside) for inside in _BRACKETED.findall(name) if " " in inside]
-    return keys + [each.removesuffix("usd") for each in keys]
+    insides = [inside for inside in _BRACKETED.findall(name) if " " in inside]
+    keys = set(map(key, {name, _BRACKETED.sub("", name), *insides}))
+    return keys | {each.removesuffix("usd") for each in keys}
 
 
 def match_columns(row: Sequence[str], meanings: Meanings) -> dict[str, int]:

@@ -42,16 +42,15 @@ def is_number(text: str) -> bool:
 
 def sizes(cells: Sequence[str]) -> Floats:
     """Unsigned, NaN for text, and never in doubt: for checking a reading, not for making one."""
-    has_comma = (False, True) in map(_readings, cells)
+    readings = {cell: _readings(cell) for cell in cells}
+    has_comma = (False, True) in readings.values()
     marks = str.maketrans(",", ".", ".") if has_comma else str.maketrans("", "", ",")
-    texts = [
-        _bare(cell).translate(marks) if _readings(cell)[has_comma] else "nan" for cell in cells
-    ]
+    texts = [_bare(cell).translate(marks) if readings[cell][has_comma] else "nan" for cell in cells]
     return np.abs(np.array(texts, dtype=np.float64)).clip(max=1e100)
 
 
 def _bare(text: str) -> str:
-    if _POINTED(text):
+    if text.isascii() and text.replace(".", "").isdigit():
         return text
     text = re.sub(_DECORATION, "", plain(text))
     for pattern, replacement in () if text[:1].isdigit() and text[-1].isdigit() else _SIGNS:
@@ -100,7 +99,7 @@ def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> F
     if (True, False) in map(_readings, sample):
         # Most files are plain numbers throughout, which need none of the work below.
         try:
-            return _floats(cells, pc.not_equal(cells, "")).copy()
+            return cast_cells(cells, pa.float64()).copy()
         except pa.ArrowInvalid:
             pass
 
@@ -122,11 +121,15 @@ def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> F
         grid.say("Numbers have a decimal comma.")
         swapped = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
         with_point = pc.if_else(point, with_point, swapped)
-    return np.where(is_valid | matches(cells, _MISSING), _floats(with_point, is_valid), np.inf)
+    values = cast_cells(pc.if_else(is_valid, with_point, ""), pa.float64())
+    return np.where(is_valid | matches(cells, _MISSING), values, np.inf)
 
 
-def _floats(cells: pa.Array, is_present: pa.Array | Mask) -> Floats:
-    return pc.if_else(is_present, cells, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+def cast_cells(cells: pa.Array, kind: pa.DataType) -> np.ndarray:
+    """Empty cells become gaps. Any other that Arrow cannot read raises `ArrowInvalid`."""
+    if (is_empty := pc.equal(cells, "")).true_count:
+        cells = pc.if_else(is_empty, None, cells)
+    return cells.cast(kind).to_numpy(zero_copy_only=False)
 
 
 def _decimal_mark(grid: Grid, seen: dict[str, Any], cells: pa.Array, where: str) -> str:
