@@ -18,7 +18,12 @@ def day_numbers(dates: pd.DatetimeIndex | pd.PeriodIndex) -> np.ndarray:
 
 def sampling_of(dates: pd.DatetimeIndex | pd.PeriodIndex) -> str:
     """A key of `PERIODS_PER_YEAR`, or `IRREGULAR`. A single date is a day."""
-    steps = np.diff(np.sort(day_numbers(dates), kind="stable"))
+    return sampling_of_days(day_numbers(dates))
+
+
+def sampling_of_days(days: np.ndarray) -> str:
+    """Likewise, from `day_numbers`."""
+    steps = np.diff(np.sort(days, kind="stable"))
     steps = np.sort(steps[steps > 0])
     if not len(steps) or (usual := steps[len(steps) // 2]) <= 4:
         return "daily"

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import IO
 
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.store.manifest import Manifest
@@ -41,11 +42,10 @@ def require_no_loss(new: Manifest, old: Manifest) -> None:
 def require_whole_ending(file: Path, separator: str) -> None:
     """Refuse text that stops in mid-line, with fewer cells or decimals than any line above."""
     with file.open("rb") as stream:
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        # Digits and separators are the same bytes in every encoding, apart from UTF-16's zeros.
-        tail = stream.read().replace(b"\0", b"").decode("latin-1")
-    if tail.endswith(("\n", "\r")):
-        return
+        size = stream.seek(0, os.SEEK_END)
+        if _text_from(stream, size - 4).endswith(("\n", "\r")):
+            return
+        tail = _text_from(stream, size - _TAIL_BYTES)
     *lines, last = re.split(r"[\r\n]+", tail)
     above, cells = [line.split(separator) for line in lines[1:]], last.split(separator)
     if not last or len(above) < _LEAST_LINES or not _NUMBER.fullmatch(cells[-1]):
@@ -58,6 +58,12 @@ def require_whole_ending(file: Path, separator: str) -> None:
             f"{file.name} seems to be cut off in its last line: save or copy it again "
             "(if it is whole, end it with a line break)."
         )
+
+
+def _text_from(stream: IO[bytes], start: int) -> str:
+    stream.seek(max(0, start))
+    # Digits and separators are the same bytes in every encoding, apart from UTF-16's zeros.
+    return stream.read().replace(b"\0", b"").decode("latin-1")
 
 
 def _decimals(cell: str) -> int:

@@ -13,11 +13,15 @@ _LAST_LABEL_DAY, _FIRST_CLOSING_DAY = 4, 25
 
 
 def without_impossible_prices(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
-    impossible = (prices <= 0) | (prices == np.inf)
+    lowest, highest = (each.reduce(prices.to_numpy(), initial=1) for each in (np.fmin, np.fmax))
+    suspects = prices.loc[:, (lowest <= 0) | (highest == np.inf)]
+    impossible = (suspects <= 0) | (suspects == np.inf)
     events = stretches(
         impossible, "impossible price", "set aside", "The price was zero, negative or infinite."
     )
-    return (prices.mask(impossible) if events else prices), events
+    if events:
+        prices = prices.mask(impossible.reindex(columns=prices.columns, fill_value=False))
+    return prices, events
 
 
 def without_duplicates(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ from loadstone.readers.index_tables import ticker_in
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.readers.series import CLOSE, RETURN, read_series, wide_table
 from loadstone.readers.wording import first_few
-from loadstone.stats.sampling import day_numbers, sampling_of
+from loadstone.stats.least_squares import Floats
+from loadstone.stats.sampling import day_numbers, sampling_of_days
 from loadstone.store.calendar import sessions
 
 # A folder has no options, so a doubt is settled in the file.
@@ -35,10 +36,17 @@ _MOST_SIGN_CHANGES, _MOST_NAMED = 0.1, 20
 _LAST_LABEL_DAY, _FIRST_CLOSING_DAY = 4, 25
 
 
+class _Prices(NamedTuple):
+    days: np.ndarray
+    """As `day_numbers`."""
+    values: Floats
+    name: str
+
+
 @dataclass
 class _PriceFile:
     name: str
-    series: list[pd.Series] = field(default_factory=list)
+    series: list[_Prices] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     is_labelled: bool = True
 
@@ -53,8 +61,7 @@ def read_prices(
     paths: Sequence[Path], read: Callable[[Path], Grid], notes: list[str]
 ) -> pd.DataFrame:
     """Dates by tickers. What was set aside, and why, is added to ``notes``."""
-    with ThreadPoolExecutor(2) as pool:
-        files = list(pool.map(lambda path: _price_file(path, read), paths))
+    files = [_price_file(path, read) for path in paths]
     problems = [problem for file in files for problem in file.problems]
     counts = Counter(own.name for file in files for own in file.series)
     for ticker in (ticker for ticker, count in counts.items() if count > 1):
@@ -71,10 +78,7 @@ def read_prices(
         notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
     if unstated := [file.name for file in files if not file.is_labelled]:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
-    values, names = [own.to_numpy() for own in series], [own.name for own in series]
-    if all(own.index.equals(series[0].index) for own in series):
-        return pd.DataFrame(np.array(values).T, series[0].index, names, copy=False)
-    return wide_table([day_numbers(own.index) for own in series], values, names)
+    return wide_table(*zip(*series, strict=True))
 
 
 def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
@@ -89,36 +93,39 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
         return file
     # An adjusted close equals the close for any stock that pays no dividend.
     file.is_labelled = found.field not in (None, CLOSE) or "adj" in found.label.lower()
-    for name, own in found.table.items():
+    days = day_numbers(found.table.index)
+    for name, values in zip(found.table.columns.tolist(), found.table.to_numpy().T, strict=True):
         # Stooq names its files aapl.us.txt or aapl_us_d.csv.
         ticker = ticker_in(re.sub(r"(?i)[._]us(_d)?$", "", name).replace("_", "-"))
         try:
-            if found.field == RETURN or found.has_percent_signs or _are_returns(own.to_numpy()):
+            if found.field == RETURN or found.has_percent_signs or _are_returns(values):
                 raise UnreadableFileError("holds returns, and a folder needs prices")
             if ticker in ("", "PRICES"):
                 raise UnreadableFileError(
                     "is not a ticker; each series needs one, as its column's name, in a Ticker "
                     "column, or as the name of its file under prices/"
                 )
-            file.series.append(_on_closing_days(own).rename(ticker))
+            file.series.append(_Prices(*_on_closing_days(days, values), ticker))
         except UnreadableFileError as error:
             file.problems.append(f"{grid.name}: {grid.quote(name)} {error}.")
     return file
 
 
-def _are_returns(values: np.ndarray) -> bool:
+def _are_returns(values: Floats) -> bool:
     """Returns change sign often; an adjusted close that is negative far back does so once."""
+    if not (values < 0).any():
+        return False
     known = values[~np.isnan(values)]
-    is_small = bool((known < 0).any() and np.abs(known).max() < 1)
-    return is_small or int(np.diff(known < 0).sum()) > max(2, _MOST_SIGN_CHANGES * len(known))
+    changes = np.diff(known < 0).sum()
+    return bool(np.abs(known).max() < 1 or changes > max(2, _MOST_SIGN_CHANGES * len(known)))
 
 
-def _on_closing_days(own: pd.Series) -> pd.Series:
+def _on_closing_days(numbers: np.ndarray, values: Floats) -> tuple[np.ndarray, Floats]:
     """A week's or a month's price, dated by the session that closed it, so that files can mix."""
-    days = own.index[~np.isnan(own.to_numpy())]
-    if (frequency := sampling_of(days[-60:])) == "daily":
-        return own
-    own = own.dropna()
+    is_priced = ~np.isnan(values)
+    if (frequency := sampling_of_days(numbers[is_priced][-60:])) == "daily":
+        return numbers, values
+    days, own = pd.to_datetime(numbers[is_priced], unit="D"), values[is_priced]
     if frequency == "weekly" and days.day_of_week.isin([6, 0]).mean() > 0.5:
         days = days + pd.offsets.Week(0, weekday=4)
     elif frequency == "monthly" and np.median(days.day) <= _LAST_LABEL_DAY:
@@ -135,4 +142,4 @@ def _on_closing_days(own: pd.Series) -> pd.Series:
     before = open_days.searchsorted(days, side="right") - 1
     moved = days.to_numpy(copy=True)
     moved[before >= 0] = open_days[before[before >= 0]]
-    return own.set_axis(pd.DatetimeIndex(moved, name="date"))
+    return day_numbers(pd.DatetimeIndex(moved)), own
