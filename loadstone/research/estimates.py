@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.stats.least_squares import ALPHA, two_sided_p
+from loadstone.stats.least_squares import ALPHA, Floats, two_sided_p
 from loadstone.stats.regression import Regression
 
 
 def estimate_columns(fit: Regression, periods_per_year: int) -> pd.DataFrame:
     """One row per series, from ``n_obs`` to ``adj_r2``. Alpha and its error are annual."""
+    return pd.DataFrame(estimate_arrays(fit, periods_per_year), index=fit.series)
+
+
+def estimate_arrays(fit: Regression, periods_per_year: int) -> dict[str, Floats]:
     values, errors, t_stats = (
         table.to_numpy().T for table in (fit.coefficients, fit.std_errors, fit.t_stats)
     )
@@ -22,8 +26,7 @@ def estimate_columns(fit: Regression, periods_per_year: int) -> pd.DataFrame:
     for row, term in enumerate(fit.terms[1:], start=1):
         columns |= {term: values[row], f"{term}_se": errors[row], f"{term}_t": t_stats[row]}
     columns["residual_volatility"] = fit.residual_std.to_numpy() * np.sqrt(periods_per_year)
-    columns |= {"r2": fit.batch.r2, "adj_r2": fit.adj_r2.to_numpy()}
-    return pd.DataFrame(columns, index=fit.series)
+    return columns | {"r2": fit.batch.r2, "adj_r2": fit.adj_r2.to_numpy()}
 
 
 def intervals(fit: Regression, series: str, periods_per_year: int) -> pd.DataFrame:

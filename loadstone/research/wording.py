@@ -22,17 +22,20 @@ def beta_phrase(terms: pd.DataFrame, capm_beta: float, about: About) -> str:
 
 def tilt_sentence(terms: pd.DataFrame, opening: str = "It moves with") -> str:
     """With a space before it, or empty if no tilt is clear."""
-    tilts = terms.drop(["alpha_annual", "beta"])
-    clear = tilts["estimate"][(tilts["low"] > 0) | (tilts["high"] < 0)]
-    *others, last = [measure(name).sides[value < 0] for name, value in clear.items()] or [""]
-    listed = f"{', '.join(others)} and {last}" if others else last
-    return f" {opening} {listed}." if listed else ""
+    clear = [
+        measure(name).sides[high < 0]
+        for name, low, high in zip(terms.index, terms["low"], terms["high"], strict=True)
+        if name not in ("alpha_annual", "beta") and (low > 0 or high < 0)
+    ]
+    return f" {opening} {joined(clear)}." if clear else ""
 
 
 def unplaced_sentence(stocks: pd.DataFrame, level: str, about: About) -> str:
     """With a space before it, or empty if no group can have lost a member to hindsight."""
+    if about.get("universe") != "then":
+        return ""
     unplaced = stocks.index[stocks[level] == UNCLASSIFIED].unique()
-    if about.get("universe") != "then" or len(unplaced) in (0, len(stocks)):
+    if len(unplaced) in (0, len(stocks)):
         return ""
     what = {"sector": "sector", "industry": "sub-industry"}[level]
     return (

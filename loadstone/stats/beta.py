@@ -1,9 +1,13 @@
 """Forecasts of next year's beta."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 
 from loadstone.stats.least_squares import Floats
+
+Betas = TypeVar("Betas", float, Floats, pd.Series)
 
 # Welch (2022), "Simply Better Market Betas".
 WELCH_LIMITS = (-2.0, 4.0)
@@ -75,7 +79,7 @@ def _clipped_slopes(returns: pd.DataFrame, market: pd.Series, weights: Floats) -
     return (total * xy - x * y) / spread
 
 
-def blume_beta(beta: pd.Series | float) -> pd.Series | float:
+def blume_beta(beta: Betas) -> Betas:
     return 2 / 3 * beta + 1 / 3
 
 

@@ -1,6 +1,7 @@
-"""Later returns against prior loadings, period by period."""
+"""Statistics across stocks: means of groups, and later returns against prior loadings."""
 
 import numpy as np
+import pandas as pd
 
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.regression import Regression
@@ -39,6 +40,19 @@ def group_means(
     with np.errstate(invalid="ignore"):
         means = np.bincount(cells, values[valid] * shares, size) / np.bincount(cells, shares, size)
     return means.reshape(len(values), n_groups)
+
+
+class Groups:
+    """Stocks by a label, such as their sector. For so few rows, pandas' own grouping is slow."""
+
+    def __init__(self, labels: pd.Series) -> None:
+        self._codes, names = pd.factorize(labels, sort=True)
+        self.names, self.sizes = names.rename(labels.name), np.bincount(self._codes)
+        self.firsts = np.unique(self._codes, return_index=True)[1]
+        """The position of each group's first stock."""
+
+    def mean(self, values: pd.Series, weights: Floats | float = 1.0) -> Floats:
+        return group_means(values.to_numpy()[None], self._codes[None], len(self.names), weights)[0]
 
 
 def grs_test(fit: Regression, factors: Floats) -> tuple[float, float]:

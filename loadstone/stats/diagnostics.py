@@ -35,4 +35,5 @@ def cooks_distance(fit: Regression) -> pd.DataFrame:
     """How far leaving out each period would move the fit: periods by series."""
     leverage = fit.batch.leverage()
     weight = leverage / (1 - leverage) ** 2 / len(fit.terms)
-    return (fit.residuals / fit.residual_std) ** 2 * weight
+    standard = fit.residuals.to_numpy() / fit.residual_std.to_numpy()
+    return pd.DataFrame(standard**2 * weight, fit.periods, fit.series)

@@ -3,21 +3,18 @@
 from datetime import date
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.dataset import Dataset
-from loadstone.data.estimated import estimated_from, with_estimates
-from loadstone.data.factor_tables import published
-from loadstone.data.factors import FACTOR_LABELS, FactorSet
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.estimated import estimated_from, factors_for
+from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import DAILY
-from loadstone.data.membership import comings_and_goings, universe
+from loadstone.data.membership import comings_and_goings, members, universe_month
 from loadstone.data.provenance import estimates_used, own_factors_used, provenance
 from loadstone.data.risk_forecasts import RiskUnavailableError, forecasts
-from loadstone.data.settings import (
-    End,
-    Model,
-)
+from loadstone.data.settings import TODAY, End, Model
 from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
@@ -25,8 +22,12 @@ from loadstone.display.figures.base import Chart
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Rule
 from loadstone.research.changes import wording
-from loadstone.research.changes.shifts import NO_SHIFTS, forecast_shifts, loading_shifts
-from loadstone.research.index.forecast import benchmark_returns
+from loadstone.research.changes.shifts import (
+    NO_SHIFTS,
+    forecast_shifts,
+    loading_shifts,
+    member_returns,
+)
 from loadstone.stats.risk.panel import INDEX
 
 SPANS = {"week": 5, "month": 21, "quarter": 63, "year": 252}
@@ -71,22 +72,24 @@ class Changes(Answer, words=wording.changes, main_table="shifts"):
         return bars("Returns over the last month", moves.dropna(), "return_month")
 
 
+@remembered
 def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
     """What the factors and sectors did lately, whose loadings moved, and who joined or left."""
     settings, model = options.settings, options.settings.factor_model
-    stocks = universe(dataset, settings)
-    returns = dataset.daily_returns.loc[: last_day(dataset, settings)].reindex(columns=stocks.index)
-    day, since = returns.index[-1], _first_day(returns.index, options.since)
+    month, day = universe_month(dataset, settings), last_day(dataset, settings)
+    stocks, days = members(dataset, month), dataset.daily_returns.loc[:day].index
+    since = _first_day(days, options.since)
+    daily = settings.but(frequency=DAILY.name, end=settings.end or TODAY)
     moves, tested, remarks, estimated = pd.DataFrame(), [NO_SHIFTS], {}, None
     try:
-        factors = _factors(dataset, model, day).loc[:day]
+        factors = factors_for(dataset, daily).loc[:day]
         moves = model.returns(factors).assign(beta=lambda table: table["beta"] + factors["rf"])
-        tested.append(loading_shifts(returns, factors, model, since))
+        tested.append(loading_shifts(member_returns(dataset, month, day), factors, model, since))
         estimated = estimated_from(factors)
     except MissingDataError as reason:
         remarks["no_factors"] = str(reason)
     try:
-        tested.append(forecast_shifts(returns, benchmark_returns(dataset).loc[:day], since))
+        tested.append(forecast_shifts(dataset, month, since, day))
     except MissingDataError as reason:
         remarks["no_forecasts"] = str(reason)
     try:
@@ -101,8 +104,8 @@ def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
         | {"model": settings.model, "end": f"{day:%Y-%m-%d}"},
         remarks=remarks,
         since=f"{since:%Y-%m-%d}",
-        factor_moves=_moves(moves, returns.index).rename(FACTOR_LABELS).rename_axis("factor"),
-        sector_moves=_moves(sectors, returns.index)
+        factor_moves=_moves(moves, days).rename(FACTOR_LABELS).rename_axis("factor"),
+        sector_moves=_moves(sectors, days)
         .sort_values("return_day", ascending=False)
         .rename_axis("sector"),
         shifts=_beyond_noise(every, stocks["name"]),
@@ -124,15 +127,13 @@ def _first_day(days: pd.DatetimeIndex, since: str) -> pd.Timestamp:
     return days[days <= since][-1]
 
 
-def _factors(dataset: Dataset, model: FactorSet, day: pd.Timestamp) -> pd.DataFrame:
-    known = published(dataset, DAILY, model)
-    is_enough = day in model.returns(known).index
-    return known if is_enough else with_estimates(dataset, DAILY, model)
-
-
 def _moves(daily: pd.DataFrame, days: pd.DatetimeIndex) -> pd.DataFrame:
-    grown = 1 + daily.reindex(days)
-    return pd.DataFrame({name: grown.tail(n).prod(min_count=n) - 1 for name, n in _MOVES.items()})
+    grown = 1 + daily.reindex(days).to_numpy(float)
+    moves = {
+        name: grown[-n:].prod(axis=0) - 1 if n <= len(days) else np.nan
+        for name, n in _MOVES.items()
+    }
+    return pd.DataFrame(moves, daily.columns)
 
 
 def _beyond_noise(every: pd.DataFrame, names: pd.Series) -> pd.DataFrame:

@@ -3,12 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import FactorSet
+from loadstone.data.membership import members
+from loadstone.research.index.forecast import benchmark_returns
 from loadstone.stats.beta import FORECAST_DAYS, HALF_LIVES, LEAST_DAYS, clipped, forecast_weights
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.shifts import shift_errors
 
 FIT_DAYS, _LEAST_FIT_DAYS = 252, 200
+
+
+def member_returns(dataset: Dataset, month: pd.Period | None, day: pd.Timestamp) -> pd.DataFrame:
+    """The daily returns, up to a day, of a month's members or today's."""
+    return dataset.daily_returns.loc[:day].reindex(columns=members(dataset, month).index)
 
 
 def loading_shifts(
@@ -23,7 +31,7 @@ def loading_shifts(
     own = model.returns(factors).reindex(returns.index[used])
     netting = model.netting(own.dropna())
     found = shift_errors(
-        returns[used].sub(factors["rf"][used], axis=0),
+        pd.DataFrame(returns.to_numpy()[used] - factors[["rf"]].to_numpy()[used], own.index),
         own if netting is None else own @ netting,
         before[:, used].astype(float),
         after[:, used].astype(float),
@@ -32,7 +40,12 @@ def loading_shifts(
     return _rows(model.loadings, returns.columns, *found)
 
 
-def forecast_shifts(returns: pd.DataFrame, market: pd.Series, since: pd.Timestamp) -> pd.DataFrame:
+@remembered
+def forecast_shifts(
+    dataset: Dataset, month: pd.Period | None, since: pd.Timestamp, day: pd.Timestamp
+) -> pd.DataFrame:
+    """The forecasts made at the two days' closes, which no choice of model changes."""
+    returns, market = member_returns(dataset, month, day), benchmark_returns(dataset).loc[:day]
     n_before = returns.index.searchsorted(since, side="right")
     first = max(n_before - FORECAST_DAYS, 0)
     weights = np.zeros((2, len(HALF_LIVES), len(returns)))

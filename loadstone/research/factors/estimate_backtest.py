@@ -13,11 +13,7 @@ from loadstone.data.estimated import can_estimate, extend
 from loadstone.data.factors import FACTOR_LABELS, FactorSet
 from loadstone.data.frequency import DAILY
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import (
-    DEFAULT_MONTHS,
-    MIN_MONTHS,
-    Model,
-)
+from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS, Model
 from loadstone.data.trackers import Trackers, trackers
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import measure

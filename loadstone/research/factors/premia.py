@@ -7,14 +7,7 @@ from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import (
-    DEFAULT_MONTHS,
-    MIN_MONTHS,
-    End,
-    Model,
-    Months,
-    Universe,
-)
+from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS, End, Model, Months, Universe
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer
 from loadstone.display.figures.base import Chart

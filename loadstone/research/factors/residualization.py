@@ -14,11 +14,7 @@ from loadstone.data.estimated import estimated_from, factors_for
 from loadstone.data.factors import FACTORS, MARKET, Factor
 from loadstone.data.frequency import months_of
 from loadstone.data.provenance import About, estimates_used, own_factors_used, provenance
-from loadstone.data.settings import (
-    Fit,
-    Period,
-    Settings,
-)
+from loadstone.data.settings import Fit, Period, Settings
 from loadstone.data.window import in_window
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart

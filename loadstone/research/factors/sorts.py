@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
@@ -27,13 +26,13 @@ from loadstone.display.figures.base import Chart
 from loadstone.display.measures import measure, named
 from loadstone.display.measures.measure import SMALL_PERCENT
 from loadstone.errors import MissingDataError
-from loadstone.options import between, choice, one_of, text
+from loadstone.options import between, choice, text
 from loadstone.research.estimates import estimate_columns
 from loadstone.research.factors import charts, wording
 from loadstone.research.factors.prior import prior_estimates
 from loadstone.research.subjects import Start, from_start
+from loadstone.research.weights import WEIGHTS, stock_weights
 from loadstone.stats.cross_section import group_means, grs_test, ranked_groups
-from loadstone.stats.least_squares import Floats
 from loadstone.stats.regression import regress
 
 _OTHER_KEYS = {
@@ -54,7 +53,7 @@ class SortOptions(Start, Universe, End, Months, Model):
     groups: Annotated[int, between(2, 20)] = Field(
         default=5, title="Groups", description="How many groups of equal size to form."
     )
-    weights: Annotated[str, one_of({"equal": "Equal", "cap": "By market cap"})] = Field(
+    weights: Annotated[str, WEIGHTS] = Field(
         default="equal", title="Weights", description="How a group weights its stocks."
     )
     lookback: Annotated[int, between(MIN_MONTHS, MAX_MONTHS)] = Field(
@@ -93,7 +92,9 @@ def sorts(dataset: Dataset, options: SortOptions) -> Sorts:
     fitted = settings.but(months=options.lookback)
     prior = prior_estimates(dataset, window, fitted, is_capm=on == "beta_capm")
     keys, later = prior.known(_OTHER_KEYS.get(on, on)), prior.excess_returns
-    weights = _caps(dataset, prior.is_member) if options.weights == "cap" else np.ones(keys.shape)
+    weights = (
+        stock_weights(dataset, options.weights).shift().reindex_like(prior.is_member).to_numpy()
+    )
     n_known = np.isfinite(keys).sum(axis=1)
     groups = ranked_groups(np.where(weights > 0, keys, np.nan), n_groups)
     returns = group_means(later, groups, n_groups, weights)
@@ -153,13 +154,3 @@ def _window(dataset: Dataset, settings: Settings, start: str | None) -> Window:
             )
         settings = settings.but(months=len(months))
     return window_of(dataset, settings)
-
-
-def _caps(dataset: Dataset, like: pd.DataFrame) -> Floats:
-    """The last known as each month began."""
-    if not (caps := monthly_caps(dataset)).size:
-        raise MissingDataError(
-            "Cap weights need market caps, which this data lacks: choose equal weights, "
-            "or refresh from a source that has them."
-        )
-    return caps.shift().reindex_like(like).to_numpy()

@@ -14,7 +14,7 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart
 from loadstone.options import between, one_of
 from loadstone.research.index import charts, wording
-from loadstone.research.index.fits import excess_returns, is_calibrated, universe_luck
+from loadstone.research.index.fits import is_calibrated, universe_fits
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.wording import SIGNIFICANCE
@@ -22,6 +22,7 @@ from loadstone.stats import multiple_testing
 from loadstone.stats.least_squares import Floats, Mask
 
 DEFAULT_RATE = 0.05
+_BESIDE = ("alpha_shrunk", "joined", "alpha_since_joining", "alpha_capm")
 
 
 class AlphaOptions(Settings):
@@ -90,27 +91,23 @@ def alpha_screen(dataset: Dataset, options: AlphaOptions) -> AlphaScreen:
     judged, t_needed = _screening_t(
         dataset, settings, rate, correction if calibrated else None, is_discovery
     )
-    screened = pd.concat(
-        [
-            stocks.loc[:, "name":"alpha_q"].assign(
-                alpha_p_family=luck.romano_wolf,
-                alpha_t_screen=judged,
-                significant=stocks["alpha_p"] < SIGNIFICANCE,
-                discovery=is_discovery,
-            ),
-            stocks[["alpha_shrunk", "joined", "alpha_since_joining", "alpha_capm"]],
-            _capm_alpha_sources(dataset, settings).loc[stocks.index],
-        ],
-        axis=1,
-    ).rename_axis("ticker")
+    verdicts = {
+        "alpha_p_family": luck.romano_wolf,
+        "alpha_t_screen": judged,
+        "significant": stocks["alpha_p"].to_numpy() < SIGNIFICANCE,
+        "discovery": is_discovery,
+    }
+    beside = {name: stocks[name] for name in _BESIDE} | _capm_alpha_sources(dataset, settings)
+    screened = pd.DataFrame({**stocks.loc[:, :"alpha_q"], **verdicts, **beside}, stocks.index)
     low, high = luck.count_range
-    true_variance = multiple_testing.true_alpha_variance(stocks["alpha_annual"], stocks["alpha_se"])
-    ranked = screened["alpha_t_screen"].sort_values()
+    alphas, errors = stocks["alpha_annual"].to_numpy(), stocks["alpha_se"].to_numpy()
+    order = np.argsort(judged)
+    envelope = {"alpha_t_screen": judged[order], "low": luck.envelope[0], "high": luck.envelope[1]}
     return AlphaScreen(
         about=table.about,
         n_stocks=len(stocks),
         n_excluded=len(table.excluded),
-        n_significant=int(screened["significant"].sum()),
+        n_significant=int(verdicts["significant"].sum()),
         n_expected=SIGNIFICANCE * len(stocks),
         n_luck_low=low,
         n_luck_high=high,
@@ -120,12 +117,12 @@ def alpha_screen(dataset: Dataset, options: AlphaOptions) -> AlphaScreen:
         is_calibrated=calibrated,
         smallest_q=float(adjusted.min()),
         joint_p=luck.joint_p,
-        true_alpha_spread=true_variance**0.5,
+        true_alpha_spread=multiple_testing.true_alpha_variance(alphas, errors) ** 0.5,
         t_needed=t_needed,
-        alpha_detectable=t_needed * stocks["alpha_se"].median(),
-        stocks=screened.sort_values("alpha_t_screen", key=abs, ascending=False),
+        alpha_detectable=t_needed * float(np.median(errors)),
+        stocks=screened.take(np.argsort(-np.abs(judged))),
         excluded=table.excluded,
-        envelope=ranked.to_frame().assign(low=luck.envelope[0], high=luck.envelope[1]),
+        envelope=pd.DataFrame(envelope, stocks.index[order]),
         hindsight=survivorship(dataset, settings),
     )
 
@@ -135,7 +132,7 @@ def _luck(dataset: Dataset, settings: Settings) -> _LuckSummary:
     from scipy.special import stdtrit
 
     stocks = loadings(dataset, settings).stocks
-    luck = universe_luck(dataset, settings)
+    luck = universe_fits(dataset, settings).luck
     draws = luck.null_t
     counts = (np.abs(draws) > stdtrit(_freedom(stocks, settings), 1 - SIGNIFICANCE / 2)).sum(axis=1)
     low, high = np.quantile(counts, [0.025, 0.975], method="nearest")
@@ -166,22 +163,19 @@ def _screening_t(
         alike = np.copysign(stdtrit(freedom.max(), stocks["alpha_p"].to_numpy() / 2), plain)
         bar = -stdtrit(freedom.max(), rate * (is_found.sum() + 1) / len(stocks) / 2)
         return np.where(freedom == freedom.max(), plain, alike), float(bar)
-    judged, draws = universe_luck(dataset, settings).screened
+    judged, draws = universe_fits(dataset, settings).luck.screened
     if bootstrap == "bh":
         return judged, multiple_testing.pooled_bar(draws, rate, int(is_found.sum()))
     return judged, multiple_testing.romano_wolf_bar(draws, rate, is_found)
 
 
 @remembered
-def _capm_alpha_sources(dataset: Dataset, settings: Settings) -> pd.DataFrame:
+def _capm_alpha_sources(dataset: Dataset, settings: Settings) -> dict[str, Floats]:
     """The part of each CAPM alpha that was another factor: the loading times its own CAPM alpha."""
-    window = window_of(dataset, settings)
-    excess, factors = excess_returns(dataset, settings), window.factors
-    stocks, is_observed = loadings(dataset, settings).stocks, excess.notna().to_numpy()
-    parts = {}
-    for name in factors.columns.drop("beta"):
-        # Each stock meets the factor on its own months, so that the parts add up exactly.
-        seen = pd.DataFrame(np.where(is_observed, factors[[name]], np.nan), *excess.axes)
-        premium = window.fit_capm(seen).coefficients["alpha"]
-        parts[f"alpha_from_{name}"] = stocks[name] * premium * window.per_year
-    return pd.DataFrame(parts, index=stocks.index)
+    window, fits = window_of(dataset, settings), universe_fits(dataset, settings)
+    model, capm = fits.model.batch, fits.capm.batch
+    # Each stock meets the factors on its own periods, so that the parts add up exactly.
+    premia = window.factors.to_numpy().T @ (capm.influence(0) * capm.valid) * window.per_year
+    parts = (model.coefficients[1:] * premia)[:, np.isfinite(model.r2)]
+    named = zip(window.factors, parts, strict=True)
+    return {f"alpha_from_{name}": part for name, part in named if name != "beta"}

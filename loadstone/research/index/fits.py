@@ -1,5 +1,6 @@
 """The universe's regressions under some settings, and the luck behind their alphas."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -12,17 +13,30 @@ from loadstone.data.window import window_of
 from loadstone.stats import multiple_testing
 from loadstone.stats.least_squares import Floats, two_sided_p
 from loadstone.stats.luck import Luck
+from loadstone.stats.regression import Regression
 
 
-def excess_returns(dataset: Dataset, settings: Settings) -> pd.DataFrame:
-    tickers = universe(dataset, settings).index
-    return window_of(dataset, settings).excess(dataset.returns(settings.sampling), tickers)
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """Some tickers' regressions on a window's factors, and on its market alone."""
+
+    excess_returns: pd.DataFrame
+    model: Regression
+    capm: Regression
+    luck: Luck
 
 
 @lru_cache(maxsize=2)
-def universe_luck(dataset: Dataset, settings: Settings) -> Luck:
-    """The universe's fit. Its draws are large, so they are kept only for the page being drawn."""
-    return Luck(window_of(dataset, settings).fit(excess_returns(dataset, settings)))
+def universe_fits(dataset: Dataset, settings: Settings) -> Fits:
+    """Luck's draws are large, so this is kept only for the page being drawn."""
+    return fit_tickers(dataset, settings, universe(dataset, settings).index)
+
+
+def fit_tickers(dataset: Dataset, settings: Settings, tickers: pd.Index) -> Fits:
+    window = window_of(dataset, settings)
+    excess = window.excess(dataset.returns(settings.sampling), tickers)
+    fit = window.fit(excess)
+    return Fits(excess, fit, window.fit_capm(excess), Luck(fit))
 
 
 def is_calibrated(settings: Settings, n_periods: int) -> bool:

@@ -7,7 +7,6 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import Period, Universe
 from loadstone.data.window import window_of
@@ -15,17 +14,22 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart, colour_of
 from loadstone.display.measures import measure
-from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.errors import InvalidInputError
 from loadstone.options import choice, one_of, several, text
 from loadstone.research.index import wording
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
+from loadstone.research.weights import WEIGHTS, stock_weights
+from loadstone.stats.cross_section import Groups
 from loadstone.store.market_data import UNCLASSIFIED
 
 LEVELS = {"sector": "Sector", "industry": "Sub-industry"}
-_SPREAD = {
-    name: name.replace("_", " ").capitalize()
-    for name in ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
+_QUANTILES = {
+    "lowest": 0,
+    "lower_quartile": 0.25,
+    "median": 0.5,
+    "upper_quartile": 0.75,
+    "highest": 1,
 }
 
 
@@ -39,7 +43,7 @@ class IndustryOptions(Universe, Period):
     level: Annotated[str, one_of(LEVELS)] = Field(
         default="sector", description="Which groups to list when none is named."
     )
-    weights: Annotated[str, one_of({"equal": "Equal weights", "cap": "By market value"})] = Field(
+    weights: Annotated[str, WEIGHTS] = Field(
         default="equal",
         description="How a group's loadings are averaged. Alpha takes equal weights.",
     )
@@ -56,7 +60,7 @@ class Industries(Answer, words=wording.industries, main_table="groups", is_table
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return {
-            "groups": self.groups.drop(columns=["level", "coverage", *_SPREAD], errors="ignore")
+            "groups": self.groups.drop(columns=["level", "coverage", *_QUANTILES], errors="ignore")
         }
 
     def chart(self) -> Chart:
@@ -80,57 +84,40 @@ def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
         )
     members = _members(table.stocks, options.group, options.level, table.about["universe"])
     weights = stock_weights(dataset, options.weights).loc[window_of(dataset, settings).end]
-    weights = weights.reindex(members.index)
-    grouped = members.groupby("group")
-    spread = grouped[factor].quantile([0, 0.25, 0.5, 0.75, 1]).unstack()
-    compared = pd.concat(
-        [
-            grouped["level"].first(),
-            grouped.size().rename("n_stocks"),
-            _means(members, estimates, weights),
-            spread.set_axis(list(_SPREAD), axis=1),
-        ],
-        axis=1,
-    ).sort_values(factor, ascending=False)
-    hindsight = survivorship(dataset, settings)
-    for name, values in hindsight.by_sector.items() if is_equal else ():
-        compared.insert(compared.columns.get_loc("lowest"), name, values)
+    weights, groups = weights.reindex(members.index), Groups(members["group"])
+    shares, hindsight = weights.fillna(0).to_numpy(), survivorship(dataset, settings)
+    spread = members[factor].groupby(members["group"]).quantile(list(_QUANTILES.values()))
+    compared = {
+        "level": members["level"].array[groups.firsts],
+        "n_stocks": groups.sizes,
+        **{name: groups.mean(members[name], shares) for name in estimates},
+        **(hindsight.by_sector if is_equal else {}),
+        **dict(zip(_QUANTILES, spread.to_numpy().reshape(-1, len(_QUANTILES)).T, strict=True)),
+    }
+    among = replace(measure(factor), explanation="Among the group's stocks.")
     return Industries(
         own_measures={
-            name: replace(measure(factor), label=label, explanation="Among the group's stocks.")
-            for name, label in _SPREAD.items()
+            name: replace(among, label=name.replace("_", " ").capitalize()) for name in _QUANTILES
         },
         about=table.about | {"factor": factor, "weights": options.weights},
         hindsight=hindsight,
-        groups=compared,
+        groups=pd.DataFrame(compared, groups.names).sort_values(factor, ascending=False),
         members=members,
         unweighted=list(weights.index[weights.isna()].unique()),
     )
-
-
-def stock_weights(dataset: Dataset, kind: str) -> pd.DataFrame:
-    """Months by tickers, in any one unit."""
-    if kind == "equal":
-        return pd.DataFrame(1.0, dataset.months, dataset.data.securities.index)
-    if (caps := monthly_caps(dataset)).empty:
-        raise MissingDataError("This data has no market values: choose equal weights.")
-    return caps
-
-
-def _means(members: pd.DataFrame, columns: list[str], weights: pd.Series) -> pd.DataFrame:
-    groups, weights = members["group"].to_numpy(), weights.to_numpy()
-    totals = (members[columns] * weights[:, None]).groupby(groups).sum(min_count=1)
-    return totals.div(pd.Series(weights).groupby(groups).sum(), axis=0).rename_axis("group")
 
 
 def _members(
     stocks: pd.DataFrame, groups: Sequence[str], level: str, universe: str
 ) -> pd.DataFrame:
     """In a past view, stocks that might belong to a named group but have no label join it apart."""
-    labels = stocks[list(LEVELS)].copy()
-    is_unplaced = (labels == UNCLASSIFIED) & (universe == "then")
-    has_sector_only = is_unplaced["industry"] & ~is_unplaced["sector"]
-    labels.loc[has_sector_only, "industry"] = f"{UNCLASSIFIED} in " + labels["sector"]
+    labels = {column: stocks[column] for column in LEVELS}
+    is_unplaced = {
+        name: (each == UNCLASSIFIED) & (universe == "then") for name, each in labels.items()
+    }
+    if (has_sector_only := is_unplaced["industry"] & ~is_unplaced["sector"]).any():
+        apart = f"{UNCLASSIFIED} in " + labels["sector"]
+        labels["industry"] = labels["industry"].mask(has_sector_only, apart)
     if not groups:
         return stocks.assign(group=labels[level], level=LEVELS[level])
     # Sectors come last, so a name that is both means the sector.

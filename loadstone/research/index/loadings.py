@@ -11,6 +11,7 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import FACTOR_LABELS
+from loadstone.data.frequency import months_of
 from loadstone.data.membership import labels, universe, universe_kind, universe_month
 from loadstone.data.provenance import About, provenance
 from loadstone.data.settings import Settings
@@ -21,13 +22,13 @@ from loadstone.display.figures.base import Chart
 from loadstone.display.figures.distributions import histogram
 from loadstone.errors import MissingDataError
 from loadstone.options import several
-from loadstone.research.estimates import estimate_columns
+from loadstone.research.estimates import estimate_arrays
 from loadstone.research.index import wording
-from loadstone.research.index.fits import excess_returns, q_values, universe_luck
+from loadstone.research.index.fits import Fits, q_values, universe_fits
 from loadstone.research.index.forecast import beta_forecasts
 from loadstone.stats import multiple_testing
 from loadstone.stats.beta import blume_beta, vasicek
-from loadstone.stats.regression import Regression
+from loadstone.stats.least_squares import Floats
 from loadstone.store.market_data import FUND_RETURNS, LARGE_MOVE, STALE_TRADING
 from loadstone.version import __version__
 
@@ -56,9 +57,8 @@ class Loadings(Answer, words=wording.loadings, main_table="stocks", is_table=Tru
 def table(dataset: Dataset, options: TableOptions) -> Loadings:
     """One row of loadings for each modelled stock, and the reason for each that is left out."""
     whole = loadings(dataset, options.settings)
-    if not (
-        where := [each for given in options.where for each in given.split(";") if each.strip()]
-    ):
+    where = [each for given in options.where for each in given.split(";") if each.strip()]
+    if not where:
         return whole
     about = whole.about | {"where": "; ".join(where)}
     return replace(whole, about=about, stocks=select(whole.stocks, where))
@@ -82,54 +82,44 @@ def loadings(dataset: Dataset, settings: Settings) -> Loadings:
 
 def _fitted(dataset: Dataset, settings: Settings) -> Loadings:
     window, members = window_of(dataset, settings), universe(dataset, settings)
-    members = members.assign(
-        joined=members["joined"].where(members["joined"] > window.start.start_time)
-    )
-    excess, luck = excess_returns(dataset, settings), universe_luck(dataset, settings)
-    fit = luck.fit
-    excluded = _excluded(dataset, members, why_unfitted(dataset, window, fit))
+    fits = universe_fits(dataset, settings)
+    excluded = _excluded(dataset, members, why_unfitted(dataset, window, fits.model))
     if len(excluded) == len(members):
         example = f" ({excluded.index[0]}: {excluded['reason'].iloc[0]})" if len(members) else ""
         raise MissingDataError(
             f"No stock can be modelled from {window.start} to {window.end}{example}."
         )
-    stocks = _rows(dataset, settings, members, excess, fit)
-    stocks["alpha_q"] = q_values(luck, settings)
+    stocks = _rows(dataset, settings, members, fits)
+    stocks["alpha_q"] = q_values(fits.luck, settings)
     stocks["beta_vasicek"] = vasicek(stocks["beta_capm"], stocks["beta_capm_se"])
     stocks["alpha_shrunk"] = multiple_testing.shrunk_alphas(
-        stocks["alpha_annual"], stocks["alpha_se"]
+        stocks["alpha_annual"].to_numpy(), stocks["alpha_se"].to_numpy()
     )
     about = provenance(dataset, window) | {"universe": universe_kind(dataset, settings)}
     return Loadings(about=about, stocks=stocks, excluded=excluded, n_stocks=len(stocks))
 
 
-def row_for(dataset: Dataset, settings: Settings, ticker: str) -> pd.Series:
-    """A ticker's row. Outside the universe it lacks what only the cross-section can give."""
-    stocks, window = loadings(dataset, settings).stocks, window_of(dataset, settings)
+def row_for(dataset: Dataset, settings: Settings, fits: Fits) -> pd.Series:
+    """The row of one fitted ticker. Outside the universe it lacks what only that can give."""
+    stocks, ticker = loadings(dataset, settings).stocks, fits.model.series[0]
     if ticker not in stocks.index:
         identity = labels(dataset, universe_month(dataset, settings)).loc[[ticker]]
-        excess = window.excess(dataset.returns(settings.sampling), [ticker])
-        stocks = _rows(
-            dataset, settings, identity.assign(joined=pd.NaT), excess, window.fit(excess)
-        )
+        stocks = _rows(dataset, settings, identity.assign(joined=pd.NaT), fits)
     return stocks.loc[ticker]
 
 
-def _rows(
-    dataset: Dataset,
-    settings: Settings,
-    members: pd.DataFrame,
-    excess: pd.DataFrame,
-    fit: Regression,
-) -> pd.DataFrame:
-    window, modelled = window_of(dataset, settings), np.isfinite(fit.batch.r2)
-    members, excess = members[modelled], excess.loc[:, modelled]
-    own = estimate_columns(fit, window.per_year)[modelled]
-    own.insert(own.columns.get_loc("alpha_p") + 1, "alpha_q", np.nan)
-    capm = estimate_columns(window.fit_capm(excess), window.per_year)
-    forecasts = beta_forecasts(dataset, last_day(dataset, settings))
-    beside = {
-        **forecasts.reindex(own.index),
+def _rows(dataset: Dataset, settings: Settings, members: pd.DataFrame, fits: Fits) -> pd.DataFrame:
+    """For those of the ``members`` that have estimates. The ``fits`` are in the same order."""
+    window = window_of(dataset, settings)
+    joined = members["joined"].where(members["joined"] > window.start.start_time)
+    own, capm = (estimate_arrays(each, window.per_year) for each in (fits.model, fits.capm))
+    forecasts = beta_forecasts(dataset, last_day(dataset, settings)).reindex(members.index)
+    columns = {
+        **{name: members[name] for name in ("name", "sector", "industry")},
+        **{name: own[name] for name in ("n_obs", "alpha_annual", "alpha_se", "alpha_t", "alpha_p")},
+        "alpha_q": np.nan,
+        **own,
+        **forecasts,
         "beta_capm": capm["beta"],
         "beta_capm_se": capm["beta_se"],
         "beta_blume": blume_beta(capm["beta"]),
@@ -138,45 +128,49 @@ def _rows(
         "r2_capm": capm["r2"],
         "adj_r2_capm": capm["adj_r2"],
         "alpha_shrunk": np.nan,
-        "joined": members["joined"],
-        "alpha_since_joining": _alpha_since_joining(window, excess, members["joined"]),
-        "flag": _flags(dataset, window).reindex(own.index),
+        "joined": joined,
+        "alpha_since_joining": _alpha_since_joining(window, fits.excess_returns, joined),
+        "flag": _flags(dataset, window, members.index),
     }
-    rows = pd.concat([members.drop(columns="joined"), own, pd.DataFrame(beside)], axis=1)
-    return rows.rename_axis("ticker")
+    return pd.DataFrame(columns, members.index)[np.isfinite(own["r2"])].rename_axis("ticker")
 
 
 def _excluded(dataset: Dataset, members: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
-    causes = pd.Series(dataset.manifest.details.unpriced, reasons.index, dtype="str")
-    reasons = causes.where(reasons == NO_PRICES).fillna(reasons)
-    table = {"name": members["name"][reasons.index], "reason": reasons}
-    return pd.DataFrame(table).rename_axis("ticker")
+    causes = dataset.manifest.details.unpriced
+    told = [causes.get(ticker, why) if why == NO_PRICES else why for ticker, why in reasons.items()]
+    table = {"name": members["name"].reindex(reasons.index).array, "reason": told}
+    return pd.DataFrame(table, reasons.index.rename("ticker"), dtype="str")
 
 
-def since_joining(window: Window, excess: pd.DataFrame, joined: pd.Series) -> pd.DataFrame:
-    """Returns with the months that began before each stock joined taken out."""
-    first_days = window.period_months.to_timestamp().to_numpy()[:, None]
-    is_outside = first_days < joined.reindex(excess.columns).to_numpy()
-    return pd.DataFrame(np.where(is_outside, np.nan, excess), *excess.axes)
+def since_joining(returns: pd.DataFrame, joined: pd.Series) -> pd.DataFrame:
+    """Without the months that began before each column's stock ``joined``, in the same order."""
+    is_outside = months_of(returns.index).to_timestamp().to_numpy()[:, None] < joined.to_numpy()
+    return pd.DataFrame(np.where(is_outside, np.nan, returns.to_numpy()), *returns.axes)
 
 
-def _alpha_since_joining(window: Window, excess: pd.DataFrame, joined: pd.Series) -> pd.Series:
-    fit = window.fit(since_joining(window, excess.loc[:, joined.notna()], joined))
-    return (fit.coefficients["alpha"] * window.per_year).reindex(excess.columns)
+def _alpha_since_joining(window: Window, excess: pd.DataFrame, joined: pd.Series) -> Floats:
+    alphas, is_joiner = np.full(len(joined), np.nan), joined.notna().to_numpy()
+    fit = window.fit(since_joining(excess.loc[:, is_joiner], joined[is_joiner]))
+    alphas[is_joiner] = fit.batch.coefficients[0] * window.per_year
+    return alphas
 
 
-def events_inside(dataset: Dataset, window: Window) -> pd.DataFrame:
-    events = dataset.data.events
-    last_days = events["end"].fillna(events["date"])
-    return events[(events["date"] <= window.end.end_time) & (last_days >= window.start.start_time)]
-
-
-def _flags(dataset: Dataset, window: Window) -> pd.Series:
-    events, kinds = events_inside(dataset, window), defaultdict(set)
-    for ticker, kind in zip(events["ticker"].tolist(), events["kind"].tolist(), strict=True):
-        if kind in (LARGE_MOVE, STALE_TRADING):
+def _flags(dataset: Dataset, window: Window, tickers: pd.Index) -> pd.Series:
+    opening, closing, kinds = window.start.start_time, window.end.end_time, defaultdict(set)
+    for ticker, kind, first, last in _flagged_events(dataset):
+        if first <= closing and last >= opening:
             kinds[ticker].add(kind)
-    from_fund = dataset.fund_returns(window.settings.sampling).reindex(window.months).notna().any()
-    for ticker in from_fund.index[from_fund]:
+    from_fund = dataset.fund_returns(window.settings.sampling).reindex(window.months)
+    for ticker in from_fund.columns[np.isfinite(from_fund.to_numpy()).any(axis=0)].tolist():
         kinds[ticker].add(FUND_RETURNS)
-    return pd.Series({ticker: ", ".join(sorted(own)) for ticker, own in kinds.items()}, dtype="str")
+    flags = {ticker: ", ".join(sorted(own)) for ticker, own in kinds.items()}
+    return pd.Series([flags.get(ticker) for ticker in tickers.tolist()], tickers, dtype="str")
+
+
+@remembered
+def _flagged_events(dataset: Dataset) -> list[tuple[str, str, pd.Timestamp, pd.Timestamp]]:
+    """Each one's ticker, kind, first day and last day."""
+    events = dataset.data.events
+    own = events[events["kind"].isin([LARGE_MOVE, STALE_TRADING])]
+    last_days = own["end"].fillna(own["date"])
+    return list(zip(own["ticker"], own["kind"], own["date"], last_days, strict=True))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
+from loadstone.data.frequency import last_days_of
 from loadstone.data.membership import changing_universe, held_on
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import MAX_MONTHS, TODAY, Period, Settings, Universe
@@ -23,7 +24,10 @@ class PanelOptions(Universe, Period):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """``panel["beta"]`` is months by tickers. Names are those of the table, and `volatility`."""
+    """``panel["beta"]`` is months by tickers.
+
+    Names are those of the table, `volatility`, and a loading's `_margin`: half its 95% interval.
+    """
 
     window: Window
     """Every month that some fit used."""
@@ -59,6 +63,10 @@ class Panel:
         return self.fits.std_errors.to_numpy()
 
     @cached_property
+    def _margins(self) -> Floats:
+        return self.fits.margins().to_numpy()
+
+    @cached_property
     def _of_the_fit(self) -> dict[str, Floats]:
         n_obs, r2 = self.fits.n_obs.to_numpy(), self.fits.r2.to_numpy()
         noise = self.fits.residual_std.to_numpy() * self.window.per_year**0.5
@@ -81,6 +89,8 @@ class Panel:
             return self._of_the_fit[name]
         if ending == "t":
             return estimates[:, at[term]] / self._errors[:, at[term]]
+        if ending == "margin":
+            return self._margins[:, at[term]]
         values = self._errors if ending == "se" else estimates
         return values[:, at[term]] * (self.window.per_year if term == ALPHA else 1)
 
@@ -101,16 +111,14 @@ def rolling_panel(
     if settings.end == TODAY:
         settings = settings.but(end=str(dataset.monthly_returns.index[-1]))
     span = min(settings.months + n_months - 1, MAX_MONTHS)
-    window, returns = (
-        window_of(dataset, settings.but(months=span)),
-        dataset.returns(settings.sampling),
-    )
+    window = window_of(dataset, settings.but(months=span))
+    returns = dataset.returns(settings.sampling)
     if is_capm:
         window = replace(window, factors=window.factors[["beta"]], netting=None)
     steps = window.period_months.rename("month")
     months = steps.unique()
     if tickers is None:
-        held = held_on(dataset, settings, months.to_timestamp(how="end").normalize())
+        held = held_on(dataset, settings, last_days_of(months))
         held = held[held.columns.intersection(returns.columns).sort_values()]
     else:
         held = pd.DataFrame(True, months, tickers)

@@ -1,6 +1,5 @@
 """The universe as a whole."""
 
-import numpy as np
 import pandas as pd
 
 from loadstone.data.caps import monthly_caps
@@ -16,6 +15,7 @@ from loadstone.research.index.alpha import DEFAULT_RATE
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.wording import SIGNIFICANCE
+from loadstone.stats.cross_section import Groups
 
 
 class Summary(Answer, Survivorship, words=wording.summary):
@@ -47,20 +47,8 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
     table, hindsight = loadings(dataset, settings), survivorship(dataset, settings)
     stocks, model = table.stocks, settings.factor_model
     estimates = [*model.loadings, "alpha_annual"]
-    fits = stocks[["r2_capm", "r2", "adj_r2_capm", "adj_r2"]].mean()
-    names = [*estimates, "beta_capm", "beta_forecast"]
-    shown, usual = stocks[names], [measure(name).reference for name in names]
-    spread = pd.DataFrame(
-        np.vstack([shown.quantile([0.5, 0.1, 0.9]), (shown.to_numpy() > usual).mean(axis=0)]).T,
-        names,
-        ["median", "low_tenth", "high_tenth", "share_above"],
-    )
-    by_sector = stocks.groupby("sector")
-    sectors = by_sector[[*estimates, "r2_capm", "r2"]].mean()
-    sectors = pd.DataFrame(
-        {"n_stocks": by_sector.size(), **sectors[estimates], **hindsight.by_sector, **sectors},
-        index=sectors.index,
-    )
+    fits = {name: stocks[name].mean() for name in ("r2_capm", "r2", "adj_r2_capm", "adj_r2")}
+    spread = _spread(stocks, [*estimates, "beta_capm", "beta_forecast"])
     month = last_day(dataset, settings).to_period("M")
     caps = monthly_caps(dataset).loc[month].reindex(stocks.index).dropna()
     return Summary(
@@ -75,10 +63,29 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
         mean_r2=fits["r2"],
         r2_lift=fits["r2"] - fits["r2_capm"],
         adj_r2_lift=fits["adj_r2"] - fits["adj_r2_capm"],
-        medians=spread["median"][estimates].rename(None),
-        sectors=sectors.rename_axis("sector"),
+        medians=spread["median"].iloc[: len(estimates)].rename(None).rename_axis(None),
+        sectors=_sectors(stocks, estimates, hindsight),
         excluded=table.excluded,
-        spread=spread.rename_axis("term"),
+        spread=spread,
         stocks=stocks,
         index_shares=caps / caps.sum(),
     )
+
+
+def _spread(stocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    shown, usual = stocks[names], [measure(name).reference for name in names]
+    median, low, high = shown.quantile([0.5, 0.1, 0.9]).to_numpy()
+    above = (shown.to_numpy() > usual).mean(axis=0)
+    table = {"median": median, "low_tenth": low, "high_tenth": high, "share_above": above}
+    return pd.DataFrame(table, pd.Index(names, name="term"))
+
+
+def _sectors(stocks: pd.DataFrame, estimates: list[str], hindsight: Survivorship) -> pd.DataFrame:
+    sectors = Groups(stocks["sector"])
+    table = {
+        "n_stocks": sectors.sizes,
+        **{name: sectors.mean(stocks[name]) for name in estimates},
+        **hindsight.by_sector,
+        **{name: sectors.mean(stocks[name]) for name in ("r2_capm", "r2")},
+    }
+    return pd.DataFrame(table, sectors.names)

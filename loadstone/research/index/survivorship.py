@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.frequency import Frequency, months_of
 from loadstone.data.membership import members, monthly_membership, monthly_sectors
 from loadstone.data.settings import Settings
-from loadstone.data.window import Window, window_of
+from loadstone.data.window import window_of
 from loadstone.display.answer import on_request
 from loadstone.research.index.loadings import since_joining
 from loadstone.store.market_data import UNCLASSIFIED
 
 _FEW_UNPLACED, _FEW_UNPLACED_RETURNS = 0.01, 0.002
 _EQUAL_WEIGHT_FUNDS = ("RSP", "SIMEW")
+_WHOLE = "whole index"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -25,64 +27,91 @@ class Survivorship:
     alpha_annual_since_joining: float
     alpha_annual_point_in_time: float
     coverage: float
-    """The share of the members of the time that have a return, averaged over the window."""
+    """The share of each month's members that have a return, averaged over the window."""
     equal_weight_fund: str | None
     alpha_annual_equal_weight_fund: float
     by_sector: pd.DataFrame = on_request()
     """`alpha_annual_point_in_time` and `coverage` for each sector; none if leavers' are unknown."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Portfolios:
+    """Equal-weighted, over all of history, so that every window and model can share them."""
+
+    returns: pd.DataFrame
+    fund: str | None
+    n_members: pd.DataFrame
+    """Periods by sectors, and by `_WHOLE` for the index, as each month began."""
+    n_priced: pd.DataFrame
+
+
 @remembered
 def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
-    window = window_of(dataset, settings)
-    excess = window.excess(dataset.returns(settings.sampling))
-    today = excess.reindex(columns=dataset.members)
-    fund = next((ticker for ticker in _EQUAL_WEIGHT_FUNDS if ticker in excess), None)
-    portfolios = {"today": today.mean(axis=1), "fund": excess.get(fund, np.nan)}
-    then, coverage = pd.DataFrame(), pd.Series(dtype=float)
-    if (held := monthly_membership(dataset)) is not None:
-        joined = members(dataset, None)["joined"]
-        portfolios["joined"] = since_joining(window, today, joined).mean(axis=1)
-        then, coverage = _members_of_the_time(window, excess, held, monthly_sectors(dataset))
-    fit = window.fit(pd.concat([pd.DataFrame(portfolios), then], axis=1).loc[excess.index])
-    alphas = fit.coefficients["alpha"] * window.per_year
-    by_sector = pd.DataFrame({"alpha_annual_point_in_time": alphas, "coverage": coverage})
+    window, held = window_of(dataset, settings), _portfolios(dataset, settings.sampling)
+    fit = window.fit(window.excess(held.returns))
+    alphas = (fit.coefficients["alpha"] * window.per_year).to_dict()
+    coverage = _coverage(held, window.factors.index)
+    sectors = [name for name in coverage if name != _WHOLE]
+    by_sector = {
+        "alpha_annual_point_in_time": [alphas[name] for name in sectors],
+        "coverage": [coverage[name] for name in sectors],
+    }
     return Survivorship(
         alpha_annual_current_members=alphas["today"],
         alpha_annual_since_joining=alphas.get("joined", np.nan),
-        alpha_annual_point_in_time=alphas.get("then", np.nan),
-        coverage=coverage.get("then", np.nan),
-        equal_weight_fund=fund,
+        alpha_annual_point_in_time=alphas.get(_WHOLE, np.nan),
+        coverage=coverage.get(_WHOLE, np.nan),
+        equal_weight_fund=held.fund,
         alpha_annual_equal_weight_fund=alphas["fund"],
-        by_sector=by_sector.loc[coverage.index.drop("then", errors="ignore")].rename_axis("sector"),
+        by_sector=pd.DataFrame(by_sector, pd.Index(sectors, dtype="str", name="sector")),
     )
 
 
-def _members_of_the_time(
-    window: Window, excess: pd.DataFrame, held: pd.DataFrame, sectors: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.Series]:
-    """The returns and coverage of whoever was a member as each month began: all, and by sector."""
-    is_member = held.loc[window.period_months].to_numpy()
-    returns = excess.reindex(columns=held.columns).to_numpy()
-    is_priced = is_member & np.isfinite(returns)
-    opening = (sectors.index.get_indexer(window.period_months) - 1).clip(0)
+@remembered
+def _portfolios(dataset: Dataset, frequency: Frequency) -> _Portfolios:
+    returns = dataset.returns(frequency)
+    today = returns.reindex(columns=dataset.members)
+    fund = next((ticker for ticker in _EQUAL_WEIGHT_FUNDS if ticker in returns), None)
+    means = pd.DataFrame({"today": today.mean(axis=1), "fund": returns.get(fund, np.nan)})
+    if (held := monthly_membership(dataset)) is None:
+        return _Portfolios(means, fund, means[[]], means[[]])
+    means["joined"] = since_joining(today, members(dataset, None)["joined"]).mean(axis=1)
+    sums, n_members, n_priced = _sector_totals(returns, held, monthly_sectors(dataset))
+    return _Portfolios(means.join(sums / n_priced), fund, n_members, n_priced)
+
+
+def _sector_totals(
+    returns: pd.DataFrame, held: pd.DataFrame, sectors: pd.DataFrame
+) -> list[pd.DataFrame]:
+    """Of those in the index as each month began: their returns, their count, and those priced."""
+    month = held.index.get_indexer(months_of(returns.index), method="ffill")
     codes, names = pd.factorize(sectors[held.columns].to_numpy().ravel(), sort=True)
-    codes = codes.reshape(len(sectors), -1)[opening] + len(names) * np.arange(len(opening))[:, None]
-    groups = pd.Index([*names, "then"])
+    period, stock = np.nonzero(held.to_numpy()[month])
+    opening = (month - 1).clip(0)
+    cells = period * len(names) + codes.reshape(held.shape)[opening[period], stock]
+    own = returns.reindex(columns=held.columns).to_numpy()[period, stock]
 
-    def totals(values: np.ndarray) -> pd.DataFrame:
-        sums = np.bincount(codes.ravel(), values.ravel(), len(names) * len(codes))
-        sums = sums.reshape(len(codes), -1)
-        return pd.DataFrame(np.c_[sums, sums.sum(axis=1)], excess.index, groups)
+    def totals(values: np.ndarray | None) -> pd.DataFrame:
+        sums = np.bincount(cells, values, len(returns) * len(names)).reshape(len(returns), -1)
+        return pd.DataFrame(np.c_[sums, sums.sum(axis=1)], returns.index, [*names, _WHOLE])
 
-    means = totals(np.where(is_priced, returns, 0)) / totals(is_priced)
-    n_priced, n_members = totals(is_priced).sum(), totals(is_member).sum()
-    # A member of unknown sector could be missing from any of them.
-    n_unplaced, is_sector = n_members.get(UNCLASSIFIED, 0), groups != "then"
-    coverage = n_priced / (n_members + n_unplaced * is_sector)
-    are_known = (
-        n_unplaced <= _FEW_UNPLACED * n_members["then"]
-        and n_priced.get(UNCLASSIFIED, 0) <= _FEW_UNPLACED_RETURNS * n_members["then"]
+    return [totals(np.nan_to_num(own)), totals(None), totals(np.isfinite(own))]
+
+
+def _coverage(held: _Portfolios, periods: pd.Index) -> dict[str, float]:
+    """The share of members with a return: in all, and in each sector if leavers' are known."""
+    if held.n_members.empty:
+        return {}
+    is_inside = held.returns.index.isin(periods)
+    n_members, n_priced = (
+        dict(zip(counts, is_inside @ counts.to_numpy(), strict=True))
+        for counts in (held.n_members, held.n_priced)
     )
-    known = groups.drop(UNCLASSIFIED, errors="ignore") if are_known else ["then"]
-    return means[known], coverage[known]
+    n_all, n_unplaced = n_members.pop(_WHOLE), n_members.pop(UNCLASSIFIED, 0)
+    are_known = (
+        n_unplaced <= _FEW_UNPLACED * n_all
+        and n_priced.get(UNCLASSIFIED, 0) <= _FEW_UNPLACED_RETURNS * n_all
+    )
+    # A member of unknown sector could be missing from any of them.
+    most = {name: n + n_unplaced for name, n in n_members.items() if are_known} | {_WHOLE: n_all}
+    return {name: n_priced[name] / n if n else np.nan for name, n in most.items()}

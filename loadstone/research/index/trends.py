@@ -9,17 +9,18 @@ import pandas as pd
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.frequency import last_days_of
 from loadstone.data.membership import changing_universe, held_on, labels, monthly_sectors, universe
-from loadstone.data.settings import (
-    Settings,
-)
+from loadstone.data.settings import Settings
 from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import SERIES_COLOURS, Chart, axis, reference_rules
 from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import measure
 from loadstone.research.index import wording
-from loadstone.research.index.groups import LEVELS, IndustryOptions, industries, stock_weights
+from loadstone.research.index.groups import LEVELS, IndustryOptions, industries
 from loadstone.research.index.panel import rolling_panel
+from loadstone.research.weights import stock_weights
+from loadstone.stats.cross_section import group_means
+from loadstone.stats.least_squares import Floats
 from loadstone.store.market_data import UNCLASSIFIED
 
 # A mean of the few stocks that happen to have a market value would not be the group's.
@@ -50,7 +51,9 @@ def trends(dataset: Dataset, options: IndustryOptions) -> Trends:
     is_named = ~levels.index.str.startswith(UNCLASSIFIED)
     levels = levels[is_named | ~is_named.any()].map({label: n for n, label in LEVELS.items()})
     inside = {name: group_members(dataset, settings, level, name) for name, level in levels.items()}
-    tickers = pd.Index(sorted({ticker for each in inside.values() for ticker in each}))
+    tickers = pd.Index(
+        sorted({ticker for each in inside.values() for ticker in each.columns.tolist()})
+    )
     values = rolling_panel(dataset, settings, tickers)[factor]
     weights = stock_weights(dataset, options.weights)
     table = pd.DataFrame({name: group_mean(values, each, weights) for name, each in inside.items()})
@@ -69,38 +72,50 @@ def trends(dataset: Dataset, options: IndustryOptions) -> Trends:
 
 def group_members(dataset: Dataset, settings: Settings, level: str, name: str) -> pd.DataFrame:
     """Months by whoever was ever in a sector or sub-industry. The last has the table's stocks."""
-    months = dataset.months[dataset.months <= window_of(dataset, settings).end]
-    held = held_on(dataset, settings, last_days_of(months)).set_axis(months)
-    if level == "sector":
-        is_named = pd.DataFrame(_sector_names(dataset) == name, *monthly_sectors(dataset).axes)
-        is_named = is_named.reindex(months, columns=held.columns, fill_value=False)
-    else:
-        is_named = labels(dataset, None)[level].reindex(held.columns) == name
-    now = universe(dataset, settings)
-    tickers = held.columns.union(now.index)
-    inside = np.zeros((len(months), len(tickers)), dtype=bool)
-    inside[:, tickers.get_indexer(held.columns)] = held.to_numpy() & is_named.to_numpy()
-    inside[-1] = tickers.isin(now.index[now[level] == name])
-    return pd.DataFrame(inside, months, tickers).loc[:, inside.any(axis=0)]
+    whose = Settings(end=settings.end, universe=settings.universe)
+    codes, names = _groups_held(dataset, whose, level, window_of(dataset, settings).end)
+    inside = codes.to_numpy() == (names.index(name) if name in names else len(names))
+    was_inside = inside.any(axis=0)
+    return pd.DataFrame(inside[:, was_inside], codes.index, codes.columns[was_inside])
 
 
 @remembered
-def _sector_names(dataset: Dataset) -> np.ndarray:
-    """`monthly_sectors` as one array, since pandas compares text a column at a time."""
-    return monthly_sectors(dataset).to_numpy()
+def _groups_held(
+    dataset: Dataset, settings: Settings, level: str, end: pd.Period
+) -> tuple[pd.DataFrame, list[str]]:
+    """Months by tickers: the place of each one's group in the list, or -1 outside the index."""
+    months, now = dataset.months[dataset.months <= end], universe(dataset, settings)
+    held = held_on(dataset, settings, last_days_of(months))
+    tickers = held.columns.union(now.index)
+    if level == "sector":
+        named = monthly_sectors(dataset).reindex(months, columns=tickers).to_numpy()
+    else:
+        named = labels(dataset, None)[level].reindex(tickers).to_numpy()
+    groups = np.where(held.reindex(columns=tickers, fill_value=False).to_numpy(), named, np.nan)
+    groups[-1] = now[level].reindex(tickers)
+    codes, names = pd.factorize(groups.ravel())
+    return pd.DataFrame(codes.reshape(groups.shape), months, tickers), list(names)
 
 
 def group_mean(values: pd.DataFrame, inside: pd.DataFrame, weights: pd.DataFrame) -> pd.Series:
     """By month. All three tables are months by tickers."""
-    values = values[inside.columns].where(inside.reindex(values.index))
-    weights = weights.reindex_like(values).where(values.notna())
-    mean = (values * weights).sum(axis=1, min_count=1) / weights.sum(axis=1)
-    return mean.where(weights.count(axis=1) >= _LEAST_WEIGHTED * values.count(axis=1))
+    own = _inside(values, inside)
+    shares = weights.reindex(values.index, columns=inside.columns).to_numpy()
+    has_value = np.isfinite(own)
+    counts = has_value & np.isfinite(shares)
+    mean = group_means(own, np.where(counts, 0, -1), 1, shares)[:, 0]
+    is_enough = counts.sum(axis=1) >= _LEAST_WEIGHTED * has_value.sum(axis=1)
+    return pd.Series(np.where(is_enough, mean, np.nan), values.index)
+
+
+def _inside(values: pd.DataFrame, inside: pd.DataFrame) -> Floats:
+    is_inside = inside.reindex(values.index, fill_value=False).to_numpy()
+    return np.where(is_inside, values.reindex(columns=inside.columns).to_numpy(), np.nan)
 
 
 def _coverage(values: pd.DataFrame, groups: Collection[pd.DataFrame]) -> pd.Series:
-    n_fitted = sum((each & values[each.columns].notna()).sum(axis=1) for each in groups)
-    return n_fitted / sum(each.sum(axis=1) for each in groups)
+    n_fitted = sum(np.isfinite(_inside(values, each)).sum(axis=1) for each in groups)
+    return pd.Series(n_fitted, values.index) / sum(each.sum(axis=1) for each in groups)
 
 
 def _has_unplaced(dataset: Dataset) -> bool:

@@ -48,7 +48,7 @@ def loadings(table: Loadings) -> Wording:
 
 
 def _monthly_only(excluded: pd.DataFrame, about: About) -> str:
-    lacking = excluded.index[excluded["reason"] == MONTHLY_ONLY]
+    lacking = excluded.index[excluded["reason"].array == MONTHLY_ONLY]
     return (
         f"Fits on {about['frequency']} returns lack {len(lacking):,} of the members "
         f"({first_few(lacking, 5)}), whose returns come from an index fund's month-end holdings. "
@@ -175,15 +175,14 @@ def _testing(screen: AlphaScreen) -> str:
 
 
 def _joiners(stocks: pd.DataFrame) -> str:
-    is_joiner = stocks["joined"].notna()
+    is_joiner, alphas = stocks["joined"].notna().to_numpy(), stocks["alpha_annual"].to_numpy()
     if is_joiner.all() or not is_joiner.any():
         return ""
-    means = stocks["alpha_annual"].groupby(is_joiner).mean()
-    top = is_joiner[stocks["alpha_annual"].nlargest(TOP).index]
+    joiners, rest = (show("alpha_annual", alphas[each].mean()) for each in (is_joiner, ~is_joiner))
+    top = is_joiner[np.argsort(-alphas)[:TOP]]
     return (
-        f" The {is_joiner.sum()} stocks that joined after the window began average "
-        f"{show('alpha_annual', means[True])}, the rest {show('alpha_annual', means[False])}, "
-        f"and joiners hold {top.sum()} of the top {len(top)} places."
+        f" The {is_joiner.sum()} stocks that joined after the window began average {joiners}, "
+        f"the rest {rest}, and joiners hold {top.sum()} of the top {len(top)} places."
     )
 
 

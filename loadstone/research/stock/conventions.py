@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from loadstone.data.dataset import Dataset
+from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency, last_days_of
 from loadstone.data.settings import MIN_MONTHS, Settings
 from loadstone.data.window import last_day, window_of
@@ -48,19 +48,26 @@ def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Serie
     benchmark, day = dataset.data.benchmark, last_day(dataset, settings)
     window, model = window_of(dataset, settings), settings.factor_model
     span = f"{len(window.months)} months to {window.end}"
-    months = YAHOO.returns(dataset, [ticker, benchmark], day)
-    yahoo = YAHOO.beta(months)
-    try:
-        weekly = BLOOMBERG.beta(BLOOMBERG.returns(dataset, [ticker, benchmark], day))
-    except MissingDataError:
-        weekly = np.nan
+    yahoo, weekly, last_month = _on_benchmark(dataset, ticker, day)
     rows = {
         model.label: (own["beta"], f"{span}, with the other factors held fixed"),
         "CAPM": (own["beta_capm"], f"{span}, on French's whole market alone"),
         "Blume": (own["beta_blume"], "CAPM, moved a third of the way to 1"),
         "Vasicek": (own["beta_vasicek"], "CAPM, moved toward the average as far as it is unsure"),
-        "As on Yahoo": (yahoo, f"60 months to {months.index[-1]}, on {benchmark} alone"),
+        "As on Yahoo": (yahoo, f"60 months to {last_month}, on {benchmark} alone"),
         "As on Bloomberg": (blume_beta(weekly), f"Two years of weeks on {benchmark}, then Blume"),
         "Forecast": (own["beta_forecast"], f"Clipped, weighted daily returns to {day:%Y-%m-%d}"),
     }
     return pd.DataFrame(rows.values(), pd.Index(rows, name="convention"), ["beta", "recipe"])
+
+
+@remembered
+def _on_benchmark(dataset: Dataset, ticker: str, day: pd.Timestamp) -> tuple[float, float, str]:
+    """The monthly beta, the weekly one, and the last month used."""
+    pair = [ticker, dataset.data.benchmark]
+    months = YAHOO.returns(dataset, pair, day)
+    try:
+        weekly = BLOOMBERG.beta(BLOOMBERG.returns(dataset, pair, day))
+    except MissingDataError:
+        weekly = np.nan
+    return YAHOO.beta(months), weekly, str(months.index[-1])

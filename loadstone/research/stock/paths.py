@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -10,11 +11,7 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.frequency import months_of
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.provenance import provenance
-from loadstone.data.settings import (
-    MAX_MONTHS,
-    Period,
-    Settings,
-)
+from loadstone.data.settings import MAX_MONTHS, TODAY, Period, Settings
 from loadstone.data.window import end_of_history, why_unfitted, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import (
@@ -29,11 +26,13 @@ from loadstone.display.figures.series import band, lines, over_time
 from loadstone.display.measures import measure, named
 from loadstone.errors import MissingDataError
 from loadstone.options import choice, one_of, text
-from loadstone.research.index.groups import LEVELS, stock_weights
+from loadstone.research.index.fits import fit_tickers
+from loadstone.research.index.groups import LEVELS
 from loadstone.research.index.panel import rolling_panel
 from loadstone.research.index.trends import group_mean, group_members
 from loadstone.research.stock import wording
 from loadstone.research.subjects import MOST_OTHERS, OTHERS, Ticker
+from loadstone.research.weights import stock_weights
 from loadstone.stats.rolling import rolling_regress
 from loadstone.store.market_data import UNCLASSIFIED
 
@@ -90,20 +89,17 @@ def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
     ticker, settings = dataset.ticker(options.ticker), options.settings
     if ended := end_of_history(dataset, ticker, settings):
         settings = settings.but(end=ended)
-    names = settings.factor_model.loadings
-    factor = choice("factor", options.factor, names)
+    factor = choice("factor", options.factor, settings.factor_model.loadings)
     others = dict(_other(dataset, settings, ticker, each) for each in options.vs)
     tickers = pd.Index([ticker, *(each for held in others.values() for each in held)]).unique()
-    estimates, margins = _fitted(dataset, settings, tickers, options.path)
-    path = estimates.xs(ticker, axis=1, level=1)[names]
-    if margins is not None:
-        path = path.join(margins.xs(ticker, axis=1, level=1)[names].add_suffix("_margin"))
-    returns = dataset.returns(settings.sampling).reindex(columns=[ticker])[ticker].dropna()
-    is_listed = path.index.isin(months_of(returns.index))[::-1].cumsum()[::-1] > 0
-    path = path[path[factor].notna().cummax() & is_listed]
+    if options.path == "rolling":
+        estimates = _rolling(dataset, settings, tickers)
+    else:
+        estimates = _expanding(dataset, settings, tickers, is_fading=options.path == "weighted")
+    path = _while_listed(dataset, settings, ticker, estimates)
     equal = stock_weights(dataset, "equal")
     means = {name: group_mean(estimates[factor], held, equal) for name, held in others.items()}
-    compared = pd.DataFrame({ticker: path[factor]} | means).reindex(path.index)
+    compared = pd.DataFrame({ticker: path[factor]} | means, path.index)
     unfitted = [name for name in others if name != ticker and not compared[name].count()]
     return LoadingHistory(
         about=provenance(dataset, window_of(dataset, settings))
@@ -119,9 +115,8 @@ def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
 
 
 def _why_empty(dataset: Dataset, settings: Settings, ticker: str) -> str:
-    window = window_of(dataset, settings)
-    fit = window.fit(window.excess(dataset.returns(settings.sampling), [ticker]))
-    return why_unfitted(dataset, window, fit)[ticker]
+    fit = fit_tickers(dataset, settings, pd.Index([ticker])).model
+    return why_unfitted(dataset, window_of(dataset, settings), fit)[ticker]
 
 
 def _other(
@@ -137,27 +132,44 @@ def _other(
     return name, held
 
 
-def _fitted(
-    dataset: Dataset, settings: Settings, tickers: pd.Index, kind: str
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """Estimates and any margins, as months by (term, ticker)."""
-    returns, sampling = dataset.returns(settings.sampling), settings.sampling
-    if kind == "rolling":
-        fits = rolling_panel(dataset, settings, tickers).fits
-        estimates, margins = fits.coefficients.copy(), fits.margins()
-        # Up to today, the last window starts in the middle of a month, which the panel's never do.
-        window = window_of(dataset, settings.but(errors="ols"))
-        last = window.fit(window.excess(returns, list(tickers)))
-        estimates.loc[window.end] = last.coefficients.T.stack()
-        margins.loc[window.end] = last.margins().T.stack()
-        return estimates, margins
-    whole = window_of(dataset, settings.but(months=MAX_MONTHS))
+def _rolling(dataset: Dataset, settings: Settings, tickers: pd.Index) -> dict[str, pd.DataFrame]:
+    """Each loading and its margin, as months by tickers."""
+    panel, names = rolling_panel(dataset, settings, tickers), settings.factor_model.loadings
+    estimates = {
+        name + ending: panel[name + ending] for ending in ("", "_margin") for name in names
+    }
+    if settings.end == TODAY:
+        # The last window may start in the middle of a month, which the panel's never do.
+        fit = fit_tickers(dataset, settings.but(errors="ols"), tickers).model
+        last = fit.coefficients.join(fit.margins().add_suffix("_margin"))
+        for name, table in estimates.items():
+            table.loc[window_of(dataset, settings).end] = last[name]
+    return estimates
+
+
+def _expanding(
+    dataset: Dataset, settings: Settings, tickers: pd.Index, is_fading: bool
+) -> dict[str, pd.DataFrame]:
+    """Each loading, as months by tickers."""
+    whole, sampling = window_of(dataset, settings.but(months=MAX_MONTHS)), settings.sampling
     estimates = rolling_regress(
-        whole.excess(returns, list(tickers)),
+        whole.excess(dataset.returns(sampling), tickers),
         whole.factors,
         None,
         min_obs=settings.min_obs,
-        half_life=sampling.half_life if kind == "weighted" else None,
+        half_life=sampling.half_life if is_fading else None,
     ).coefficients
     months = whole.period_months.rename("month")
-    return estimates.set_axis(months)[~months.duplicated(keep="last")], None
+    estimates = estimates.set_axis(months)[~months.duplicated(keep="last")]
+    return {name: estimates[name] for name in whole.factors}
+
+
+def _while_listed(
+    dataset: Dataset, settings: Settings, ticker: str, estimates: dict[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """One ticker's estimates, from its first to the last month in which it has a return."""
+    own = {name: table[ticker].to_numpy() for name, table in estimates.items()}
+    months = estimates["beta"].index
+    traded = dataset.returns(settings.sampling).get(ticker, pd.Series(np.nan, months)).dropna()
+    is_listed = months.isin(months_of(traded.index))[::-1].cumsum()[::-1] > 0
+    return pd.DataFrame(own, months)[is_listed & (np.isfinite(own["beta"]).cumsum() > 0)]

@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.data.dataset import Dataset
-from loadstone.data.membership import labels, universe, universe_month
-from loadstone.data.settings import Settings
-from loadstone.data.window import last_day
+from loadstone.data.dataset import Dataset, remembered
+from loadstone.data.membership import labels, members
 from loadstone.stats.hedging import single_hedges
 from loadstone.store.market_data import FUND
 
@@ -18,32 +16,30 @@ _DAYS, _MONTHS = (504, 126, 126), (60, 24, 24)
 
 def place_among(peers: pd.DataFrame, own: pd.Series, names: list[str]) -> pd.DataFrame:
     """For each estimate: the stock's, the peers' median, and the share of peers below it."""
-    mine, theirs = own[names].to_numpy(float), peers[names].to_numpy()
+    mine, theirs = np.array([own[name] for name in names]), peers[names].to_numpy()
     table = {"estimate": mine, "sector_median": np.nan, "percentile": np.nan}
     if len(theirs):
         table |= {"sector_median": np.median(theirs, 0), "percentile": (theirs < mine).mean(0)}
     return pd.DataFrame(table, pd.Index(names, name="term"))
 
 
-def best_hedges(dataset: Dataset, ticker: str, settings: Settings) -> pd.DataFrame:
-    """The members and funds that would each take most of the stock's volatility away."""
+@remembered
+def best_hedges(
+    dataset: Dataset, ticker: str, day: pd.Timestamp, month: pd.Period | None
+) -> pd.DataFrame:
+    """The funds and the ``month``'s members that would each take most of its volatility away."""
     is_daily = dataset.has_daily_prices and ticker in dataset.priced
     length, half_life, least = _DAYS if is_daily else _MONTHS
     returns = dataset.daily_returns if is_daily else dataset.monthly_returns
-    returns = returns.loc[: str(last_day(dataset, settings).to_period("M"))].iloc[-length:]
-    names = labels(dataset, universe_month(dataset, settings))["name"]
+    returns = returns.loc[: str(day.to_period("M"))].iloc[-length:]
+    names = labels(dataset, month)["name"]
     funds = dataset.data.securities.index[dataset.data.securities["role"] == FUND]
     # Mutual funds, whose five letters end in X, cannot be sold short.
-    traded = universe(dataset, settings).index.union(funds[~funds.str.fullmatch("[A-Z]{4}X")])
+    traded = members(dataset, month).index.union(funds[~funds.str.fullmatch("[A-Z]{4}X")])
     is_trading = returns.iloc[-5:].notna().any()
     candidates = returns.columns[is_trading].intersection(traded).drop(ticker, errors="ignore")
     found = single_hedges(returns[ticker], returns[candidates], half_life, least)
     found = found.sort_values("risk_removed", ascending=False, kind="stable")
-    best = (
-        found[found.index.isin(funds)]
-        .index[:_LISTED]
-        .union(found[~found.index.isin(funds)].index[:_LISTED])
-    )
-    found = found[found.index.isin(best)]
+    found = found.groupby(found.index.isin(funds)).head(_LISTED)
     found.insert(0, "name", names)
     return found.rename_axis("ticker")

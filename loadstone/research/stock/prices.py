@@ -6,7 +6,7 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field
 
-from loadstone.data.dataset import Dataset
+from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import End
 from loadstone.data.window import end_of_history, last_day
@@ -62,8 +62,7 @@ def prices(dataset: Dataset, options: PriceOptions) -> Prices:
     is_monthly = dataset.monthly_only.isin(list(tickers)).any()
     closes = _month_ends(dataset, list(tickers), end) if is_monthly else dataset.data.prices
     start = end - pd.DateOffset(years=options.years)
-    closes = closes.loc[start:end]
-    closes = closes.reindex(columns=list(tickers))
+    closes = closes.loc[start:end].reindex(columns=list(tickers))
     shown, shortened_by = _overlapping(closes)
     closes, shared = closes[shown], closes[shown].dropna()
     return Prices(
@@ -108,6 +107,7 @@ def _broken(
     return list(returns.columns[returns.notna().any() & returns.tail(1).isna().all()])
 
 
+@remembered
 def stock_events(dataset: Dataset, ticker: str, day: pd.Timestamp) -> pd.DataFrame:
     """What the price checks found and did up to that day, newest first."""
     events = dataset.data.events

@@ -7,7 +7,8 @@ import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.factors import MODELS
-from loadstone.data.frequency import MONTHLY, last_days_of
+from loadstone.data.frequency import MONTHLY
+from loadstone.data.membership import universe_month
 from loadstone.data.settings import Lenient, Settings
 from loadstone.data.window import (
     NO_PRICES,
@@ -23,7 +24,8 @@ from loadstone.display.figures.base import Chart
 from loadstone.display.report import Report
 from loadstone.errors import MissingDataError
 from loadstone.research.estimates import intervals
-from loadstone.research.index.loadings import events_inside, loadings, row_for
+from loadstone.research.index.fits import fit_tickers
+from loadstone.research.index.loadings import loadings, row_for
 from loadstone.research.stock import wording
 from loadstone.research.stock.conventions import other_betas
 from loadstone.research.stock.peers import best_hedges, place_among
@@ -97,26 +99,23 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
         settings = settings.but(end=ended)
     if _is_cut_short(dataset, ticker, settings):
         settings = Lenient.among(settings)
-    window = window_of(dataset, settings)
-    excess = window.excess(dataset.returns(settings.sampling), [ticker])
-    fit = window.fit(excess)
-    if len(fit.reasons):
-        reason = (
-            why_unfitted(dataset, window, fit)
-            .replace(NO_PRICES, "there are no prices for it")
-            .iloc[0]
-        )
+    window, fits = window_of(dataset, settings), fit_tickers(dataset, settings, pd.Index([ticker]))
+    fit, excess = fits.model, fits.excess_returns[ticker]
+    if np.isnan(fit.batch.r2[0]):
+        reason = why_unfitted(dataset, window, fit)[ticker]
+        reason = "there are no prices for it" if reason == NO_PRICES else reason
         raise MissingDataError(
             f"{ticker} cannot be modelled from {window.start} to {window.end}: {reason}."
         )
     table, names = loadings(dataset, settings), settings.factor_model.loadings
-    own = row_for(dataset, settings, ticker)
+    own = row_for(dataset, settings, fits)
     terms = intervals(fit, ticker, window.per_year)
-    peers = table.stocks[table.stocks["sector"] == own["sector"]].drop(ticker, errors="ignore")
+    peers = table.stocks[(table.stocks["sector"] == own["sector"]) & (table.stocks.index != ticker)]
     tests = residual_tests(fit.residuals[ticker], window.factors)
     findings = [_FINDINGS[name][p < 0.05] for name, p in tests["p"].items()]
     influential = cooks_distance(fit)[ticker].idxmax()
     from_fund = window.excess(dataset.fund_returns(settings.sampling), [ticker])[ticker].notna()
+    events = stock_events(dataset, ticker, last_day(dataset, options.settings))
     return Stock(
         about=table.about,
         ticker=ticker,
@@ -124,17 +123,19 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
         n_fund_returns=int(from_fund.sum()),
         has_ended=bool(ended),
         terms=terms,
-        capm_terms=intervals(window.fit_capm(excess), ticker, window.per_year),
+        capm_terms=intervals(fits.capm, ticker, window.per_year),
         betas=other_betas(dataset, settings, ticker, own),
-        return_split=_return_split(window, fit, excess[ticker]),
-        r2_shares=r2_shares(excess[ticker], window.factors),
+        return_split=_return_split(window, fit, excess),
+        r2_shares=r2_shares(excess, window.factors),
         sector_place=place_among(peers, own, [*names, "alpha_annual"]),
-        hedges=best_hedges(dataset, ticker, settings),
+        hedges=best_hedges(
+            dataset, ticker, last_day(dataset, settings), universe_month(dataset, settings)
+        ),
         diagnostics=tests.assign(finding=findings).rename_axis("test"),
         influential_period=str(influential)[:10],
-        sensitivity=_sensitivity(dataset, window, excess[ticker], influential),
-        events=stock_events(dataset, ticker, last_day(dataset, options.settings)),
-        inputs=_inputs(window, excess[ticker], from_fund),
+        sensitivity=_sensitivity(window, excess, influential, events),
+        events=events,
+        inputs=_inputs(window, excess, from_fund),
         peers=peers,
     )
 
@@ -149,32 +150,31 @@ def _is_cut_short(dataset: Dataset, ticker: str, settings: Settings) -> bool:
 
 
 def _return_split(window: Window, fit: Regression, excess: pd.Series) -> pd.Series:
-    explained = window.factors * fit.coefficients.iloc[0].drop("alpha")
-    parts = explained.assign(risk_free=window.risk_free, rest=excess - explained.sum(axis=1))
-    return link(parts.dropna())
+    explained = window.factors.to_numpy() * fit.batch.coefficients[1:, 0]
+    parts = np.c_[explained, window.risk_free, excess.to_numpy() - explained.sum(axis=1)]
+    return link(pd.DataFrame(parts, columns=[*window.factors, "risk_free", "rest"]).dropna())
 
 
 def _sensitivity(
-    dataset: Dataset, window: Window, excess: pd.Series, influential: pd.Period | pd.Timestamp
+    window: Window, excess: pd.Series, influential: pd.Period | pd.Timestamp, events: pd.DataFrame
 ) -> pd.DataFrame:
-    events = events_inside(dataset, window)
-    days = events.loc[(events["ticker"] == excess.name) & (events["kind"] == LARGE_MOVE), "date"]
-    marked = excess.index[last_days_of(excess.index).searchsorted(days).clip(max=len(excess) - 1)]
-    cases = {
-        "As fitted": excess,
-        f"Without {str(influential)[:10]}": excess.mask(excess.index == influential),
-    }
-    if len(marked):
-        cases["Without its moves over 50%"] = excess.mask(excess.index.isin(marked))
-    estimates = window.fit(pd.DataFrame(cases)).coefficients
-    estimates["alpha_annual"] = estimates.pop("alpha") * window.per_year
-    return estimates.rename_axis("case")
+    periods = excess.index
+    left_out = {"As fitted": False, f"Without {str(influential)[:10]}": periods == influential}
+    days = pd.DatetimeIndex(events["date"][events["kind"] == LARGE_MOVE])
+    marked = periods.isin(window.settings.sampling.periods_of(days))
+    if marked.any():
+        left_out["Without its moves over 50%"] = marked
+    cases = {name: np.where(each, np.nan, excess.to_numpy()) for name, each in left_out.items()}
+    alpha, *estimates = window.fit(pd.DataFrame(cases, periods)).batch.coefficients
+    table = dict(zip(window.factors, estimates, strict=True))
+    return pd.DataFrame(
+        table | {"alpha_annual": alpha * window.per_year}, pd.Index(cases, name="case")
+    )
 
 
 def _inputs(window: Window, excess: pd.Series, from_fund: pd.Series) -> pd.DataFrame:
-    own = {"return": excess + window.risk_free, "rf": window.risk_free, "excess_return": excess}
-    factors = window.factors.rename(columns={"beta": "mkt_rf"})
-    inputs = pd.concat([pd.DataFrame(own), factors], axis=1)
+    inputs = {"return": excess + window.risk_free, "rf": window.risk_free, "excess_return": excess}
+    inputs |= {"mkt_rf" if name == "beta" else name: each for name, each in window.factors.items()}
     if from_fund.any():
         inputs["return_source"] = np.where(from_fund, "index fund", "prices")
-    return inputs[np.isfinite(excess)]
+    return pd.DataFrame(inputs)[excess.notna()]

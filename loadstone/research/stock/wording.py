@@ -29,7 +29,7 @@ def stock(own: Stock) -> Wording:
     return Wording(
         f"{own.ticker} has {beta}.{tilt_sentence(own.terms)}",
         {
-            "ended": _ended(own) * own.has_ended,
+            "ended": _ended(own) if own.has_ended else "",
             "few": _few(own),
             "source": _source(own.n_fund_returns, own.estimates["n_obs"]),
             "alpha": _alpha(own.terms.loc["alpha_annual"], own.estimates),

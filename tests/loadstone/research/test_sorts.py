@@ -59,7 +59,7 @@ def test_months_without_caps_are_left_out_and_counted(simulation):
 def test_what_cannot_be_sorted_says_why(market, simulation):
     with pytest.raises(InvalidInputError, match="choose from beta, smb, hml, beta_capm, alpha"):
         market.sorts("wml", model="ff3")
-    with pytest.raises(MissingDataError, match="need market caps"):
+    with pytest.raises(MissingDataError, match="has no market values"):
         market_of(simulation.data, market_caps=None).sorts(weights="cap")
     with pytest.raises(MissingDataError, match="A sort needs 24 months"):
         market.sorts(start="2025-09")
