@@ -15,6 +15,7 @@ WELCH_DECAY = 2 / 252
 FORECAST_DAYS, LEAST_DAYS = 6 * 252, 63
 FORECAST_COLUMNS = ["beta_forecast", "beta_forecast_low", "beta_forecast_high"]
 HALF_LIVES = (63, 378)
+_MOST_GEARING = 2
 _VOLATILITY_HALF_LIFE, _LEAST_VOLATILITY, _CALM_POWER = 10, 0.002, 1.5
 # Fitted to the 80th percentile of past misses.
 _MARGIN, _NOISE_POWER, _VOLATILITY_POWER = 0.335, 0.55, 0.2
@@ -27,7 +28,20 @@ def market_volatility(market: pd.Series) -> Floats:
 
 
 def clipped(returns: Floats, market: Floats) -> Floats:
-    """Days by stocks, held between -2 and +4 times the market's return of the day."""
+    """Days by stocks, held between -2 and +4 times the market's return of the day.
+
+    Those limits would cut into the very beta of a leveraged or inverse fund. So a series whose
+    plain slope is under -1 or over 3 has them centred on that slope, in place of on 1.
+    """
+    moves, is_known = np.nan_to_num(market), np.isfinite(returns)
+    gearing = moves @ np.where(is_known, returns, 0) / (moves**2 @ is_known).clip(1e-12) - 1
+    limited, is_geared = _welch_clipped(returns, market), np.abs(gearing) > _MOST_GEARING
+    extra = np.outer(market, gearing[is_geared])
+    limited[:, is_geared] = extra + _welch_clipped(returns[:, is_geared] - extra, market)
+    return limited
+
+
+def _welch_clipped(returns: Floats, market: Floats) -> Floats:
     low, high = np.sort(np.outer(WELCH_LIMITS, market), axis=0)
     return np.clip(returns, low[:, None], high[:, None])
 
@@ -46,7 +60,8 @@ def forecast_beta(returns: pd.DataFrame, market: pd.Series) -> pd.DataFrame:
     returns in the last year has none.
     """
     returns, market = returns.iloc[-FORECAST_DAYS:], market.iloc[-FORECAST_DAYS:]
-    beta = _clipped_slopes(returns, market, forecast_weights(market)).mean(axis=0)
+    limited = clipped(returns.to_numpy(), market.to_numpy())
+    beta = _slopes(limited, market, forecast_weights(market)).mean(axis=0)
     moves = market.to_numpy()[-252:]
     recent = returns.iloc[-252:]
     own = np.abs(recent.to_numpy() - np.outer(moves, beta))
@@ -62,12 +77,12 @@ def welch_beta(returns: pd.DataFrame, market: pd.Series) -> pd.Series:
     """Welch's own estimator, which weighs days by their age alone."""
     returns, market = returns.iloc[-FORECAST_DAYS:], market.iloc[-FORECAST_DAYS:]
     weights = np.exp(-WELCH_DECAY * np.arange(len(market))[None, ::-1])
-    return pd.Series(_clipped_slopes(returns, market, weights)[0], returns.columns)
+    limited = _welch_clipped(returns.to_numpy(), market.to_numpy())
+    return pd.Series(_slopes(limited, market, weights)[0], returns.columns)
 
 
-def _clipped_slopes(returns: pd.DataFrame, market: pd.Series, weights: Floats) -> Floats:
-    """A row of slopes for each row of weights."""
-    values = clipped(returns.to_numpy(), market.to_numpy())
+def _slopes(values: Floats, market: pd.Series, weights: Floats) -> Floats:
+    """A row of slopes for each row of weights. It fills the gaps in ``values``."""
     valid, moves = np.isfinite(values), np.nan_to_num(market.to_numpy())
     values[~valid] = 0
     # With one factor, five weighted sums are the whole fit, at a third of the cost of `regress`.

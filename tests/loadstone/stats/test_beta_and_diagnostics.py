@@ -53,6 +53,13 @@ def test_the_forecast_is_unbiased_at_one_and_steadier_than_least_squares():
     assert forecasts.std() < regress(returns.tail(252), market).coefficients[0].std()
 
 
+@pytest.mark.parametrize("gearing", [-3, -2, 5])
+def test_a_leveraged_or_inverse_fund_keeps_its_beta(gearing):
+    returns, market = daily_market(100)
+    forecasts = forecast_beta(returns.add((gearing - 1) * market, axis=0), market)
+    assert forecasts["beta_forecast"].mean() == pytest.approx(gearing, abs=0.03)
+
+
 def test_a_stock_that_stopped_trading_has_no_forecast():
     returns, market = daily_market(2)
     returns.iloc[-200:, 0] = np.nan
