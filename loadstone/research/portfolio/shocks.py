@@ -11,7 +11,6 @@ from loadstone.data.surprises import surprise_window, surprises
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.research.portfolio.held import SMALL_SIZE, HeldAtClose
 from loadstone.stats.linking import growth
-from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
 from loadstone.stats.risk.characteristics import SIZE, STYLES
 from loadstone.stats.risk.macro import CREDIT, MACRO_FACTORS, OIL, RATES
@@ -181,7 +180,7 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
         }
     )
     factors = window[sizes.index].join(monthly[equity])
-    fit = regress(monthly[list(held.sides)], factors, min_obs=MIN_MONTHS)
+    fit = macro.fit_sensitivities(monthly[list(held.sides)], factors, MIN_MONTHS)
     if np.isnan(fit.r2["benchmark"]):
         raise MissingDataError(f"This shock cannot be estimated: {fit.reasons['benchmark']}.")
     # Cash alone never varies, so it has no fit and feels nothing.

@@ -15,7 +15,6 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.errors import MissingDataError
 from loadstone.options import text
 from loadstone.research.risk import wording
-from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
 from loadstone.stats.risk.macro import OIL
 
@@ -69,7 +68,7 @@ def macro_sensitivities(dataset: Dataset, options: MacroOptions) -> MacroSensiti
     else:
         members, about["universe"] = universe(dataset, settings), universe_kind(dataset, settings)
         returns = returns.reindex(columns=members.index).T.groupby(members["sector"]).mean().T
-    fit = regress(returns, window, min_obs=MIN_MONTHS)
+    fit = macro.fit_sensitivities(returns, window, MIN_MONTHS)
     if len(fit.reasons) == len(fit.series):
         reason = fit.reasons.iloc[0]
         if fit.series[0] in dataset.monthly_only and surprises(dataset).is_averaged:

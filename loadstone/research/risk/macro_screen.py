@@ -20,7 +20,6 @@ from loadstone.palette import BLUE, GREY
 from loadstone.research.risk import wording
 from loadstone.research.risk.macro import macro_window, shocks_of
 from loadstone.research.wording import SIGNIFICANCE
-from loadstone.stats.regression import regress
 from loadstone.stats.risk import macro
 
 _EACH_END = 8
@@ -73,7 +72,7 @@ def macro_screen(dataset: Dataset, options: MacroScreenOptions) -> MacroScreen:
         )
     members, is_averaged = universe(dataset, settings), surprises(dataset).is_averaged
     returns = macro_returns(dataset).loc[window.index].reindex(columns=members.index)
-    fit = regress(returns, window, min_obs=MIN_MONTHS)
+    fit = macro.fit_sensitivities(returns, window, MIN_MONTHS)
     if len(fit.reasons) == len(members):
         raise MissingDataError(f"No member has {MIN_MONTHS} returns up to {window.index[-1]}.")
     size, shock = shocks_of(dataset, window).loc[name]

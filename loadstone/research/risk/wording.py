@@ -120,7 +120,8 @@ def macro_screen(screen: MacroScreen) -> Wording:
     found = screen.stocks["effect"][screen.stocks["discovery"]]
     verdict = "none stands out from luck by itself"
     if len(found):
-        verdict = f"{len(found):,} remain: {(found > 0).sum():,} up and {(found < 0).sum():,} down"
+        remain = f"{len(found):,} remain{'s' * (len(found) == 1)}"
+        verdict = f"{remain}: {(found > 0).sum():,} up and {(found < 0).sum():,} down"
     left_out = len(screen.excluded)
     return Wording(
         f"From {about['start']} to {about['end']}, {screen.factor.lower()} {screen.shock} has gone "

@@ -8,7 +8,7 @@ import pandas as pd
 from loadstone.stats.least_squares import two_sided_p
 from loadstone.stats.luck import Luck
 from loadstone.stats.multiple_testing import calibrated_q_values
-from loadstone.stats.regression import Regression
+from loadstone.stats.regression import Regression, regress
 
 GROWTH, INFLATION, RATES, CURVE, CREDIT, OIL = MACRO_FACTORS = (
     "Growth",
@@ -88,6 +88,13 @@ def monthly_changes(levels: pd.DataFrame, is_averaged: bool) -> pd.DataFrame:
     return monthly.reindex(pd.period_range(monthly.index[0], monthly.index[-1])).pct_change()
 
 
+def fit_sensitivities(returns: pd.DataFrame, surprises: pd.DataFrame, min_obs: int) -> Regression:
+    """With HC3 errors. Surprises are largest when stocks are wildest, so classical intervals
+    would be far too narrow in any window with a storm in it.
+    """
+    return regress(returns, surprises, errors="hc3", min_obs=min_obs)
+
+
 def _error_scale(is_averaged: bool) -> float:
     """Changes in averages have an autocorrelation of a quarter, on both sides of the regression,
     which adds an eighth to an estimate's variance.
@@ -105,18 +112,19 @@ def screened(
 ) -> tuple[pd.DataFrame, tuple[int, int]]:
     """Each fitted series' `t`, `p` and `q` on one surprise, and luck's range for how many pass.
 
-    Surprises are largest when stocks are wildest, and move them all at once, which Student's t
-    ignores. So the q-values and the range come from the bootstrap.
+    Stocks move together, and a few wild months can decide a fit, which Student's t ignores. So
+    the q-values and the range come from the bootstrap.
     """
     from scipy.special import stdtrit
 
-    luck, is_fitted = Luck(fit, name), np.isfinite(fit.batch.r2)
-    t_stats, freedom = luck.t_stats / _error_scale(is_averaged), fit.batch.degrees_of_freedom
-    counts = (np.abs(luck.null_t) > stdtrit(freedom[is_fitted], 1 - level / 2)).sum(axis=1)
+    scale, is_fitted = _error_scale(is_averaged), np.isfinite(fit.batch.r2)
+    luck, freedom = Luck(fit, name), fit.batch.degrees_of_freedom[is_fitted]
+    counts = (np.abs(luck.null_t) > stdtrit(freedom, 1 - level / 2)).sum(axis=1)
     low, high = np.quantile(counts, [0.025, 0.975], method="nearest")
-    table = {
-        "t": t_stats,
-        "p": two_sided_p(t_stats, freedom[is_fitted]),
-        "q": calibrated_q_values(t_stats, luck.null_t),
-    }
+    t_stats = luck.t_stats / scale
+    p_values = two_sided_p(t_stats, freedom)
+    # The bootstrap allows for storms by itself, and finds more with the steadier classical errors.
+    classical = Luck(fit.classical(), name)
+    q_values = calibrated_q_values(classical.t_stats / scale, classical.null_t)
+    table = {"t": t_stats, "p": p_values, "q": np.maximum(q_values, p_values)}
     return pd.DataFrame(table, fit.series[is_fitted]), (int(low), int(high))

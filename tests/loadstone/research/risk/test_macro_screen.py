@@ -5,9 +5,8 @@ import pytest
 from loadstone import Market
 from loadstone.errors import MissingDataError
 from loadstone.stats.luck import null_t_stats, random_signs
-from loadstone.stats.multiple_testing import benjamini_hochberg
 from loadstone.stats.regression import regress
-from loadstone.stats.risk.macro import screened
+from loadstone.stats.risk.macro import fit_sensitivities, margins, screened
 from tests.support.markets import market_of
 
 
@@ -50,9 +49,9 @@ def test_the_draws_for_a_loading_are_refits_without_it():
     )
 
 
-def false_finds(n_markets, is_averaged):
-    """How often the bootstrap, and Student's t, find something where storms are all there is."""
-    random, found = np.random.default_rng(0), []
+def stormy_fits(n_markets, is_averaged):
+    """Of markets in which storms are all there is: no stock has any sensitivity."""
+    random = np.random.default_rng(0)
     for _ in range(n_markets):
         storm = np.exp(random.normal(0, 0.5, (61, 1)))
         surprises = random.normal(size=(61, 6)) * storm
@@ -60,12 +59,24 @@ def false_finds(n_markets, is_averaged):
         # A quarter of autocorrelation, as changes in averages have.
         both = (each[1:] + 0.268 * is_averaged * each[:-1] for each in (returns, surprises))
         returns, surprises = map(pd.DataFrame, both)
-        tested, _ = screened(regress(returns, surprises.add_prefix("s")), "s0", is_averaged, 0.05)
-        found.append([tested["q"].min(), benjamini_hochberg(tested["p"].to_numpy()).min()])
-    return (np.array(found) <= 0.05).mean(axis=0)
+        yield fit_sensitivities(returns, surprises.add_prefix("s"), 24)
+
+
+@pytest.mark.parametrize("is_averaged", [False, True])
+def test_intervals_hold_the_truth_19_times_in_20_through_storms(is_averaged):
+    is_inside = [
+        [
+            fit.coefficients["s0"].abs() < margins(each, is_averaged)["s0"]
+            for each in (fit, fit.classical())
+        ]
+        for fit in stormy_fits(200, is_averaged)
+    ]
+    ours, classical = np.mean(is_inside, axis=(0, 2))
+    assert ours == pytest.approx(0.95, abs=0.015)
+    assert classical < 0.88
 
 
 @pytest.mark.parametrize("is_averaged", [False, True])
 def test_stormy_markets_with_no_sensitivity_seldom_give_a_find(is_averaged):
-    bootstrap, student = false_finds(200, is_averaged)
-    assert bootstrap < 0.08 < 0.25 < student
+    tested = (screened(fit, "s0", is_averaged, 0.05)[0] for fit in stormy_fits(200, is_averaged))
+    assert np.mean([each["q"].min() <= 0.05 for each in tested]) < 0.08

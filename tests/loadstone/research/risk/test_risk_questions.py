@@ -108,7 +108,8 @@ def test_sensitivities_to_daily_series_match_statsmodels(risky):
     dataset = changed(risky, macro=risky.data.macro[list(names)].rename(columns=names))
     answer = Market(dataset).macro("AX1")
     window = surprise_window(dataset, pd.Period("2026-06"), 60)
-    fit = sm.OLS(dataset.monthly_returns["AX1"][window.index], sm.add_constant(window)).fit()
+    model = sm.OLS(dataset.monthly_returns["AX1"][window.index], sm.add_constant(window))
+    fit = model.fit(cov_type="HC3", use_t=True)
     oil = answer.sensitivities.set_index("factor").loc["Oil"]
     assert oil["effect"] == pytest.approx(fit.params["Oil"] / 10)
     assert [oil["effect_low"], oil["effect_high"]] == pytest.approx(fit.conf_int().loc["Oil"] / 10)

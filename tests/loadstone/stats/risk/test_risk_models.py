@@ -4,7 +4,6 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.covariance import LedoitWolf
 
-from loadstone.stats.regression import regress
 from loadstone.stats.risk import scoring
 from loadstone.stats.risk.combined import (
     blend,
@@ -12,7 +11,7 @@ from loadstone.stats.risk.combined import (
     with_index_variance,
     with_share_classes_linked,
 )
-from loadstone.stats.risk.macro import macro_surprises, margins, monthly_changes
+from loadstone.stats.risk.macro import fit_sensitivities, macro_surprises, margins, monthly_changes
 from loadstone.stats.risk.model import RiskModel, decay_weights, labelled
 from loadstone.stats.risk.statistical import noise_edge, principal_components, resemblances
 
@@ -216,7 +215,7 @@ def test_monthly_averages_recover_a_duration_with_honest_intervals():
     noise = random.normal(0, 0.003, (len(days), 1000)).cumsum(axis=0)
     prices = pd.DataFrame(np.exp(noise - 0.1 * yields.to_numpy()[:, None]), days)
     found = macro_surprises(yields.resample("MS").mean().to_frame("GS10"))
-    fit = regress(monthly_changes(prices, found.is_averaged), found.table)
+    fit = fit_sensitivities(monthly_changes(prices, found.is_averaged), found.table, 24)
     slopes = fit.coefficients["Rates"]
     assert slopes.mean() == pytest.approx(-10, rel=0.02)
     is_covered = (slopes + 10).abs() < margins(fit, found.is_averaged)["Rates"]
