@@ -13,6 +13,9 @@ from loadstone.data.settings import Settings
 from loadstone.research.portfolio.held import holdings_at
 from loadstone.research.portfolio.outlook import outlook
 from loadstone.research.portfolio.shocks import shock_effects
+from tests.support.risk import with_the_models_betas
+
+BOOKS = {"one stock": [1.0], "twenty": [0.05] * 20, "ten against ten": [0.1] * 10 + [-0.1] * 10}
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +78,36 @@ def test_the_shocks_range_holds_four_in_five_falling_months(market):
                 is_inside.append(abs(miss) < outcome.margin)
     print(f"{np.mean(is_inside):.1%} of {len(is_inside)} outcomes")
     assert 0.76 < np.mean(is_inside) < 0.85
+
+
+def test_a_portfolio_of_one_stock_has_that_stocks_forecast_beta(market):
+    alone, own = market.portfolio("KO"), market.stock("KO").estimates["beta_forecast"]
+    assert alone.beta_forecast == pytest.approx(own)
+    assert [own, alone.shock_effect] == pytest.approx([-0.10, 0.010], abs=0.005)
+
+
+def test_the_stocks_own_betas_forecast_better_than_the_models_at_little_cost(market):
+    dataset, rng, rows = market.dataset, np.random.default_rng(0), []
+    returns, stored = dataset.daily_returns, forecasts(dataset)
+    for day in stored.days[stored.days <= returns.index[-253]]:
+        year = returns[returns.index > day].iloc[:252]
+        year, spy = year[stored.index_weights(day).index].dropna(axis=1), year["SPY"]
+        later, end = loadstone.regress(year, spy).coefficients["SPY"], f"{day:%Y-%m}"
+        both = {"own": holdings_at(dataset, later, None, end)}
+        both["model"] = with_the_models_betas(dataset, later, end)
+        for kind, weights in BOOKS.items():
+            book = np.pad(weights, (0, len(later) - len(weights)))
+            books = np.array([rng.permutation(book) for _ in range(100)])
+            realised = ((year.iloc[:21].to_numpy() @ books.T) ** 2).mean(axis=0) * 252
+            for source, held in both.items():
+                with_spy = held.coverage.covariances(held.alone("SPY"))
+                miss = books @ (with_spy[later.index] / with_spy["SPY"] - later)
+                z = realised / [held.volatility(pd.Series(w, later.index)) ** 2 for w in books]
+                rows.append((source, kind, (miss**2).mean(), (z - np.log(z) - 1).mean()))
+    scores = pd.DataFrame(rows, columns=["betas", "book", "rmse", "loss"])
+    scores = scores.groupby(["betas", "book"]).mean() ** [0.5, 1]
+    print(end, scores.unstack("betas").round(3))
+    assert (scores.loc["own"] / scores.loc["model"] < [0.95, 1.04]).all(axis=None)
 
 
 def test_forecast_loadings_beat_the_windows_over_the_next_quarter(market):

@@ -1,6 +1,7 @@
 """Markets with their risk models published."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,13 @@ def risk_of(dataset, weights, benchmark=None, end=None, shock=USUAL_SHOCK):
     """The risk part of a portfolio's answer, which needs no loadings and so no long history."""
     against = benchmark and Benchmark(pd.Series({benchmark: 1.0}), is_chosen=True)
     return portfolio_risk(holdings_at(dataset, weights, against, end), shock, capital=np.nan)
+
+
+def with_the_models_betas(dataset, weights, end):
+    """The forecast as it would be if no holding had a forecast beta of its own."""
+    none = pd.DataFrame({"beta_forecast": []})
+    with patch("loadstone.research.portfolio.held.beta_forecasts", return_value=none):
+        return holdings_at(dataset, weights, None, end)
 
 
 def bare(data, n_stocks, n_days=None):

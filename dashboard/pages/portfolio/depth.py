@@ -107,8 +107,7 @@ def _holdings(book: Book) -> list[Content]:
             "Largest first",
             grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
             notes(own.said("shares", "looked_through")),
-            reading=f"Gains are from {own.return_start} to {own.return_end}. Betas are the risk "
-            "model's, so they can differ from the forecast on a stock's own page.",
+            reading=f"Gains are from {own.return_start} to {own.return_end}.",
             span=12,
         )
     ]

@@ -1,6 +1,5 @@
 """What a portfolio holds, what it could do, and what trades would change that."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 import pandas as pd
@@ -14,7 +13,7 @@ from loadstone.data.window import Window, window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
-from loadstone.display.measures import Measure, amounts_in, measure
+from loadstone.display.measures import Measure, amounts_in
 from loadstone.display.report import Report
 from loadstone.options import Rule
 from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
@@ -38,6 +37,7 @@ from loadstone.research.portfolio.risk import PortfolioRisk, ShockOptions, portf
 
 # A mutual fund's last price comes a day late, which is not worth a note on a year's return.
 _NEARLY_ALL = 0.98
+_HISTORY = Measure("History: loadings over the window, with 95% intervals")
 _BRIEF_FIGURES = (
     *("capital", "cash", "modelled_share", "expense_ratio", "forecast_loadings"),
     *("volatility_annual", "volatility_realised", "tracking_error_annual"),
@@ -171,7 +171,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
             "month_ends": wording.month_ends_only(weights.index.intersection(dataset.monthly_only)),
             "understood": " ".join(given.understood),
         },
-        own_measures=own_measures(positions.currency),
+        own_measures=amounts_in(positions.currency) | {"terms": _HISTORY},
         currency=positions.currency,
         capital=capital,
         total=positions.total,
@@ -201,11 +201,3 @@ def sources(dataset: Dataset, window: Window, ahead: Outlook, period: Stretch) -
     estimated = (window.estimated_from, ahead.estimated_from, period.estimated_from)
     first = min(filter(None, estimated), default=None)
     return about | provenance(dataset, window) | estimates_used(first)
-
-
-def own_measures(currency: str) -> dict[str, Measure]:
-    explained = "The risk model's forecast of how far it moves when the market moves by 1."
-    return amounts_in(currency) | {
-        "beta_forecast": replace(measure("beta_forecast"), explanation=explained),
-        "terms": Measure("History: loadings over the window, with 95% intervals"),
-    }

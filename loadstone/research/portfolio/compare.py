@@ -14,7 +14,7 @@ from loadstone.data.window import window_of
 from loadstone.display.answer import Answer
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
-from loadstone.display.measures import Measure, named
+from loadstone.display.measures import Measure, amounts_in, named
 from loadstone.display.measures.measure import PERCENT
 from loadstone.display.report import Report
 from loadstone.display.text import Block, side_by_side_block
@@ -25,7 +25,7 @@ from loadstone.readers.holdings import Holding, Holdings, HoldingsLike, as_holdi
 from loadstone.readers.holdings.model import tidy
 from loadstone.readers.options import HoldingsReading, ReadOptions
 from loadstone.research.portfolio import report, wording
-from loadstone.research.portfolio.analysis import own_measures, sources
+from loadstone.research.portfolio.analysis import sources
 from loadstone.research.portfolio.attribution import ReturnOptions, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
 from loadstone.research.portfolio.composition import composition
@@ -141,7 +141,7 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     return Comparison(
         about=sources(dataset, window, ahead, period),
         remarks={**remarks, **ahead.remarks, "cut_short": wording.cut_short(period)},
-        own_measures=own_measures(first.currency) | named(by_class, PERCENT) | {"beta": history},
+        own_measures=amounts_in(first.currency) | named(by_class, PERCENT) | {"beta": history},
         risk_benchmark=ahead.held.benchmark.name if ahead.held else None,
         shock=options.shock,
         return_start=period.dates[0],

@@ -9,6 +9,7 @@ import pandas as pd
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import Forecasts, forecast_at, forecasts
 from loadstone.errors import MissingDataError
+from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import WINDOW_DAYS
@@ -106,5 +107,6 @@ def holdings_at(
     baskets = stored.index_returns[[INDEX, *smaller_sectors]]
     styles = named.loc[:, families == "style"]
     funds = fit_funds(others if series is None else others.join(series), baskets, styles, typical)
-    coverage = Coverage(model, named.columns, index_weights, funds)
+    betas = beta_forecasts(dataset, day)["beta_forecast"]
+    coverage = Coverage(model, named.columns, index_weights, funds, market, betas)
     return HeldAtClose(dataset, stored, day, weights, benchmark, market, coverage, named)

@@ -12,10 +12,10 @@ from loadstone.data.frequency import DAILY, MONTHLY
 from loadstone.data.settings import TODAY, Settings
 from loadstone.data.window import Window, last_day, window_of
 from loadstone.errors import LoadstoneError, MissingDataError
+from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.research.portfolio.held import HeldAtClose, holdings_at
 from loadstone.research.risk.left_out import left_out_at
-from loadstone.stats.beta import forecast_beta
 
 RECENT_MONTHS = 24
 _AS_A_FUND = "factor "
@@ -60,7 +60,8 @@ def outlook(
     try:
         held = holdings_at(dataset, weights, benchmark, settings.end, tickers, series)
     except MissingDataError as absence:
-        betas = _own_betas(dataset, tickers, settings)
+        betas = beta_forecasts(dataset, last_day(dataset, settings))["beta_forecast"]
+        betas = betas.reindex(tickers)
         lacking = betas.index[betas.isna()].intersection(weights.index)
         remarks = {"no_risk": str(absence), "forecast": _WITHOUT_A_MODEL * bool(betas.count())}
         if betas.count() and len(lacking):
@@ -82,8 +83,7 @@ def outlook(
 
 
 _WITHOUT_A_MODEL = (
-    "With no risk model, beta is the sum of the holdings' own forecast betas, and the other "
-    "loadings are those of the window."
+    "With no risk model, only beta is a forecast: the other loadings are those of the window."
 )
 _WITHOUT_DAILY_FACTORS = (
     "With no recent daily factors, only beta is a forecast: the other loadings are the window's."
@@ -94,12 +94,3 @@ def _past(dataset: Dataset, tickers: pd.Index, settings: Settings) -> pd.DataFra
     window = window_of(dataset, settings)
     fit = window.fit(window.excess(dataset.returns(settings.sampling), tickers))
     return fit.coefficients[window.factors.columns]
-
-
-def _own_betas(dataset: Dataset, tickers: pd.Index, settings: Settings) -> pd.Series:
-    if not dataset.has_daily_prices or dataset.data.benchmark not in dataset.priced:
-        return pd.Series(np.nan, tickers)
-    past = dataset.daily_returns.loc[: last_day(dataset, settings)]
-    return forecast_beta(past.reindex(columns=tickers), past[dataset.data.benchmark])[
-        "beta_forecast"
-    ]

@@ -37,7 +37,7 @@ def leading_figures(own: Portfolio) -> list[Tile]:
     )
     leading = [
         Tile("Capital", shown("capital") if has_amounts else "Weights only", cash),
-        Tile("Forecast beta", shown("beta_forecast"), "For the month ahead"),
+        Tile("Forecast beta", shown("beta_forecast"), "For the year ahead"),
     ]
     if not own.risk_benchmark:
         return leading

@@ -10,8 +10,8 @@ from loadstone.stats.least_squares import Floats
 from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.panel import Panel
 
-SIZE, VALUE = "Size", "Value"
-STYLES = (SIZE, VALUE, "Momentum", "Beta", "Residual volatility")
+SIZE, VALUE, BETA = "Size", "Value", "Beta"
+STYLES = (SIZE, VALUE, "Momentum", BETA, "Residual volatility")
 MIN_STOCKS_FOR_STYLES = 15
 MIN_STOCKS_FOR_SECTORS = 40
 # In a sector of one, the factor would take all of the stock's own risk.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.regression import regress
-from loadstone.stats.risk.characteristics import family
+from loadstone.stats.risk.characteristics import BETA, family
 from loadstone.stats.risk.combined import COMPANY
 from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET, WINDOW_DAYS, RiskModel, decay_weights
 from loadstone.stats.risk.panel import INDEX
@@ -95,15 +95,30 @@ class Position:
     stocks: Floats
     funds: Floats
     exposures: Floats
+    extra_beta: float = 0
+    """How much more it moves with the market than the other three say."""
 
 
 class Coverage:
-    """One covariance over stocks and funds, applied without ever being built."""
+    """One covariance over stocks and funds, applied without ever being built.
+
+    The model's covariance V gives each a beta b on the market, whose variance is s². This one is
+    V + s² (β β' - b b') for the betas β that it is given: all risk but the market's stays.
+    """
 
     def __init__(
-        self, model: RiskModel, named: pd.Index, index_weights: pd.Series, funds: Funds
+        self,
+        model: RiskModel,
+        named: pd.Index,
+        index_weights: pd.Series,
+        funds: Funds,
+        market: str,
+        betas: pd.Series,
     ) -> None:
-        """``named`` are the model's first factors: the market, sectors and styles."""
+        """``named`` are the model's first factors: the market, sectors and styles.
+
+        ``betas`` are on the ticker ``market``. Whatever has none keeps the model's.
+        """
         self.model, self.funds = model, funds
         self.tickers = model.tickers.append(funds.tilts.index)
         self._is_company = model.factors.str.startswith(COMPANY)
@@ -117,6 +132,13 @@ class Coverage:
         self._implied = np.zeros((len(model.factors),) * 2)
         self._implied[:n_named, :n_named] = styles_of_sectors(stocks[:, :n_named], named, index)
 
+        self._market_row = self.tickers.get_loc(market)
+        self._extra_betas = np.zeros(len(self.tickers))
+        self._market = self.position(pd.Series({market: 1.0}))
+        with_market = self.covariances(self._market)
+        extra = betas.reindex(self.tickers) - with_market / with_market[market]
+        self._extra_betas = extra.fillna(0).to_numpy()
+
     def beyond_sectors(self, exposures: Floats) -> Floats:
         """Exposures with each style measured beyond what the sectors held would bring."""
         return exposures - exposures @ self._implied
@@ -125,7 +147,7 @@ class Coverage:
         held = weights.reindex(self.tickers, fill_value=0).to_numpy(dtype=np.float64)
         stocks, funds = np.split(held, [len(self.model.tickers)])
         stocks = stocks + funds @ self._look_through
-        return Position(stocks, funds, held @ self.exposures.to_numpy())
+        return Position(stocks, funds, held @ self.exposures.to_numpy(), held @ self._extra_betas)
 
     def factor_position(self, factor: str, size: float = 1) -> Position:
         """So much of one factor, and nothing else."""
@@ -134,26 +156,45 @@ class Coverage:
 
     def covariances(self, position: Position) -> pd.Series:
         """Of each stock and fund with the position."""
-        common = self.exposures.to_numpy() @ self._with_factors(position)
-        specific = self.model.specific_variance.to_numpy() * position.stocks
-        of_funds = self._look_through @ specific + self.funds.own_covariance @ position.funds
-        return pd.Series(common + np.r_[specific, of_funds], self.tickers)
+        whole = self._whole(position)
+        common = self.exposures.to_numpy() @ self._with_factors(whole)
+        specific = self.model.specific_variance.to_numpy() * whole.stocks
+        of_funds = self._look_through @ specific + self.funds.own_covariance @ whole.funds
+        found = common + np.r_[specific, of_funds]
+        return pd.Series(found + self._extra_betas * found[self._market_row], self.tickers)
 
     def covariance(self, one: Position, other: Position) -> float:
+        one, other = self._whole(one), self._whole(other)
         return float(one.exposures @ self._with_factors(other) + self._own(one, other).sum())
 
     def by_factor(self, position: Position) -> pd.Series:
-        """Each factor's part of the variance. With `by_own_risk` they sum to all of it."""
-        moves = self._with_factors(position)
+        """Each factor's part of the variance. With `by_own_risk` they sum to all of it.
+
+        The extra beta counts with the style of that name.
+        """
+        moves = self._with_factors(self._whole(position))
         parts = self.beyond_sectors(position.exposures) * (moves + self._implied @ moves)
-        return pd.Series(parts, self.model.factors)[~self._is_company]
+        by_name = pd.Series(parts, self.model.factors)[~self._is_company]
+        extra = position.extra_beta * self.covariance(self._market, position)
+        by_name[BETA] = by_name.get(BETA, 0) + extra
+        return by_name
 
     def by_own_risk(self, position: Position) -> pd.Series:
         """By stock and fund. What share classes have in common is their own risk too."""
-        parts = self._own(position, position)
-        linked = self.model.exposures.to_numpy() @ (self._with_factors(position) * self._is_company)
+        whole = self._whole(position)
+        parts = self._own(position, whole)
+        linked = self.model.exposures.to_numpy() @ (self._with_factors(whole) * self._is_company)
         parts[: len(linked)] += position.stocks * linked
         return pd.Series(parts, self.tickers)
+
+    def _whole(self, position: Position) -> Position:
+        """The same risk, with the extra beta held as so much of the market."""
+        market, extra = self._market, position.extra_beta
+        return Position(
+            position.stocks + extra * market.stocks,
+            position.funds + extra * market.funds,
+            position.exposures + extra * market.exposures,
+        )
 
     def _with_factors(self, position: Position) -> Floats:
         return self.model.factor_covariance.to_numpy() @ position.exposures

@@ -6,8 +6,9 @@ from loadstone import Market
 from loadstone.data.risk_forecasts import forecasts
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.research import EXAMPLE_SHOCK
+from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.shocks import parse_shocks
-from tests.support.risk import risk_of
+from tests.support.risk import risk_of, with_the_models_betas
 
 MIXED = pd.Series({"AX1": 0.3, "BX1": 0.25, "CX1": -0.1, "SIMS4": 0.2, "BOND": 0.1, "SIMX": 0.15})
 FACTORS = ["Market", "Rates", "Oil", "Credit", "Information Technology"]
@@ -17,10 +18,29 @@ def holding(dataset, benchmark=None, **weights):
     return risk_of(dataset, pd.Series(weights, dtype=float), benchmark=benchmark)
 
 
-def test_risk_is_the_covariances_quadratic_form(risky):
+@pytest.mark.parametrize("end", [None, "2024-06"])
+def test_a_holding_has_the_forecast_beta_of_its_own_page(risky, end):
+    market = Market(risky)
+    answer = market.portfolio(MIXED, end=end)
+    for ticker, beta in answer.holdings["beta_forecast"].items():
+        assert beta == pytest.approx(market.stock(ticker, end=end).estimates["beta_forecast"])
+    alone, beta = market.portfolio("AX1", end=end), market.loadings(end=end)["beta_forecast"]["AX1"]
+    assert [alone.beta_forecast, alone.shock_effect] == pytest.approx([beta, -0.1 * beta])
+    assert alone.volatility_annual == pytest.approx(
+        market.exposures("AX1", end=end).volatility_annual
+    )
+
+
+def test_risk_is_the_quadratic_form_of_the_covariance_with_the_stocks_own_betas(risky):
     weights = pd.Series({"AX1": 0.5, "BX1": 0.3, "CX1": -0.1})
     answer = risk_of(risky, weights, benchmark="DX1", end="2024-06")
     matrix = Market(risky).covariance("2024-06")
+    plain = with_the_models_betas(risky, weights, "2024-06")
+    with_market = plain.coverage.covariances(plain.alone("SIMX"))
+    variance, own = with_market["SIMX"], beta_forecasts(risky, plain.day)["beta_forecast"]
+    models = with_market[matrix.index] / variance
+    own = own[matrix.index].fillna(models)
+    matrix += variance * (np.outer(own, own) - np.outer(models, models))
     held = weights.reindex(matrix.index, fill_value=0)
     active = held - (matrix.index == "DX1")
     assert answer.volatility_annual == pytest.approx((held @ matrix @ held) ** 0.5)
