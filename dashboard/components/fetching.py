@@ -36,7 +36,8 @@ def fetch_remedy(view: View, error: LoadstoneError) -> Content:
 def _lacking(view: View, tickers: Iterable[str]) -> list[str]:
     if view.dataset.manifest.is_demo:
         return []
-    unpriced = (each for each in dict.fromkeys(tickers) if each not in view.dataset.priced)
+    known = view.dataset.priced.union(view.dataset.former_members.index)
+    unpriced = (each for each in dict.fromkeys(tickers) if each not in known)
     return list(filter(is_ticker, unpriced))[:MOST_AT_ONCE]
 
 

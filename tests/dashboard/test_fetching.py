@@ -2,7 +2,9 @@ import pytest
 
 from dashboard.app import create_app
 from loadstone.store.store import Store
+from tests.support.leavers import with_leaver
 from tests.support.pages import draw, words
+from tests.support.risk import without_risk
 
 
 @pytest.fixture
@@ -42,3 +44,14 @@ def test_cash_is_never_offered_as_a_ticker(reference_folder):
     rows = [{"ticker": "QZQZ", "value": 900}, {"ticker": "CASH", "value": 100}]
     page = draw(client, "/portfolio", {"rows": rows})["page"]
     assert "loadstone add QZQZ fetches it" in words(page)
+
+
+def test_a_former_member_is_never_offered(simulation, tmp_path):
+    data = with_leaver(simulation.data, "GONE", "Gone Inc.", "2021-03-22")
+    client = create_app(without_risk(data, tmp_path).store).server.test_client()
+    gone, unknown, held = ({"ticker": each, "value": 100} for each in ("GONE", "QZQZ", "AX1"))
+    for rows in ([gone, unknown, held], [gone, unknown]):
+        page = words(draw(client, "/portfolio", {"rows": rows})["page"])
+        assert "loadstone add QZQZ fetches it" in page
+        assert "add GONE" not in page
+    assert "Gone Inc. left the index on 2021-03-22" in page

@@ -186,11 +186,7 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
         ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
     ) -> str | None:
         if ticker not in is_priced:
-            if has_ticker:
-                return f"this data has no prices for it: `loadstone add {ticker}` fetches them"
-            if ticker.endswith(" foreign listing"):
-                return "listed abroad: give Yahoo's symbol, such as SAP.DE, to model it"
-            return "not the ticker of a stock or a fund"
+            return _why_unpriced(dataset, ticker, has_ticker)
         if (ticker, name) in others:
             return (
                 f"{ticker} is {companies[ticker]} here: if you hold that, give it without this name"
@@ -201,3 +197,15 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
 
     lines = table[["name", "has_ticker", "value", "has_amount"]].itertuples()
     return pd.Series([reason(*line) for line in lines], table.index, dtype="str")
+
+
+def _why_unpriced(dataset: Dataset, ticker: str, has_ticker: bool) -> str:
+    if ticker in dataset.former_members.index:
+        # A download would bring nothing, or the prices of whoever has the symbol now.
+        name, end = dataset.former_members.loc[ticker, ["name", "end"]]
+        return f"{name} left the index on {end:%Y-%m-%d}, and this data has no prices for it"
+    if has_ticker:
+        return f"this data has no prices for it: `loadstone add {ticker}` fetches them"
+    if ticker.endswith(" foreign listing"):
+        return "listed abroad: give Yahoo's symbol, such as SAP.DE, to model it"
+    return "not the ticker of a stock or a fund"
