@@ -64,19 +64,15 @@ class Window:
 
     def excess(self, returns: pd.DataFrame, tickers: Sequence[str] | None = None) -> pd.DataFrame:
         """Returns less the risk-free rate on this window's periods; unknown tickers are NaN."""
-        own = returns.reindex(self.factors.index)
-        if tickers is not None:
-            own = own.reindex(columns=tickers)
+        own = returns.reindex(columns=tickers).reindex(self.factors.index)
         values = own.to_numpy(dtype=np.float64) - self.risk_free.to_numpy()[:, None]
         return pd.DataFrame(values, own.index, own.columns, copy=False)
 
     def fit(self, excess_returns: pd.DataFrame) -> Regression:
         # A price that never moves would pass for a riskless loser: minus the risk-free rate.
-        returns = (
-            excess_returns.to_numpy()
-            + self.risk_free.reindex(excess_returns.index).to_numpy()[:, None]
-        )
-        is_flat = ~(np.abs(returns) > 0).any(axis=0) & (returns == 0).any(axis=0)
+        values, rates = excess_returns.to_numpy(), self.risk_free.reindex(excess_returns.index)
+        flat = -rates.to_numpy()[:, None]
+        is_flat = ~((values < flat) | (values > flat)).any(axis=0) & (values == flat).any(axis=0)
         if is_flat.any():
             excess_returns = excess_returns * ~is_flat
         errors, min_obs = self.settings.error_kind, self.settings.min_obs

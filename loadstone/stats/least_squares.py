@@ -5,6 +5,7 @@ factors that is many times faster than a LAPACK call per series.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ ALPHA = "alpha"
 _COLLINEAR = 1e-10
 # A series is constant when its variation is this small beside its sum of squares.
 CONSTANT = 1e-22
+_BLOCK_RETURNS = 160_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Design:
     def n_terms(self) -> int:
         return self.basis.shape[1]
 
-    @property
+    @cached_property
     def outer(self) -> Floats:
         """Each period's products of basis columns: lower-triangle pairs by periods."""
         rows, columns = zip(*pairs(self.n_terms), strict=True)
@@ -73,6 +75,12 @@ def make_design(factors: Floats) -> Design:
     to_terms = np.linalg.inv(triangle)
     to_terms[0] -= means @ to_terms[1:]
     return Design(basis, to_terms, usable, collinear=False)
+
+
+def series_blocks(n_periods: int, n_series: int) -> list[slice]:
+    """Series a few at a time, so that their working arrays stay in the processor's cache."""
+    size = _BLOCK_RETURNS // n_periods + 1
+    return [slice(first, first + size) for first in range(0, max(n_series, 1), size)]
 
 
 def pairs(n_terms: int) -> list[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """One regression per column of returns, all at once, each with its own gaps."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from loadstone.stats.least_squares import (
     Mask,
     make_design,
     numbers,
+    series_blocks,
     two_sided_p,
     why_unfitted,
 )
@@ -122,7 +123,8 @@ class Regression:
     @property
     def residual_std(self) -> pd.Series:
         """The standard deviation of the residuals, per period."""
-        variance = (self.batch.residuals**2).sum(axis=0) / self.batch.degrees_of_freedom
+        residuals = self.batch.residuals
+        variance = np.einsum("tn,tn->n", residuals, residuals) / self.batch.degrees_of_freedom
         return pd.Series(np.sqrt(variance), index=self.series, name="residual_std")
 
     @property
@@ -177,15 +179,17 @@ def regress(
     design = make_design(numbers(factors, "factors"))
     min_obs = max(min_obs, design.n_terms + 1)
     weight = None if weights is None else _period_weights(weights, excess_returns, returns)
-    batch = _fit(numbers(returns, "returns"), design, weight, min_obs)
+    values = numbers(returns, "returns")
+    blocks = series_blocks(*values.shape)
+    parts = [_fit(values[:, block], design, weight, min_obs) for block in blocks]
     return Regression(
         periods=returns.index,
         series=returns.columns,
         terms=pd.Index([ALPHA, *factors.columns]),
         errors=errors,
         min_obs=min_obs,
-        batch=batch,
-        variances=_variances(batch, errors, weight, lags),
+        batch=_side_by_side(parts),
+        variances=np.hstack([_variances(part, errors, weight, lags) for part in parts]),
     )
 
 
@@ -234,6 +238,13 @@ def _fit(returns: Floats, design: Design, weight: Floats | None, min_obs: int) -
     return BatchFit(design, valid, inverse_gram, coefficients, residuals, n_obs, r2, constant)
 
 
+def _side_by_side(parts: list[BatchFit]) -> BatchFit:
+    if len(parts) == 1:
+        return parts[0]
+    arrays = ([getattr(part, each.name) for part in parts] for each in fields(BatchFit)[1:])
+    return BatchFit(parts[0].design, *(np.concatenate(each, axis=-1) for each in arrays))
+
+
 def _variances(batch: BatchFit, errors: str, weight: Floats | None, lags: int | None) -> Floats:
     weighted = batch.residuals if weight is None else batch.residuals * weight
     terms = range(batch.design.n_terms)
@@ -248,6 +259,5 @@ def _variances(batch: BatchFit, errors: str, weight: Floats | None, lags: int | 
             squared = (weighted / (1 - leverage)) ** 2
         return np.array([np.einsum("tn,tn->n", batch.influence(k) ** 2, squared) for k in terms])
     n_lags = newey_west_lags(batch.n_obs) if lags is None else np.full_like(batch.n_obs, lags)
-    return np.array(
-        [newey_west_variance(batch.influence(k) * weighted, batch.valid, n_lags) for k in terms]
-    )
+    found = [newey_west_variance(batch.influence(k) * weighted, batch.valid, n_lags) for k in terms]
+    return np.where(batch.n_obs > 0, found, np.nan)

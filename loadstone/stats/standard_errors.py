@@ -23,12 +23,9 @@ def newey_west_variance(scores: Floats, valid: Mask, lags: Floats) -> Floats:
 
     A lag counts a series' own observations, so the two sides of a gap are neighbours.
     """
-    resumes = (valid[1:] & ~valid[:-1]).sum(axis=0) + valid[0] > 1
-    if resumes.any():
-        order = np.argsort(~valid[:, resumes], axis=0, kind="stable")
-        scores = scores.copy()
-        scores[:, resumes] = np.take_along_axis(scores[:, resumes], order, axis=0)
-    variance = np.einsum("tn,tn->n", scores, scores)
+    packed = np.zeros(scores.shape[::-1])
+    packed[np.arange(len(valid)) < valid.sum(axis=0)[:, None]] = scores.T[valid.T]
+    variance = np.vecdot(packed, packed)
     for lag, weight in enumerate(bartlett_weights(lags), start=1):
-        variance += 2 * weight * np.einsum("tn,tn->n", scores[lag:], scores[:-lag])
+        variance += 2 * weight * np.vecdot(packed[:, lag:], packed[:, :-lag])
     return variance

@@ -71,20 +71,30 @@ def test_loadings_come_from_one_joint_fit():
     assert_allclose(regress(factors["m"], factors).coefficients.iloc[0], [0, 1, 0, 0], atol=1e-12)
 
 
-def test_what_cannot_be_fitted_gets_a_reason_and_spoils_nothing_else():
+@pytest.mark.parametrize("errors", ["ols", "hc3", "newey-west"])
+def test_a_series_fits_among_thousands_as_it_does_alone(errors):
+    returns, factors = panel()
+    many = regress(pd.concat([returns] * 700, axis=1, ignore_index=True), factors, errors=errors)
+    few = regress(returns, factors, errors=errors)
+    assert_allclose(many.to_frame(), np.tile(few.to_frame(), (700, 1)), rtol=1e-9)
+    assert_allclose(many.residuals, np.tile(few.residuals, 700), atol=1e-14)
+
+
+@pytest.mark.parametrize("errors", ["ols", "hc3", "newey-west"])
+def test_what_cannot_be_fitted_gets_a_reason_and_spoils_nothing_else(errors):
     returns, factors = panel(gaps=0)
     factors.iloc[50:, 2] = 2 * factors.iloc[50:, 1]
     awkward = returns.assign(
         short=returns["S1"].iloc[:10], flat=0.01, empty=np.nan, late=returns["S1"].iloc[50:]
     )
-    fit = regress(awkward, factors, min_obs=24)
+    fit = regress(awkward, factors, errors=errors, min_obs=24)
     assert fit.reasons.to_dict() == {
         "short": "too little history: 10 of the 24 returns needed",
         "flat": "its returns never vary",
         "empty": "too little history: 0 of the 24 returns needed",
         "late": "the factors are collinear over its history",
     }
-    assert fit.coefficients.loc[fit.reasons.index].isna().all(axis=None)
+    assert fit.to_frame().drop(columns="n_obs").loc[fit.reasons.index].isna().all(axis=None)
     assert_allclose(fit.coefficients.loc[returns.columns], regress(returns, factors).coefficients)
 
 
