@@ -9,17 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loadstone.stats.least_squares import ALPHA, Floats
+from loadstone.stats.flips import DRAWS, Flips, Singles, random_flips
+from loadstone.stats.least_squares import ALPHA, Floats, series_blocks
 from loadstone.stats.regression import BatchFit, Regression
 from loadstone.stats.standard_errors import bartlett_weights, newey_west_lags
-
-DRAWS = 999
-# Series are taken a few at a time, so that their working arrays stay in the processor's cache.
-_MOST_SERIES, _MOST_RETURNS = 128, 160_000
-# Single precision is ample for the draws, and twice as fast.
-Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +29,7 @@ class Luck:
 
     @cached_property
     def _draws(self) -> tuple[np.ndarray, np.ndarray]:
-        return null_t_stats(self.fit, random_signs(len(self.fit.periods)), self.term)
+        return null_t_stats(self.fit, random_flips(len(self.fit.periods)), self.term)
 
     @property
     def null_t(self) -> Floats:
@@ -58,29 +52,22 @@ def _nearer_zero(one: Floats, other: Floats) -> Floats:
     return np.where(np.abs(one) < np.abs(other), one, other)
 
 
-def random_signs(n_periods: int, draws: int = DRAWS, seed: int = 0) -> Singles:
-    is_heads = np.random.default_rng(seed).integers(2, size=(draws, n_periods), dtype=np.int32) > 0
-    return np.where(is_heads, np.float32(1), np.float32(-1))
-
-
-def null_t_stats(fit: Regression, signs: Singles, term: str = ALPHA) -> tuple[Singles, Singles]:
+def null_t_stats(fit: Regression, flips: Flips, term: str = ALPHA) -> tuple[Singles, Singles]:
     """A term's t under the fit's own errors and under classical ones: draws by fitted series."""
-    batch, signs = fit.batch, signs.astype(np.float32, copy=False)
+    batch = fit.batch
     fitted = np.flatnonzero(np.isfinite(batch.r2))
     lags = newey_west_lags(batch.n_obs[fitted]) * (fit.errors == "newey-west")
     kernel = bartlett_weights(lags).astype(np.float32)
-    estimates, classical, own = np.empty((3, len(fitted), len(signs)), np.float32)
+    estimates, classical, own = np.empty((3, len(fitted), DRAWS), np.float32)
     scores = np.empty((len(fitted), len(fit.periods)), np.float32)
-    at_once = min(_MOST_SERIES, _MOST_RETURNS // len(fit.periods) + 1)
-    for first in range(0, len(fitted), at_once):
-        chunk = slice(first, first + at_once)
-        refits = _Refits(batch, fit.terms.get_loc(term), fitted[chunk], signs)
+    for chunk in series_blocks(max(len(fit.periods), DRAWS), len(fitted)):
+        refits = _Refits(batch, fit.terms.get_loc(term), fitted[chunk], flips)
         estimates[chunk], classical[chunk] = refits.estimates(), refits.classical_variances()
         if fit.errors != "ols":
             scores[chunk], own[chunk] = refits.sandwich(fit.errors, kernel[:, chunk])
     for lag, weight in enumerate(kernel, start=1):
         neighbours = scores[:, lag:] * scores[:, :-lag]
-        own += 2 * weight[:, None] * (neighbours @ (signs[:, lag:] * signs[:, :-lag]).T)
+        own += 2 * weight[:, None] * flips.of_pairs(lag).sums(neighbours)
 
     def t_stats(variances: Singles) -> Singles:
         return np.ascontiguousarray((estimates / np.sqrt(np.maximum(variances, 1e-30))).T)
@@ -92,8 +79,8 @@ def null_t_stats(fit: Regression, signs: Singles, term: str = ALPHA) -> tuple[Si
 class _Refits:
     """Every draw's refit of a few series. Series run along the first axis."""
 
-    def __init__(self, batch: BatchFit, term: int, series: np.ndarray, signs: Singles) -> None:
-        self._signs, self._freedom = signs, batch.degrees_of_freedom[series, None]
+    def __init__(self, batch: BatchFit, term: int, series: np.ndarray, flips: Flips) -> None:
+        self._flips, self._freedom = flips, batch.degrees_of_freedom[series, None]
         # Each series' own orthonormal directions: series by terms by periods.
         roots = np.linalg.cholesky(batch.inverse_gram[:, :, series].transpose(2, 0, 1))
         directions = roots.mT @ batch.design.basis.T
@@ -112,7 +99,7 @@ class _Refits:
 
     def _flipped_sums(self, values: Singles) -> Singles:
         """Sums over the last axis, periods, with each draw's signs."""
-        sums = values.reshape(-1, values.shape[-1]) @ self._signs.T
+        sums = self._flips.sums(values.reshape(-1, values.shape[-1]))
         return sums.reshape(*values.shape[:-1], -1)
 
     def estimates(self) -> Singles:
@@ -137,7 +124,7 @@ class _Refits:
 
 
 def _squares(values: Singles) -> Singles:
-    return np.square(values).sum(axis=1)
+    return np.einsum("nk...,nk...->n...", values, values)
 
 
 def _smooth(values: Singles, kernel: Singles) -> Singles:

@@ -8,25 +8,42 @@ from statsmodels.stats.multitest import multipletests
 from benchmarks.null_markets import discovery_rates, noisy_market
 from loadstone import regress
 from loadstone.stats import multiple_testing
-from loadstone.stats.luck import null_t_stats, random_signs
+from loadstone.stats.flips import DRAWS, random_flips
+from loadstone.stats.luck import null_t_stats
 
 ERRORS = ["ols", "hc3", "newey-west"]
 
 
+def signs_of(n_periods, seed=0):
+    """Periods by draws."""
+    return random_flips(n_periods, seed).sums(np.eye(n_periods, dtype=np.float32))
+
+
+@pytest.mark.parametrize("n_periods", [60, 1500])
 @pytest.mark.parametrize("errors", ERRORS)
-def test_draws_equal_refitting_each_flipped_market(errors):
-    returns, factors = noisy_market(np.random.default_rng(0), n_stocks=6)
+def test_draws_equal_refitting_each_flipped_market(errors, n_periods):
+    returns, factors = noisy_market(np.random.default_rng(0), n_periods, n_stocks=6)
     returns = returns.fillna(0.01)
     returns.iloc[:20, 0] = np.nan
-    signs = random_signs(60, draws=5)
-    draws = null_t_stats(regress(returns, factors, errors=errors), signs)[0]
+    signs = signs_of(n_periods)[:, ::83]
+    draws = null_t_stats(regress(returns, factors, errors=errors), random_flips(n_periods))[0][::83]
     for stock in returns:
         rows = returns[stock].notna()
         null = sm.OLS(returns[stock][rows], factors[rows]).fit()
         residuals = null.resid / np.sqrt(1 - null.get_influence().hat_matrix_diag)
-        flipped = pd.DataFrame(signs.T[rows], residuals.index).mul(residuals, axis=0)
+        flipped = pd.DataFrame(signs[rows], residuals.index).mul(residuals, axis=0)
         expected = regress(flipped, factors, errors=errors).t_stats["alpha"]
         assert_allclose(draws[:, stock], expected, rtol=1e-3, atol=1e-5)
+
+
+def test_a_long_windows_draws_estimate_a_tail_as_well_as_independent_tosses():
+    n_periods, n_seeds = 1300, 400
+    scores = np.random.default_rng(4).standard_t(4, (1, n_periods)).astype(np.float32) + 0.1
+    assert set(np.unique(signs_of(n_periods))) == {-1, 1}
+    sums = np.vstack([random_flips(n_periods, seed).sums(scores) for seed in range(n_seeds)])
+    shares = (np.abs(sums) > 1.96 * np.linalg.norm(scores)).mean(axis=1)
+    assert shares.mean() == pytest.approx(0.05, abs=0.002)
+    assert shares.std() == pytest.approx(np.sqrt(0.05 * 0.95 / DRAWS), rel=0.12)
 
 
 def test_benjamini_hochberg_matches_statsmodels():
@@ -67,7 +84,7 @@ def test_the_joint_test_sees_many_small_alphas_and_not_noise():
     p_values = []
     for alpha in (0, np.resize([0.012, -0.012], 200)):
         fit = regress(returns + alpha, factors)
-        draws = null_t_stats(fit, random_signs(60))[0]
+        draws = null_t_stats(fit, random_flips(60))[0]
         p_values.append(multiple_testing.joint_p_value(fit.t_stats["alpha"].to_numpy(), draws))
     assert p_values[0] > 0.05 > p_values[1]
 

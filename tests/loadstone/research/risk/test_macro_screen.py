@@ -4,7 +4,8 @@ import pytest
 
 from loadstone import Market
 from loadstone.errors import MissingDataError
-from loadstone.stats.luck import null_t_stats, random_signs
+from loadstone.stats.flips import random_flips
+from loadstone.stats.luck import null_t_stats
 from loadstone.stats.regression import regress
 from loadstone.stats.risk.macro import fit_sensitivities, margins, screened
 from tests.support.markets import market_of
@@ -40,12 +41,13 @@ def test_a_surprise_that_the_data_lacks_is_named(simulation):
 def test_the_draws_for_a_loading_are_refits_without_it():
     random = np.random.default_rng(0)
     factors = pd.DataFrame(random.normal(size=(40, 2)), columns=["a", "b"])
-    returns, signs = pd.DataFrame(random.normal(size=(40, 3))), random_signs(40, 4)
+    returns, flips = pd.DataFrame(random.normal(size=(40, 3))), random_flips(40)
+    signs = flips.sums(np.eye(40)).T[:4]
     without = regress(returns, factors[["a"]])
     scaled = without.residuals / np.sqrt(1 - without.batch.leverage())
     refits = [regress(scaled * each[:, None], factors).t_stats["b"] for each in signs]
     np.testing.assert_allclose(
-        null_t_stats(regress(returns, factors), signs, "b")[0], refits, atol=1e-4
+        null_t_stats(regress(returns, factors), flips, "b")[0][:4], refits, atol=1e-4
     )
 
 
