@@ -109,6 +109,11 @@ class FactorSet:
         return [each.loading for each in self.factors]
 
     @property
+    def labels(self) -> dict[str, str]:
+        """What to call each factor's own return, by the name of the loading on it."""
+        return {each.loading: each.label for each in self.factors}
+
+    @property
     def funds(self) -> list[str]:
         return [each.fund for each in self.factors if each.fund]
 
@@ -180,5 +185,5 @@ MODELS = {
 FACTORS = tuple(dict.fromkeys(f for model in MODELS.values() for f in model.factors if f.file))
 """French's."""
 FACTOR_LABELS = {each.loading: each.label for each in (*FACTORS, *ASSET_FACTORS)}
-"""What to call a factor's own return, by the name of the loading on it."""
+"""The `FactorSet.labels` of every built-in factor."""
 FACTOR_COLUMNS = (*(each.column for each in FACTORS), "rf")

@@ -2,11 +2,11 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from loadstone.display.measures import MEASURES, measure
+from loadstone.display.measures import MEASURES, Measure
 from loadstone.display.text import flat
 from loadstone.errors import InvalidInputError
 from loadstone.options import choice
@@ -40,10 +40,10 @@ def select(table: pd.DataFrame, where: Sequence[str]) -> pd.DataFrame:
     return table[pd.DataFrame(tests).all(axis=1).to_numpy()]
 
 
-def describe(conditions: str) -> str:
+def describe(conditions: str, measures: Mapping[str, Measure] = MEASURES) -> str:
     parsed = map(_parse, conditions.split(";"))
     return "; ".join(
-        f"{measure(name).label if name in MEASURES else name} {_COMPARISONS[sign][1]} {value}"
+        f"{measures[name].label if name in measures else name} {_COMPARISONS[sign][1]} {value}"
         for name, sign, value in parsed
     )
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from loadstone.data.factors import FACTOR_LABELS
-from loadstone.display.measures import MEASURES, TEXT, Measure, measure, show
+from loadstone.display.measures import MEASURES, TEXT, Measure
 
 LONG_TABLE = 25
 # In a table with one row per term, these columns take the unit of the row.
@@ -46,9 +46,9 @@ def is_numeric(column: pd.Series, described: Measure) -> bool:
     return column.dtype.kind in "fiu" and described.unit is not TEXT
 
 
-def part_label(name: Any) -> str:
+def part_label(name: Any, measures: Mapping[str, Measure] = MEASURES) -> str:
     """The label of one part of a whole: ``beta`` is the market's, and a ticker is its own."""
-    return FACTOR_LABELS.get(name) or (MEASURES[name].label if name in MEASURES else str(name))
+    return FACTOR_LABELS.get(name) or (measures[name].label if name in measures else str(name))
 
 
 def unit_name(column: str, term: str | None) -> str:
@@ -66,7 +66,7 @@ def table_block(
         if name == "term":
             columns.append([measures[term].label for term in terms])
         elif name == "part":
-            columns.append(list(map(part_label, column)))
+            columns.append([part_label(part, measures) for part in column])
         elif terms and name in _IN_ROW_UNIT:
             columns.append([measures[t].format(v) for t, v in zip(terms, column, strict=True)])
         else:
@@ -94,13 +94,17 @@ def side_by_side_block(title: str, table: pd.DataFrame, measures: Mapping[str, M
 def figure_blocks(figures: Mapping[str, Any], measures: Mapping[str, Measure]) -> list[Block]:
     groups: dict[str, list[list[str]]] = {"": []}
     for name, value in figures.items():
-        label = measure(name).label
+        whole = measures[name]
         if not isinstance(value, pd.Series):
-            groups[""].append([label, measures[name].format(value)])
-        elif measure(name).is_split:
-            groups[label] = [[part_label(key), show(name, each)] for key, each in value.items()]
+            groups[""].append([whole.label, whole.format(value)])
+        elif whole.is_split:
+            groups[whole.label] = [
+                [part_label(n, measures), whole.format(v)] for n, v in value.items()
+            ]
         else:
-            groups[label] = [[measure(key).label, show(key, each)] for key, each in value.items()]
+            groups[whole.label] = [
+                [measures[n].label, measures[n].format(v)] for n, v in value.items()
+            ]
     return [Block(title, [], [], rows, [False, True]) for title, rows in groups.items() if rows]
 
 

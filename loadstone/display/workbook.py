@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from loadstone.display.answer import Answer
-from loadstone.display.measures import Measure, measure
+from loadstone.display.measures import Measure
 from loadstone.display.sheets import Cell, Heading, Sheet, column_letter
 from loadstone.display.text import flat, unit_name
 from loadstone.version import __version__
@@ -23,12 +23,14 @@ def workbook(answer: Answer, figures: Mapping[str, Any]) -> bytes:
     # In memory, so that no part of a portfolio touches the disk.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         writer = _Writer(book, answer.measures)
-        for sheet in (laid_out := answer.sheets()):
-            writer.laid_out(sheet)
-        if figures and not laid_out:
-            writer.pairs("Figures", figures)
-        for name, table in ({} if laid_out else answer.tables()).items():
-            writer.table(name, flat(table))
+        if laid_out := answer.sheets():
+            for sheet in laid_out:
+                writer.laid_out(sheet)
+        else:
+            if figures:
+                writer.pairs("Figures", figures)
+            for name, table in answer.tables().items():
+                writer.table(name, flat(table))
         notes = {f"note {number}": note for number, note in enumerate(answer.notes, start=1)}
         about = {"answer": answer.headline, **answer.about, "loadstone": __version__, **notes}
         writer.pairs("About", {name: str(value or "") for name, value in about.items()})
@@ -58,10 +60,8 @@ class _Writer:
                     sheet.write_string(row, column, cell)
 
     def _live_cell(self, sheet: Any, row: int, column: int, cell: Cell) -> None:
-        pattern, look = (
-            self._measures[cell.measure].unit.spreadsheet,
-            _INPUT if cell.is_input else {},
-        )
+        pattern = self._measures[cell.measure].unit.spreadsheet
+        look = _INPUT if cell.is_input else {}
         style = self._format("General" if pattern == "@" else pattern, **look)
         if cell.formula:
             result = "" if pd.isna(cell.value) else cell.value
@@ -89,9 +89,8 @@ class _Writer:
         for row, (name, value) in enumerate(values.items()):
             sheet.write_string(row, 0, name)
             whole, _, part = name.partition(".")
-            self._cell(
-                sheet, row, 1, value, part if part and not measure(whole).is_split else whole
-            )
+            has_own_unit = part and not self._measures[whole].is_split
+            self._cell(sheet, row, 1, value, part if has_own_unit else whole)
 
     def _cell(
         self, sheet: Any, row: int, column: int, value: Any, name: str, style: Any = None

@@ -18,7 +18,7 @@ from loadstone.data.factors import (
     OwnFactors,
 )
 from loadstone.data.frequency import MONTHLY
-from loadstone.display.measures.own import own_factor
+from loadstone.display.measures.own import measures_of, own_factor
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options
 from loadstone.readers.french import read_own_factors
@@ -60,7 +60,8 @@ def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
         raise InvalidInputError(f"A model takes {MOST_OWN} of your own factors at most.")
     others = {header: own_factor(header) for header in headers}
     names = {header: each.column for header, each in others.items()}
-    if len(set(names.values())) < len(names):
+    figures = [name for each in others.values() for name in measures_of(each)]
+    if len(set(figures)) < len(figures):
         raise InvalidInputError("Two of your factors have almost the same name: rename one.")
     tables = {
         name: _with_both_sizes(each.rename(columns=names)) for name, each in read.tables.items()

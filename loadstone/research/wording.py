@@ -1,10 +1,12 @@
 """Phrases that several questions share."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from loadstone.data.factors import MODELS
 from loadstone.data.provenance import About
-from loadstone.display.measures import measure, show
+from loadstone.display.measures import Measure, show
 from loadstone.readers.wording import first_few
 from loadstone.store.market_data import UNCLASSIFIED
 
@@ -20,10 +22,12 @@ def beta_phrase(terms: pd.DataFrame, capm_beta: float, about: About) -> str:
     return f"{article} {label} beta of {estimate} (95% interval {low} to {high}){capm}"
 
 
-def tilt_sentence(terms: pd.DataFrame, opening: str = "It moves with") -> str:
+def tilt_sentence(
+    terms: pd.DataFrame, measures: Mapping[str, Measure], opening: str = "It moves with"
+) -> str:
     """With a space before it, or empty if no tilt is clear."""
     clear = [
-        measure(name).sides[high < 0]
+        measures[name].sides[high < 0]
         for name, low, high in zip(terms.index, terms["low"], terms["high"], strict=True)
         if name not in ("alpha_annual", "beta") and (low > 0 or high < 0)
     ]

@@ -20,7 +20,7 @@ from loadstone.display.figures.base import (
     text,
     texts,
 )
-from loadstone.display.measures import measure, show
+from loadstone.display.measures import MEASURES, Measure, measure, show
 from loadstone.display.text import part_label
 from loadstone.palette import BLUE, GREY, VERMILION
 
@@ -30,7 +30,7 @@ _ROW = 28
 def bars(
     description: str,
     values: pd.Series,
-    unit: str,
+    unit: str | Measure,
     colours: Sequence[str] | str = BLUE,
     link: str | None = None,
 ) -> Chart:
@@ -60,10 +60,12 @@ def bars(
     return chart(description, [trace], 20 + _ROW * len(values), narrow, **layout)
 
 
-def split_bars(description: str, parts: pd.Series, unit: str) -> Chart:
+def split_bars(
+    description: str, parts: pd.Series, unit: str, measures: Mapping[str, Measure] = MEASURES
+) -> Chart:
     """Parts of a whole, each factor in its own colour."""
     colours = [colour_of(str(name)) for name in parts.index]
-    return bars(description, parts.rename(part_label), unit, colours)
+    return bars(description, parts.rename(lambda name: part_label(name, measures)), unit, colours)
 
 
 def several_bars(
@@ -93,7 +95,9 @@ def several_bars(
     return chart(description, traces, 80 + 26 * len(table), barmode=mode, bargap=0.3, **layout)
 
 
-def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Chart:
+def interval_plot(
+    description: str, fits: Mapping[str, pd.DataFrame], measures: Mapping[str, Measure] = MEASURES
+) -> Chart:
     """Loadings with their intervals. The first fit is in colour, and any other in grey."""
     names = list(next(iter(fits.values())).index.drop("alpha_annual", errors="ignore"))
     traces = []
@@ -124,7 +128,7 @@ def interval_plot(description: str, fits: Mapping[str, pd.DataFrame]) -> Chart:
             )
     rows: dict[str, Any] = {
         "tickvals": list(range(len(names))),
-        "ticktext": [f"{measure(n).label}  " for n in names],
+        "ticktext": [f"{measures[n].label}  " for n in names],
     }
     y = axis(range=[len(names) - 0.4, -0.5], showgrid=False, **rows)
     layout: Spec = {"xaxis": axis("beta"), "yaxis": y, "shapes": [rule("x", 0), rule("x", 1)]}

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from loadstone.display.measures import MEASURES, measure
+from loadstone.display.measures import MEASURES, Measure, measure
 from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 
 Spec = dict[str, Any]
@@ -121,7 +121,7 @@ def distinct_spots(x: pd.Series, y: pd.Series | np.ndarray) -> np.ndarray:
     return np.unique(cells, axis=0, return_index=True)[1]
 
 
-def axis(name: str | None = None, title: str | None = None, **extra: Any) -> Spec:
+def axis(name: str | Measure | None = None, title: str | None = None, **extra: Any) -> Spec:
     """An axis in the unit of the measure ``name``."""
     spec: Spec = {"automargin": True, "zeroline": False, "fixedrange": True, "ticklabelstandoff": 4}
     if name is not None:
@@ -148,7 +148,7 @@ def rule(along: str, value: float, dash: str = "dash", colour: str = GREY) -> Sp
     return {"type": "line", f"{across}ref": "paper", **ends, "line": line}
 
 
-def reference_rules(along: str, name: str) -> list[Spec]:
+def reference_rules(along: str, name: str | Measure) -> list[Spec]:
     reference = measure(name).reference
     return [] if reference is None else [rule(along, reference)]
 

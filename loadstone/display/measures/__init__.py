@@ -19,9 +19,9 @@ MEASURES = {
 }
 
 
-def measure(name: str) -> Measure:
-    """A name with no entry is a fault in the caller, and raises KeyError."""
-    return MEASURES[name]
+def measure(name: str | Measure) -> Measure:
+    """A name with no entry is a fault, and raises KeyError. An answer's own stands for itself."""
+    return name if isinstance(name, Measure) else MEASURES[name]
 
 
 def named(labels: Iterable[str], unit: Unit = NUMBER) -> dict[str, Measure]:
@@ -37,6 +37,6 @@ def amounts_in(currency: str) -> dict[str, Measure]:
     return {name: replace(MEASURES[name], unit=unit) for name in money}
 
 
-def show(name: str, value: Any) -> str:
+def show(name: str | Measure, value: Any) -> str:
     """``show("alpha_annual", 0.0123)`` is ``+1.2%``."""
-    return MEASURES[name].format(value)
+    return measure(name).format(value)

@@ -9,7 +9,6 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.estimated import estimated_from, factors_for
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import DAILY
 from loadstone.data.membership import comings_and_goings, members, universe_month
 from loadstone.data.provenance import estimates_used, own_factors_used, provenance
@@ -19,6 +18,7 @@ from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
+from loadstone.display.measures.own import factor_measures
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Rule
 from loadstone.research.changes import wording
@@ -103,8 +103,9 @@ def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
         | own_factors_used(settings)
         | {"model": settings.model, "end": f"{day:%Y-%m-%d}"},
         remarks=remarks,
+        own_measures=factor_measures(model),
         since=f"{since:%Y-%m-%d}",
-        factor_moves=_moves(moves, days).rename(FACTOR_LABELS).rename_axis("factor"),
+        factor_moves=_moves(moves, days).rename(model.labels).rename_axis("factor"),
         sector_moves=_moves(sectors, days)
         .sort_values("return_day", ascending=False)
         .rename_axis("sector"),

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from loadstone.display.answer import Wording
-from loadstone.display.measures import measure, show
+from loadstone.display.measures import Measure, show
 from loadstone.readers.wording import first_few
 
 if TYPE_CHECKING:
@@ -47,13 +48,15 @@ def _largest(moved: Changes) -> str:
     before, now = (show(name, row[name]) for name in ("before", "now"))
     return (
         f"The largest shift since {moved.since} is in {row.name}'s "
-        f"{loading_words(row['loading'])}, from {before} to {now}."
+        f"{loading_words(row['loading'], moved.measures)}, from {before} to {now}."
     )
 
 
-def loading_words(name: str) -> str:
-    label = measure(name).label
-    return label.lower() if name.startswith("beta") else f"{label.split()[0].lower()} loading"
+def loading_words(name: str, measures: Mapping[str, Measure]) -> str:
+    """As in "forecast beta", "momentum loading" and "QMJ loading"."""
+    label = measures[name].label.partition(" (")[0]
+    label = label if label.isupper() else label.lower()
+    return label if name in ("beta", "beta_forecast") else f"{label} loading"
 
 
 def _shifts(moved: Changes) -> str:

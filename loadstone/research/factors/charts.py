@@ -30,12 +30,11 @@ def sorted_groups(found: Sorts) -> Chart:
     earned = dots(groups["prior"], groups["return_annual"], colour, "What each earned", size=10)
     expected = groups["return_annual"] - groups["alpha_annual"]
     model = line(numbers(groups["prior"]), expected, "What the model says", GREY, dash="dash")
-    unit = "alpha_annual" if key.unit.spec.endswith("%") else "beta"
     return framed(
         f"Each group's return against its {key.label}",
         [model, _with_errors(earned, groups["return_se"])],
         320,
-        xaxis=axis(unit, f"{key.label} sorting"),
+        xaxis=axis(key, f"{key.label} sorting"),
         yaxis=axis("return_annual", _EARNED),
     )
 

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.estimated import can_estimate, extend
-from loadstone.data.factors import FACTOR_LABELS, FactorSet
+from loadstone.data.factors import FactorSet
 from loadstone.data.frequency import DAILY
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS, Model
 from loadstone.data.trackers import Trackers, trackers
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import measure
-from loadstone.display.measures.measure import PRECISE, Unit
+from loadstone.display.measures.measure import FINE_PERCENT, PRECISE
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import month
 from loadstone.research.factors import wording
@@ -79,11 +79,11 @@ def estimate_backtest(dataset: Dataset, options: EstimateOptions) -> EstimateBac
         about=provenance(dataset)
         | {"model": options.model, "start": str(every.index[0]), "end": str(every.index[-1])},
         own_measures={name: replace(measure(name), unit=PRECISE) for name in model.loadings}
-        | {"alpha_annual": replace(measure("alpha_annual"), unit=Unit(".2%", "0.00%"))},
+        | {"alpha_annual": replace(measure("alpha_annual"), unit=FINE_PERCENT)},
         n_forecasts=len(estimated),
         months_ahead=_AHEAD,
         loading_misses=pd.DataFrame(rmse, ["alpha_annual", *model.loadings]).T.rename_axis("case"),
-        factor_misses=pd.DataFrame(by_factor).rename(FACTOR_LABELS).rename_axis("factor"),
+        factor_misses=pd.DataFrame(by_factor).rename(model.labels).rename_axis("factor"),
     )
 
 

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.estimated import factors_for
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import MONTHLY, months_of
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import Period
@@ -47,7 +46,7 @@ def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
     """What the factors earned, how far they fell, and how they moved together."""
     settings = options.settings
     window = window_of(dataset, settings)
-    returns = window.factors
+    returns, labels = window.factors, settings.factor_model.labels
     if options.span == "all":
         returns = window.factors_in(factors_for(dataset, settings)).loc[: returns.index[-1]]
     grown, start = growth(returns), months_of(returns.index)[0]
@@ -59,12 +58,12 @@ def factor_returns(dataset: Dataset, options: FactorOptions) -> FactorReturns:
         record.insert(1, "monthly_return_annual", 12 * _monthly_means(dataset, window, start))
     return FactorReturns(
         about=provenance(dataset, window) | {"start": str(start)},
-        own_measures=named(FACTOR_LABELS.values()),
-        performance=record.rename(FACTOR_LABELS).rename_axis("factor"),
-        correlations=returns.rename(columns=FACTOR_LABELS).corr().rename_axis("factor"),
-        growth=grown.rename(columns=FACTOR_LABELS),
-        colours=[each.colour for each in options.settings.factor_model.factors],
-        drawdowns=drawdowns.rename(columns=FACTOR_LABELS),
+        own_measures=named(labels.values()),
+        performance=record.rename(labels).rename_axis("factor"),
+        correlations=returns.rename(columns=labels).corr().rename_axis("factor"),
+        growth=grown.rename(columns=labels),
+        colours=[each.colour for each in settings.factor_model.factors],
+        drawdowns=drawdowns.rename(columns=labels),
     )
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.membership import changing_universe
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS, End, Model, Months, Universe
@@ -45,7 +44,7 @@ def premia(dataset: Dataset, options: PremiaOptions) -> Premia:
     slopes = pd.DataFrame(
         fama_macbeth_slopes(later, loadings),
         window.months,
-        ["Zero-loading stock", *(FACTOR_LABELS[name] for name in window.factors)],
+        ["Zero-loading stock", *settings.factor_model.labels.values()],
     ).dropna()
     if len(slopes) < MIN_MONTHS:
         raise MissingDataError(
@@ -56,10 +55,7 @@ def premia(dataset: Dataset, options: PremiaOptions) -> Premia:
     portfolios = _beta_portfolios(later[tested], prior_beta[tested], factors["beta"])
     return Premia(
         about=provenance(dataset, window)
-        | {
-            "start": str(slopes.index[0]),
-            "months": len(slopes),
-        }
+        | {"start": str(slopes.index[0]), "months": len(slopes)}
         | {"universe": changing_universe(dataset, settings)},
         market_premium=12 * factors["beta"].mean(),
         beta_portfolios=portfolios,

@@ -25,6 +25,7 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart
 from loadstone.display.measures import measure, named
 from loadstone.display.measures.measure import SMALL_PERCENT
+from loadstone.display.measures.own import factor_measures
 from loadstone.errors import MissingDataError
 from loadstone.options import between, choice, text
 from loadstone.research.estimates import estimate_columns
@@ -120,13 +121,15 @@ def sorts(dataset: Dataset, options: SortOptions) -> Sorts:
         "return_se": 12 * held.sem(),
     }
     table["mean_stocks"] = np.divide(table["mean_stocks"], len(months))
-    key = measure(on if on != "alpha" else "alpha_annual")
+    added = factor_measures(settings.factor_model)
+    key = added.get(on) or measure("alpha_annual" if on == "alpha" else on)
     statistic, p_value = grs_test(fit, factors.to_numpy())
     return Sorts(
         about=provenance(dataset, window)
         | {"start": str(months[0]), "end": str(months[-1]), "months": len(months)}
         | {"universe": changing_universe(dataset, settings)},
-        own_measures=named(names, SMALL_PERCENT)
+        own_measures=added
+        | named(names, SMALL_PERCENT)
         | {"prior": replace(key, label=f"{key.label} before", explanation=wording.PRIOR)},
         sorted_on=on,
         weighting=options.weights,

@@ -19,6 +19,7 @@ from loadstone.display.figures.base import Chart
 from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import named
 from loadstone.display.measures.measure import PERCENT
+from loadstone.display.measures.own import factor_measures
 from loadstone.display.report import Report
 from loadstone.errors import MissingDataError
 from loadstone.palette import BLUE, GREY, VERMILION
@@ -133,7 +134,8 @@ def fund(dataset: Dataset | None, options: FundOptions) -> Fund:
     return Fund(
         **vars(style),
         about=provenance(dataset, window),
-        own_measures=named(style.style_drift.columns, PERCENT),
+        own_measures=named(style.style_drift.columns, PERCENT)
+        | factor_measures(settings.factor_model),
         remarks=said
         | {
             "model": suitability.sentence,

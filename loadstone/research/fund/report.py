@@ -26,7 +26,10 @@ def fund_report(own: Fund) -> Report:
     sections = [
         Section(
             "Did it add value?",
-            [own.readings["luck"], interval_plot("The fund's loadings", {model: own.terms})],
+            [
+                own.readings["luck"],
+                interval_plot("The fund's loadings", {model: own.terms}, own.measures),
+            ],
         ),
         Section("Against its benchmark", [own.readings["replication"], own.chart()]),
     ]

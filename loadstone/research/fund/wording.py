@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from loadstone.data.factors import ASSET_FACTORS, MULTI_ASSET
 from loadstone.display.answer import Wording
-from loadstone.display.measures import measure, show
+from loadstone.display.measures import Measure, show
 from loadstone.research.wording import (
     SIGNIFICANCE,
     beta_phrase,
@@ -36,7 +37,7 @@ def fund(own: Fund) -> Wording:
         f"{beta_phrase(own.terms, estimates['beta_capm'], about)}{_alpha(own)}{dividends}"
         f"{_tilts(own)}{set_aside}",
         {
-            "replication": _replicating(own.replication),
+            "replication": _replicating(own.replication, own.measures),
             "luck": _luck(own) + dividends,
             "style": _style(own) if len(own.styles) else "",
             "drift": _drift(own) if len(own.styles) else "",
@@ -64,10 +65,10 @@ def _tilts(own: Fund) -> str:
         assets = terms.loc[[each.loading for each in ASSET_FACTORS]]
         is_large = assets["estimate"].abs() >= _NOTABLE_LOADING
         terms = pd.concat([terms.loc[["alpha_annual", "beta"]], assets[is_large]])
-    return tilt_sentence(terms, "It moved with")
+    return tilt_sentence(terms, own.measures, "It moved with")
 
 
-def _replicating(replication: pd.Series) -> str:
+def _replicating(replication: pd.Series, measures: Mapping[str, Measure]) -> str:
     replication = replication.round(2)
     bills, funds = replication["risk_free"], {each.loading: each.fund for each in ASSET_FACTORS}
     shown = replication.drop(["risk_free", "beta"])
@@ -79,7 +80,7 @@ def _replicating(replication: pd.Series) -> str:
     if bills:
         parts.append(f"${abs(bills):.2f} {'in Treasury bills' if bills > 0 else 'borrowed'}")
     bets = [
-        f"${abs(loading):.2f} on {measure(str(name)).sides[loading < 0]}"
+        f"${abs(loading):.2f} on {measures[str(name)].sides[loading < 0]}"
         for name, loading in shown.drop(funds, errors="ignore").items()
     ]
     with_bets = f", with long-short bets of {', '.join(bets)}" if bets else ""

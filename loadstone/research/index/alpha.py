@@ -105,6 +105,7 @@ def alpha_screen(dataset: Dataset, options: AlphaOptions) -> AlphaScreen:
     envelope = {"alpha_t_screen": judged[order], "low": luck.envelope[0], "high": luck.envelope[1]}
     return AlphaScreen(
         about=table.about,
+        own_measures=table.own_measures,
         n_stocks=len(stocks),
         n_excluded=len(table.excluded),
         n_significant=int(verdicts["significant"].sum()),

@@ -13,7 +13,6 @@ from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart, colour_of
-from loadstone.display.measures import measure
 from loadstone.errors import InvalidInputError
 from loadstone.options import choice, one_of, several, text
 from loadstone.research.index import wording
@@ -66,7 +65,7 @@ class Industries(Answer, words=wording.industries, main_table="groups", is_table
     def chart(self) -> Chart:
         name = self.about["factor"]
         description = f"Mean {self.measures[name].label} by group"
-        return bars(description, self.groups[name], name, colour_of(name))
+        return bars(description, self.groups[name], self.measures[name], colour_of(name))
 
 
 def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
@@ -94,11 +93,10 @@ def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
         **(hindsight.by_sector if is_equal else {}),
         **dict(zip(_QUANTILES, spread.to_numpy().reshape(-1, len(_QUANTILES)).T, strict=True)),
     }
-    among = replace(measure(factor), explanation="Among the group's stocks.")
+    among = replace(table.measures[factor], explanation="Among the group's stocks.")
     return Industries(
-        own_measures={
-            name: replace(among, label=name.replace("_", " ").capitalize()) for name in _QUANTILES
-        },
+        own_measures={**table.own_measures}
+        | {name: replace(among, label=name.replace("_", " ").capitalize()) for name in _QUANTILES},
         about=table.about | {"factor": factor, "weights": options.weights},
         hindsight=hindsight,
         groups=pd.DataFrame(compared, groups.names).sort_values(factor, ascending=False),

@@ -10,7 +10,6 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.frequency import months_of
 from loadstone.data.membership import labels, universe, universe_kind, universe_month
 from loadstone.data.provenance import About, provenance
@@ -20,6 +19,7 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.conditions import select
 from loadstone.display.figures.base import Chart
 from loadstone.display.figures.distributions import histogram
+from loadstone.display.measures.own import factor_measures
 from loadstone.errors import MissingDataError
 from loadstone.options import several
 from loadstone.research.estimates import estimate_arrays
@@ -46,7 +46,7 @@ class Loadings(Answer, words=wording.loadings, main_table="stocks", is_table=Tru
     """How many were modelled, before any test picked among them."""
 
     def brief_tables(self) -> dict[str, pd.DataFrame]:
-        betas = [name for name in self.stocks if name in FACTOR_LABELS]
+        betas = [name for name in self.stocks if f"{name}_t" in self.stocks]
         columns = ["name", *betas, "beta_capm", "beta_forecast", "alpha_annual", "alpha_t", "r2"]
         return {"stocks": self.stocks[columns], "excluded": self.excluded}
 
@@ -96,7 +96,13 @@ def _fitted(dataset: Dataset, settings: Settings) -> Loadings:
         stocks["alpha_annual"].to_numpy(), stocks["alpha_se"].to_numpy()
     )
     about = provenance(dataset, window) | {"universe": universe_kind(dataset, settings)}
-    return Loadings(about=about, stocks=stocks, excluded=excluded, n_stocks=len(stocks))
+    return Loadings(
+        about=about,
+        own_measures=factor_measures(settings.factor_model),
+        stocks=stocks,
+        excluded=excluded,
+        n_stocks=len(stocks),
+    )
 
 
 def row_for(dataset: Dataset, settings: Settings, fits: Fits) -> pd.Series:

@@ -9,10 +9,9 @@ from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart
 from loadstone.display.figures.distributions import histogram
-from loadstone.display.measures import measure
 from loadstone.research.index import wording
 from loadstone.research.index.alpha import DEFAULT_RATE
-from loadstone.research.index.loadings import loadings
+from loadstone.research.index.loadings import Loadings, loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.wording import SIGNIFICANCE
 from loadstone.stats.cross_section import Groups
@@ -48,11 +47,12 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
     stocks, model = table.stocks, settings.factor_model
     estimates = [*model.loadings, "alpha_annual"]
     fits = {name: stocks[name].mean() for name in ("r2_capm", "r2", "adj_r2_capm", "adj_r2")}
-    spread = _spread(stocks, [*estimates, "beta_capm", "beta_forecast"])
+    spread = _spread(table, [*estimates, "beta_capm", "beta_forecast"])
     month = last_day(dataset, settings).to_period("M")
     caps = monthly_caps(dataset).loc[month].reindex(stocks.index).dropna()
     return Summary(
         about=table.about,
+        own_measures=table.own_measures,
         n_stocks=len(stocks),
         n_excluded=len(table.excluded),
         n_significant=int((stocks["alpha_p"] < SIGNIFICANCE).sum()),
@@ -72,12 +72,12 @@ def summary(dataset: Dataset, settings: Settings) -> Summary:
     )
 
 
-def _spread(stocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    shown, usual = stocks[names], [measure(name).reference for name in names]
+def _spread(table: Loadings, names: list[str]) -> pd.DataFrame:
+    shown, usual = table.stocks[names], [table.measures[name].reference for name in names]
     median, low, high = shown.quantile([0.5, 0.1, 0.9]).to_numpy()
     above = (shown.to_numpy() > usual).mean(axis=0)
-    table = {"median": median, "low_tenth": low, "high_tenth": high, "share_above": above}
-    return pd.DataFrame(table, pd.Index(names, name="term"))
+    columns = {"median": median, "low_tenth": low, "high_tenth": high, "share_above": above}
+    return pd.DataFrame(columns, pd.Index(names, name="term"))
 
 
 def _sectors(stocks: pd.DataFrame, estimates: list[str], hindsight: Survivorship) -> pd.DataFrame:

@@ -14,7 +14,6 @@ from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import SERIES_COLOURS, Chart, axis, reference_rules
 from loadstone.display.figures.series import lines, over_time
-from loadstone.display.measures import measure
 from loadstone.research.index import wording
 from loadstone.research.index.groups import LEVELS, IndustryOptions, industries
 from loadstone.research.index.panel import rolling_panel
@@ -36,7 +35,8 @@ class Trends(Answer, words=wording.trends, main_table="trends", is_table=True):
 
     def chart(self) -> Chart:
         """With more groups than colours, only the highest and the lowest are drawn."""
-        table, factor, half = self.trends, self.about["factor"], len(SERIES_COLOURS) // 2
+        table, half = self.trends, len(SERIES_COLOURS) // 2
+        factor = self.measures[self.about["factor"]]
         if table.shape[1] > len(SERIES_COLOURS):
             table = table[[*table.columns[:half], *table.columns[-half:]]]
         rules = reference_rules("y", factor)
@@ -63,7 +63,8 @@ def trends(dataset: Dataset, options: IndustryOptions) -> Trends:
     table = table[table.notna().any(axis=1).cummax()]
     return Trends(
         about=now.about | {"months": settings.months, "universe": kind},
-        own_measures={name: replace(measure(factor), label=name) for name in table},
+        own_measures={**now.own_measures}
+        | {name: replace(now.measures[factor], label=name) for name in table},
         trends=table,
         coverage=_coverage(values, inside.values()).reindex(table.index).dropna(),
         lacks_leavers=kind == "then" and "industry" in set(levels) and _has_unplaced(dataset),

@@ -12,7 +12,7 @@ from loadstone.data.provenance import About
 from loadstone.data.window import MONTHLY_ONLY
 from loadstone.display.answer import Wording
 from loadstone.display.conditions import describe
-from loadstone.display.measures import measure, show
+from loadstone.display.measures import show
 from loadstone.readers.wording import first_few
 from loadstone.research.wording import SIGNIFICANCE, unplaced_sentence
 from loadstone.store.market_data import MEMBER, UNCLASSIFIED
@@ -38,7 +38,7 @@ def loadings(table: Loadings) -> Wording:
     about, n_excluded = table.about, len(table.excluded)
     if "where" in about:
         matches = f"{len(table.stocks):,} of {table.n_stocks:,} stocks match"
-        return Wording(f"{matches}: {describe(about['where'])}.")
+        return Wording(f"{matches}: {describe(about['where'], table.measures)}.")
     return Wording(
         f"{MODELS[about['model']].label} loadings of {table.n_stocks:,} stocks, from "
         f"{about['frequency']} returns, {about['start']} to {about['end']}"
@@ -78,7 +78,7 @@ def summary(whole: Summary) -> Wording:
             "monthly_only": _monthly_only(whole.excluded, about),
         },
         {
-            **{name: _spread(name, whole.spread.loc[name]) for name in whole.medians.index},
+            **{name: _spread(whole, name) for name in whole.medians.index},
             "fit": fit,
             "coverage": f"{_share(whole.coverage)} covered"
             + ", which flatters it" * bool(whole.coverage < _GOOD_COVERAGE),
@@ -86,10 +86,11 @@ def summary(whole: Summary) -> Wording:
     )
 
 
-def _spread(name: str, spread: pd.Series) -> str:
-    low, high = (show(name, spread[each]) for each in ("low_tenth", "high_tenth"))
+def _spread(whole: Summary, name: str) -> str:
+    spread, estimate = whole.spread.loc[name], whole.measures[name]
+    low, high = (estimate.format(spread[each]) for each in ("low_tenth", "high_tenth"))
     above = {"beta": "move more than the market", "alpha_annual": "beat the model"}.get(
-        name, "move with {}, the rest with {}".format(*measure(name).sides)
+        name, "move with {}, the rest with {}".format(*estimate.sides)
     )
     return f"{spread['share_above']:.0%} {above}. Four in five lie from {low} to {high}."
 
@@ -191,13 +192,14 @@ def industries(compared: Industries) -> Wording:
     means = compared.groups[factor]
     if not (is_apart := means.index.str.startswith(UNCLASSIFIED)).all():
         means = means[~is_apart]
-    what, means = _group_mean(about), means.dropna()
+    shown = compared.measures[factor].format
+    what, means = _group_mean(compared), means.dropna()
     if means.empty:
         return Wording(f"These stocks have no market values for {about['end']}.")
-    top, bottom = (f"{means.index[i]} ({show(factor, means.iloc[i])})" for i in (0, -1))
+    top, bottom = (f"{means.index[i]} ({shown(means.iloc[i])})" for i in (0, -1))
     headline = f"Of {len(means)} groups, the {what} is highest in {top} and lowest in {bottom}."
     if len(means) == 1:
-        headline = f"The {what} of {means.index[0]} is {show(factor, means.iloc[0])}."
+        headline = f"The {what} of {means.index[0]} is {shown(means.iloc[0])}."
     finest = "sector" if (compared.groups["level"] == "Sector").all() else "industry"
     return Wording(
         headline + unplaced_sentence(compared.members, finest, about),
@@ -209,10 +211,12 @@ def industries(compared: Industries) -> Wording:
     )
 
 
-def _group_mean(about: About) -> str:
-    label = {"beta": "beta", "alpha_annual": "alpha"}.get(factor := about["factor"])
+def _group_mean(answer: Industries | Trends) -> str:
+    about, factor = answer.about, answer.about["factor"]
+    loading = f"loading on {answer.measures[factor].label}"
+    what = {"beta": "beta", "alpha_annual": "alpha"}.get(factor, loading)
     mean = "mean" if about["weights"] == "equal" else "value-weighted"
-    return f"{mean} {MODELS[about['model']].label} {label or f'loading on {measure(factor).label}'}"
+    return f"{mean} {MODELS[about['model']].label} {what}"
 
 
 def trends(moved: Trends) -> Wording:
@@ -223,7 +227,7 @@ def trends(moved: Trends) -> Wording:
         else "the stocks that it has today"
     )
     return Wording(
-        f"Each point is a group's {_group_mean(about)} over the {about['months']} months before, "
+        f"Each point is a group's {_group_mean(moved)} over the {about['months']} months before, "
         f"among {whose}.",
         {
             "survivors": "The data records no sub-industry for most companies that have left the "

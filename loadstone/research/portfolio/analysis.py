@@ -14,6 +14,7 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
 from loadstone.display.measures import Measure, amounts_in
+from loadstone.display.measures.own import factor_measures
 from loadstone.display.report import Report
 from loadstone.options import Rule
 from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
@@ -131,7 +132,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
     settings = settings.but(model=suited.model)
     window, weights, capital = window_of(dataset, settings), positions.weights, positions.capital
     benchmark = benchmark_of(dataset, window, options.benchmark)
-    request = hedge_request(dataset, options, window.factors.columns)
+    request = hedge_request(dataset, options, settings.factor_model)
     ahead = outlook(dataset, weights, benchmark, settings, request.instruments)
     history, loadings = past(dataset, weights, benchmark, window)
     inside, looked_through = composition(dataset, positions, ahead.held, settings)
@@ -171,7 +172,9 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
             "month_ends": wording.month_ends_only(weights.index.intersection(dataset.monthly_only)),
             "understood": " ".join(given.understood),
         },
-        own_measures=amounts_in(positions.currency) | {"terms": _HISTORY},
+        own_measures=amounts_in(positions.currency)
+        | factor_measures(settings.factor_model)
+        | {"terms": _HISTORY},
         currency=positions.currency,
         capital=capital,
         total=positions.total,

@@ -141,7 +141,10 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     return Comparison(
         about=sources(dataset, window, ahead, period),
         remarks={**remarks, **ahead.remarks, "cut_short": wording.cut_short(period)},
-        own_measures=amounts_in(first.currency) | named(by_class, PERCENT) | {"beta": history},
+        own_measures=amounts_in(first.currency)
+        | factor_measures(settings.factor_model)
+        | named(by_class, PERCENT)
+        | {"beta": history},
         risk_benchmark=ahead.held.benchmark.name if ahead.held else None,
         shock=options.shock,
         return_start=period.dates[0],

@@ -1,7 +1,7 @@
 """The smallest trades that bring a portfolio's forecast loadings to their targets."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -10,11 +10,10 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.factors import ASSET_FACTORS, FACTORS, MULTI_ASSET
+from loadstone.data.factors import ASSET_FACTORS, MULTI_ASSET, FactorSet
 from loadstone.data.settings import End
 from loadstone.data.window import last_day, window_of
 from loadstone.display.answer import on_request
-from loadstone.display.measures import measure
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Rule, between
 from loadstone.research.portfolio.outlook import Outlook
@@ -88,8 +87,8 @@ class HedgeRequest:
     is_asked: bool
 
 
-def hedge_request(dataset: Dataset, options: HedgeOptions, loadings: Iterable[str]) -> HedgeRequest:
-    targets = _parse_targets(str(options.target or ""), list(loadings))
+def hedge_request(dataset: Dataset, options: HedgeOptions, model: FactorSet) -> HedgeRequest:
+    targets = _parse_targets(str(options.target or ""), model)
     beta = options.target_beta
     if beta is not None and targets.setdefault("beta", beta) != beta:
         raise InvalidInputError("Beta has two different targets: give one.")
@@ -131,9 +130,10 @@ def _is_trading(dataset: Dataset, ticker: str, options: End) -> bool:
     return returns.iloc[-2 * MIN_FUND_DAYS :].count() >= MIN_FUND_DAYS
 
 
-def _parse_targets(typed: str, loadings: list[str]) -> dict[str, float]:
-    names = {measure(name).label.lower().partition(" (")[0]: name for name in loadings}
-    names |= {n: each.loading for each in FACTORS if each.loading in loadings for n in each.aliases}
+def _parse_targets(typed: str, model: FactorSet) -> dict[str, float]:
+    loadings = model.loadings
+    names = {label.lower().partition(" (")[0]: name for name, label in model.labels.items()}
+    names |= {alias: each.loading for each in model.factors for alias in each.aliases}
     names |= {name: name for name in loadings}
     rest, targets = " ".join(re.sub("[−–]", "-", typed.lower()).split()).strip(",; "), {}
     while rest:

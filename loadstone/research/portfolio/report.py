@@ -82,7 +82,7 @@ def return_chart(own: Portfolio) -> Chart | None:
         smaller = factors.abs().nsmallest(len(factors) - _MOST_FACTORS + 1).index
         others = pd.Series({"Other factors": factors[smaller].sum()})
         parts = pd.concat([factors.drop(smaller), others, parts.drop(factors.index)])
-    return split_bars("The return, by source", parts, unit)
+    return split_bars("The return, by source", parts, unit, own.measures)
 
 
 def portfolio(own: Portfolio) -> Report:

@@ -46,7 +46,7 @@ def portfolio(own: Portfolio) -> Wording:
     ) * bool(own.risk_benchmark)
     estimated = own.about.get("factors_estimated_from")
     short = own.holdings.index[own.holdings["n_obs"] < own.n_periods]
-    tilts = tilt_sentence(own.terms, "They moved with")
+    tilts = tilt_sentence(own.terms, own.measures, "They moved with")
     history = (
         f"From {own.about['start']} to {own.about['end']}, today's weights had "
         f"{beta_phrase(own.terms, own.beta_capm, own.about)}.{tilts}"
@@ -60,7 +60,7 @@ def portfolio(own: Portfolio) -> Wording:
             "return": _return(own),
             "hedge": _hedge(own),
             "history": history,
-            "benchmark": _against(own.benchmark, own.active_terms),
+            "benchmark": _against(own),
             "currency": f"Amounts are in {own.currency}. Returns and risks are in US dollars, and "
             "leave out the exchange rate." * (own.currency != "USD"),
             "forecasts": _FORECASTS * bool(own.risk_benchmark),
@@ -206,11 +206,12 @@ def _largest_risk(own: Portfolio) -> str:
     )
 
 
-def _against(benchmark: str | None, active: pd.DataFrame) -> str:
+def _against(own: Portfolio) -> str:
+    benchmark, active = own.benchmark, own.active_terms
     if benchmark is None:
         return "This data has no prices for a benchmark: `loadstone add SPY` fetches them."
     beta = active.loc["beta", "estimate"]
-    leaning = tilt_sentence(active, "They moved more than the benchmark did with")
+    leaning = tilt_sentence(active, own.measures, "They moved more than the benchmark did with")
     side = "above" if beta > 0 else "below"
     return f"That beta was {abs(beta):.2f} {side} the one of {benchmark}.{leaning}"
 
@@ -221,7 +222,7 @@ def _hedge(own: Portfolio) -> str:
     trades, aims = own.trades["weight"].drop(CASH_TRADE), own.targets.dropna()
     if trades.empty:
         return "The forecast loadings are at their targets, so there is nothing to trade."
-    shown = aims.map(measure("beta").format).rename(lambda n: _uncapitalised(measure(n).label))
+    shown = aims.map(measure("beta").format).rename(lambda n: _uncapitalised(own.measures[n].label))
     is_still = shown["loading_now"] == shown["loading_target"]
     is_still &= not is_still.all()
     moves = [f"{name} from {now} to {to}" for name, (now, to, _) in shown[~is_still].iterrows()]
@@ -270,7 +271,7 @@ def _return(own: Portfolio) -> str:
         "what the factors do not explain"
         if driver == "rest"
         else {"beta": "the market", "risk_free": "interest"}.get(driver)
-        or _uncapitalised(part_label(driver))
+        or _uncapitalised(part_label(driver, own.measures))
     )
     largest = f"The largest part is {source} ({figure(parts[driver])})."
     return f"{when}, today's shares {made}{usual}. {largest}"

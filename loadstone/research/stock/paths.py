@@ -23,7 +23,8 @@ from loadstone.display.figures.base import (
     reference_rules,
 )
 from loadstone.display.figures.series import band, lines, over_time
-from loadstone.display.measures import measure, named
+from loadstone.display.measures import named
+from loadstone.display.measures.own import factor_measures
 from loadstone.errors import MissingDataError
 from loadstone.options import choice, one_of, text
 from loadstone.research.index.fits import fit_tickers
@@ -71,7 +72,8 @@ class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=
         if self.path.empty:
             return None
         name = self.about["factor"]
-        own, colour, shaded, y = self.path[name], colour_of(name), [], axis(name)
+        own, loading, colour = self.path[name], self.measures[name], colour_of(name)
+        shaded, y = [], axis(loading)
         if (margin := self.path.get(f"{name}_margin")) is not None:
             shaded = band(dates(own.index), own - margin, own + margin, "", colour)
             # The first fits' wide intervals would flatten every line.
@@ -80,8 +82,8 @@ class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=
         colours = [colour, *(each for each in SERIES_COLOURS if each != colour)]
         traces = lines(self.compared, colours=colours)
         traces[0]["line"]["width"] = 2.75
-        title = f"{measure(name).label} through time"
-        return over_time(title, [*shaded, *traces], y, reference_rules("y", name), height=320)
+        title = f"{loading.label} through time"
+        return over_time(title, [*shaded, *traces], y, reference_rules("y", loading), height=320)
 
 
 def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
@@ -104,7 +106,7 @@ def history(dataset: Dataset, options: HistoryOptions) -> LoadingHistory:
     return LoadingHistory(
         about=provenance(dataset, window_of(dataset, settings))
         | {"months": settings.months, "factor": factor},
-        own_measures=named(compared),
+        own_measures=named(compared) | factor_measures(settings.factor_model),
         path=path,
         compared=compared.drop(columns=unfitted),
         ticker=ticker,

@@ -88,7 +88,7 @@ class Stock(Answer, words=wording.stock):
 
     def chart(self) -> Chart:
         fits = {MODELS[self.about["model"]].label: self.terms, "CAPM": self.capm_terms}
-        return interval_plot(f"{self.ticker}'s loadings and their intervals", fits)
+        return interval_plot(f"{self.ticker}'s loadings and their intervals", fits, self.measures)
 
 
 @remembered
@@ -118,6 +118,7 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
     events = stock_events(dataset, ticker, last_day(dataset, options.settings))
     return Stock(
         about=table.about,
+        own_measures=table.own_measures,
         ticker=ticker,
         estimates=own,
         n_fund_returns=int(from_fund.sum()),

@@ -33,8 +33,10 @@ def stock_report(own: Stock) -> Report:
         Tile("Explained by the model", show("r2", estimates["r2"]), "Of its variance"),
     ]
     total = f"It returned {show('return_split', own.return_split.sum())} over the periods fitted."
-    parts = split_bars("The window's return, by source", own.return_split, "return_split")
-    loadings = interval_plot("The stock's loadings", {model: own.terms})
+    parts = split_bars(
+        "The window's return, by source", own.return_split, "return_split", own.measures
+    )
+    loadings = interval_plot("The stock's loadings", {model: own.terms}, own.measures)
     betas = table_block("", own.betas.dropna(axis=1, how="all"), own.measures)
     sections = [
         Section("What it moves with", [*own.said("peers"), loadings]),

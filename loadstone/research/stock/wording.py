@@ -27,7 +27,7 @@ def stock(own: Stock) -> Wording:
         f"median is {show('beta', place['sector_median'])}."
     )
     return Wording(
-        f"{own.ticker} has {beta}.{tilt_sentence(own.terms)}",
+        f"{own.ticker} has {beta}.{tilt_sentence(own.terms, own.measures)}",
         {
             "ended": _ended(own) if own.has_ended else "",
             "few": _few(own),
@@ -110,7 +110,9 @@ def history(moved: LoadingHistory) -> Wording:
         "weighted": f"the past, halving the weight every {sampling.half_life} {sampling.period}s",
     }
     factor, last = moved.about["factor"], moved.compared.iloc[-1].dropna()
-    ends = ", ".join(f"{name} {show(factor, value)}" for name, value in last.items())
+    ends = ", ".join(
+        f"{name} {moved.measures[factor].format(value)}" for name, value in last.items()
+    )
     return Wording(
         f"Each point fits {fits[moved.kind]}." + f" In {last.name}: {ends}." * bool(ends),
         {

@@ -178,6 +178,30 @@ def test_a_name_that_means_something_else_is_marked_as_the_users(market, qmj):
     assert answer.measures["value"].label == "Value"
 
 
+def test_a_users_labels_stay_on_their_own_answer(market, qmj):
+    answer = market.alpha(factors=qmj["monthly"])
+    assert answer.measures["qmj_t"].label == "QMJ t"
+    assert answer.measures["alpha_from_qmj"].label == "From QMJ"
+    assert "qmj" not in market.alpha().measures
+
+
+def test_a_factor_named_as_anothers_t_is_refused(market, qmj):
+    both = pd.DataFrame({"QMJ": qmj["monthly"], "QMJ t": qmj["monthly"].shift()}).dropna()
+    with pytest.raises(LoadstoneError, match="almost the same name"):
+        market.table(factors=both)
+
+
+def test_a_factor_that_matters_is_named_in_sentences_and_charts(market):
+    mine = market.returns()["AX1"].add(market.returns()["BX1"]).dropna().rename("Twin")
+    for answer in (
+        market.stock("AX1", factors=mine),
+        market.fund("AX1", factors=mine),
+        market.portfolio("AX1 100%", factors=mine, target="twin=0", hedge_with="BX1"),
+        market.history("AX1", factors=mine, factor="twin"),
+    ):
+        assert "TWIN" in render(answer, "html").decode().replace("own factors: TWIN", "")
+
+
 @pytest.mark.parametrize("name", WITH_A_MODEL)
 @pytest.mark.parametrize("kind", ["own", "multi-asset"])
 def test_every_question_that_fits_a_model_takes_both(market, qmj, name, kind):
