@@ -16,6 +16,7 @@ from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
 from loadstone.display.measures import Measure, amounts_in, named
 from loadstone.display.measures.measure import PERCENT
+from loadstone.display.measures.own import factor_measures
 from loadstone.display.report import Report
 from loadstone.display.text import Block, side_by_side_block
 from loadstone.errors import InvalidInputError, LoadstoneError
