@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.offsets import MonthEnd
 
-from loadstone.data import months
+from loadstone.data import months, split_evidence
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
@@ -42,6 +42,7 @@ class History:
     """The series from which the risk-free rate has been subtracted already."""
     is_adjusted: bool | None
     """Whether its figures hold splits and dividends; None if the file does not say."""
+    evidence: dict[str, split_evidence.Evidence]
 
     @property
     def frequency(self) -> str:
@@ -99,7 +100,9 @@ def read_history(
     is_adjusted = False if lacks else kind == "returns" or series.field == ADJUSTED or None
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
     excess = frozenset(name for name in values if "excess" in forms[name] and kind == "returns")
-    history = History(grid.name, values, kind, options, (), tuple(warnings), excess, is_adjusted)
+    evidence = split_evidence.in_files(series.table, series.beside) if kind == "prices" else {}
+    facts = (tuple(warnings), excess, is_adjusted, evidence)
+    history = History(grid.name, values, kind, options, (), *facts)
     if frequency == "monthly" and history.monthly_returns.isna().all(axis=None):
         raise UnreadableFileError(
             f"{grid.name} has no prices at the ends of two months in a row, "

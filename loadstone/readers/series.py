@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,11 @@ _TOTAL_RETURN = {RETURN: ("(mth|dly)?ret|trt1m|daytodaytotreturn.*|totalreturn%?
 # These could be tickers or the names of indices, so they count only with nothing else to read.
 _LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
 _OTHER_FIELDS = re.compile("open|high|low|vol(ume)?|dividends?|(stock)?splits|change%?|currency")
+_BESIDE = {
+    "volume": ("vol(ume)?",),
+    "splits": ("(stock)?splits?(factor|ratio|coefficient)?",),
+    CLOSE: ("close",),
+}
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
 
@@ -48,6 +54,8 @@ class DatedSeries:
     label: str
     """The header of the field that was read, if the columns are not named after their series."""
     title: str
+    beside: Callable[[], dict[str, pd.DataFrame]]
+    """Reads those of `_BESIDE` that the file has, each with a column for every series."""
 
 
 def read_series(grid: Grid) -> DatedSeries:
@@ -60,10 +68,21 @@ def read_series(grid: Grid) -> DatedSeries:
         raise UnreadableFileError(
             f"{grid.name} has a ticker column and several of numbers: name the one to read Close."
         )
-    if ticker_column is None:
-        table = dated.frame(columns, names)
-    else:
-        table = _widen(dated, ticker_column, columns[0])
+
+    def read(columns: list[int]) -> pd.DataFrame:
+        if ticker_column is None:
+            return dated.frame(columns, names)
+        return _widen(dated, ticker_column, columns[0])
+
+    def beside() -> dict[str, pd.DataFrame]:
+        found = {}
+        for meaning, column in match_columns(dated.names, _BESIDE).items():
+            with suppress(UnreadableFileError):
+                if len(columns) == 1 and column != columns[0]:
+                    found[meaning] = read([column])
+        return found
+
+    table = read(columns)
     if label:
         grid.say(f"Read the column {grid.quote(label)}.")
     if key(label).endswith("ret"):
@@ -78,7 +97,7 @@ def read_series(grid: Grid) -> DatedSeries:
     # A line with a figure on it is a statistic, and says nothing about the table.
     lines = (" ".join(row)[:500] for row in [*above, below] if not any(map(is_number, row)))
     title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
-    return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title)
+    return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title, beside)
 
 
 def _ticker_column(dated: DatedTable) -> int | None:

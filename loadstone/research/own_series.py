@@ -19,7 +19,8 @@ from loadstone.data.frequency import (
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers.history import History
 from loadstone.readers.options import AmbiguousFileError
-from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, find_breaks, periods_late
+from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, periods_late, suspects
+from loadstone.stats.splits import Move
 from loadstone.store.calendar import SPARE_DAYS, weekdays_left
 
 FactorTables = tuple[pd.DataFrame, pd.DataFrame | None]
@@ -94,7 +95,7 @@ def checked(file: History, name: str, factors: FactorTables | None) -> OwnSeries
     returns, market = _returns(file, frequency), table["mkt"] + table["rf"]
     late = periods_late(returns.to_numpy(), market.reindex(returns.index).to_numpy())
     if late and not file.options.first_of_month:
-        file = replace(file, values=_moved(file.values, frequency, -late))
+        file = replace(file, values=_moved(file.values, frequency, -late), evidence={})
         repairs.append(
             f"The returns of {name} follow the market's one {frequency.period} "
             f"{'late' if late > 0 else 'early'}, so its dates were moved by that much."
@@ -148,7 +149,13 @@ def _breaks(
     beside, stated = market.reindex(returns.index).to_numpy(), file.options.jumps
     # Returns are seldom unadjusted, so only the market can speak against them.
     is_judged = stated != "real" and (file.kind == "prices" or not np.isnan(beside).all())
-    found = find_breaks(returns.to_numpy(), beside, frequency.name) if is_judged else []
+    known = file.evidence.get(str(returns.name), {})
+
+    def informed(at: int, move: Move) -> Move:
+        return replace(move, **known.get(returns.index[at], {}))
+
+    large = suspects(returns.to_numpy(), beside, frequency.name, informed)
+    found = large.breaks() if is_judged else []
     periods = returns.index[[each.position for each in found]]
     findings = [
         f"The move of {each.size:+.0%} in {returns.name} at {str(period)[:10]} "

@@ -1,11 +1,14 @@
 """Faults in a series that show beside the market: splits, late distributions and shifted dates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from loadstone.stats.least_squares import Floats
+from loadstone.stats.sampling import PERIODS_PER_YEAR
+from loadstone.stats.splits import ANY_RATIO, SMALLEST, Move, rate_of_splits
 
 SPLIT, POSSIBLE_SPLIT, LATE_DISTRIBUTION = "split", "possible split", "late distribution"
 UNEXPLAINED = "unexplained"
@@ -16,8 +19,6 @@ DESCRIPTIONS = {
     LATE_DISTRIBUTION: "looks like half of a distribution that was booked late",
 }
 
-_RATIOS = np.log([5 / 4, 4 / 3, 3 / 2, 2, 5 / 2, 3, 4])
-_SMALLEST, _TRIPLING, _ANY_RATIO = np.log([1.18, 2.8, 4.4])
 _SMALLEST_DISTRIBUTION, _FEWEST = 0.04, 12
 _LEAST_NOISE, _LEAST_AGREEMENT = 0.001, 0.75
 
@@ -30,7 +31,8 @@ class _Scale:
     """Periods on either side, which show what a typical move is."""
     aftermath: int
     """Periods in which a true crash goes on swinging, and a split does not."""
-    beyond_any_crash: float
+    aftershock: float
+    """The power of those swings by which they count against a split."""
     beyond_any_swing: float
     month: int
     """Periods."""
@@ -39,9 +41,9 @@ class _Scale:
 
 
 _SCALES = {
-    "daily": _Scale(120, 5, 40, 12, 25, 0.03),
-    "weekly": _Scale(52, 4, 24, 9, 5, 0.05),
-    "monthly": _Scale(36, 3, 14, 6, 1, 0.08),
+    "daily": _Scale(120, 5, 2.3, 12, 25, 0.03),
+    "weekly": _Scale(52, 4, 1, 9, 5, 0.05),
+    "monthly": _Scale(36, 3, 1, 6, 1, 0.08),
 }
 
 
@@ -57,17 +59,45 @@ class Break:
         return self.kind in (SPLIT, LATE_DISTRIBUTION)
 
 
-def find_breaks(returns: Floats, market: Floats, frequency: str) -> list[Break]:
-    """Among returns without gaps. Where the market's return is unknown it counts as zero."""
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """A series' large moves. How they are judged depends on the other series of its source."""
+
+    returns: Floats
+    years: float
+    moves: dict[int, Move]
+    undone: list[int]
+
+    def breaks(self, source_rate: float = 0) -> list[Break]:
+        rate, found = max(source_rate, rate_of_splits(self.moves.values(), self.years)), {}
+        for at, move in self.moves.items():
+            # With nothing after it, such a fall could be a collapse.
+            may_have_failed = at == len(self.returns) - 1 and move.size < -ANY_RATIO
+            if move.is_split(rate) and not may_have_failed:
+                found[at] = SPLIT
+            elif move.is_doubtful:
+                found[at] = POSSIBLE_SPLIT if move.is_on_ratio else UNEXPLAINED
+        found |= dict.fromkeys(self.undone, LATE_DISTRIBUTION)
+        return [Break(at, kind, self.returns[at]) for at, kind in sorted(found.items())]
+
+
+def suspects(
+    returns: Floats,
+    market: Floats,
+    frequency: str,
+    informed: Callable[[int, Move], Move] = lambda _, move: move,
+) -> Suspects:
+    """Among returns without gaps. Where the market's return is unknown it counts as zero.
+
+    ``informed`` adds what other records say to the move at a position.
+    """
     if len(returns) < _FEWEST or frequency not in _SCALES:
-        return []
-    own, market = np.log1p(returns.clip(-0.9999)), np.log1p(np.nan_to_num(market))
-    scale, found = _SCALES[frequency], {}
-    for at in np.flatnonzero(np.abs(own) > _SMALLEST).tolist():
-        if kind := _as_split(own, market, at, scale):
-            found[at] = kind
-    found |= dict.fromkeys(_reversed_moves(own, market, scale), LATE_DISTRIBUTION)
-    return [Break(at, kind, returns[at]) for at, kind in sorted(found.items())]
+        return Suspects(returns, 0, {}, [])
+    own, market = np.log1p(returns.clip(-0.9999, 1e6)), np.log1p(np.nan_to_num(market))
+    large = np.flatnonzero(np.abs(own) > SMALLEST).tolist()
+    moves = {at: informed(at, _move(own, market, at, frequency)) for at in large}
+    undone = _reversed_moves(own, market, _SCALES[frequency])
+    return Suspects(returns, len(own) / PERIODS_PER_YEAR[frequency], moves, undone)
 
 
 def _quantile(values: Floats, share: float = 0.5) -> float:
@@ -91,29 +121,26 @@ def _beyond_market(own: Floats, market: Floats) -> Floats:
     return np.where(own == 0, 0, rest)
 
 
-def _as_split(own: Floats, market: Floats, at: int, scale: _Scale) -> str | None:
-    """A split lands on a simple ratio, and the periods after it are as calm as any."""
+def _move(own: Floats, market: Floats, at: int, frequency: str) -> Move:
+    scale = _SCALES[frequency]
     near = slice(max(at - scale.around, 0), at + scale.around)
     rest, place = _beyond_market(own[near], market[near]), at - near.start
-    move, after, size = rest[place], rest[place + 1 :][: scale.aftermath], abs(rest[place])
-    noise, later = _typical(rest), rest[place:][: scale.around // 2]
-    miss = 0 if size > _ANY_RATIO else np.abs(size - _RATIOS).min() / noise
-    swings = np.sqrt(np.mean(after**2)) / noise if len(after) else 1
-    if size < _SMALLEST or size < 6 * noise or swings > 4:
-        return None
-    wider = max(noise, _typical(later)) if len(later) >= _FEWEST else noise
-    is_vast = size > scale.beyond_any_crash * wider and abs(market[at]) < scale.calm_market
-    is_sure = is_vast or move > _ANY_RATIO
-    if scale.month > 1:
-        is_double = size > 20 * wider and abs(size - np.log(2)) / noise + swings < 3
-        is_sure |= is_double or size > _TRIPLING
-    if move < 0 and not len(after):
-        # With nothing after it, a fall could be a collapse.
-        is_sure = is_vast and size < _ANY_RATIO
-    if is_sure and miss <= 3 and swings < 3:
-        return SPLIT
-    stands_out = size > 0.3 or size > scale.beyond_any_crash / 2 * noise
-    return POSSIBLE_SPLIT if miss <= 3 and stands_out else UNEXPLAINED if is_vast else None
+    noise, before, after = _typical(rest), rest[:place][::-1], rest[place + 1 :]
+    if len(after) >= _FEWEST:
+        # A price that a bid had pinned is no guide to how it moves once the bid fails.
+        noise = max(noise, 0.8 * _typical(after[: scale.around // 2]))
+
+    def swings(moves: Floats) -> float:
+        return float(np.sqrt((moves @ moves + noise**2) / (len(moves) + 1)))
+
+    # Clipped, so that a second split nearby does not pass for turbulence.
+    nearby = np.r_[before[: 4 * scale.aftermath], after[: 4 * scale.aftermath]]
+    turbulence = swings(nearby.clip(-6 * noise, 6 * noise))
+    spread = 0.85 * np.sqrt(noise * turbulence + (0.4 * market[at]) ** 2)
+    # A crash goes on swinging, and after a bid for the company the price hardly moves.
+    change = swings(after[: scale.aftermath]) / spread
+    calm = min(change, 1 / change) ** scale.aftershock
+    return Move(rest[place], spread, 1 / PERIODS_PER_YEAR[frequency], calm)
 
 
 def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:

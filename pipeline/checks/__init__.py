@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from loadstone.data.split_evidence import EvidenceOf
 from loadstone.store.calendar import price_frequency
 from loadstone.store.market_data import FORMER, MEMBER, MarketData
 from pipeline.checks import moves, rows, stale
-from pipeline.checks.against_market import MarketPath, redated, without_breaks
+from pipeline.checks.against_market import MarketPath, doubted, redated
 from pipeline.checks.corrections import Correction, correct
-from pipeline.checks.events import event_table, events_in
+from pipeline.checks.events import Event, event_table, events_in
 
 
 def check(
@@ -20,10 +21,12 @@ def check(
     corrections: Sequence[Correction] = (),
     *,
     is_users_own: bool = False,
+    evidence: EvidenceOf | None = None,
 ) -> MarketData:
     """``now`` is None for data whose rows are known to be finished trading days.
 
-    A user's own prices come with no list of splits, so they are checked against the market too.
+    A user's own prices come with no list of splits, so they are checked against the market too,
+    with the ``evidence`` that their files have beside them.
     """
     prices, impossible = rows.without_impossible_prices(data.prices)
     prices, duplicates = rows.without_duplicates(prices)
@@ -32,32 +35,55 @@ def check(
     if market := MarketPath(data, prices) if is_users_own else None:
         prices, shifted = redated(prices, market)
         events += shifted
-    is_daily = price_frequency(prices) == "daily"
-    stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]
-    values = _own_copy(prices, data.prices)
-    for ticker, column in zip(prices.columns, values.T, strict=True):
+    values, days = _own_copy(prices, data.prices), prices.index
+    data = replace(data, prices=pd.DataFrame(values, days, prices.columns, copy=False))
+    columns = dict(zip(prices.columns, values.T, strict=True))
+    corrected = _apply(corrections, columns, days)
+    settled = {(event.ticker, event.date) for event in corrected}
+    for ticker, column in columns.items():
+        if moves.has_large_move(column):
+            spikes = moves.spikes(_priced(ticker, column, days))
+            spikes = [spike for spike in spikes if (ticker, spike.date) not in settled]
+            column[days.isin([spike.date for spike in spikes])] = np.nan
+            events += spikes
+    if market:
+        # A file's other columns did not move with its prices.
+        moved = {event.ticker for event in shifted}
+        false, marked = doubted(
+            data,
+            market,
+            lambda own: evidence(own) if evidence and own not in moved else {},
+            settled,
+        )
+        corrected += _apply(false, columns, days) + marked
+    if price_frequency(prices) == "daily":
+        stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]
+        for ticker, column in columns.items():
+            if moves.has_large_move(column):
+                large = moves.large_moves(_priced(ticker, column, days))
+                events += [move for move in large if (ticker, move.date) not in settled]
+            if stale.may_be_stale(column):
+                own = pd.Series(column, days, name=ticker)
+                events += stale.stale_stretches(own, may_be_cash=ticker not in stocks)
+    return replace(data, events=event_table(events + corrected))
+
+
+def _priced(ticker: str, column: np.ndarray, days: pd.Index) -> pd.Series:
+    is_priced = ~np.isnan(column)
+    return pd.Series(column[is_priced], days[is_priced], name=ticker, copy=False)
+
+
+def _apply(
+    corrections: Sequence[Correction], columns: dict[str, np.ndarray], days: pd.Index
+) -> list[Event]:
+    """To the columns, in place."""
+    events = []
+    for ticker in {each.ticker for each in corrections} & columns.keys():
         known = [each for each in corrections if each.ticker == ticker]
-        if market or known or moves.has_large_move(column):
-            is_priced = ~np.isnan(column)
-            given = pd.Series(column[is_priced], prices.index[is_priced], name=ticker, copy=False)
-            own, corrected = correct(given, known) if known else (given, [])
-            settled = {event.date for event in corrected}
-            spikes = [spike for spike in moves.spikes(own) if spike.date not in settled]
-            own = own.drop([spike.date for spike in spikes]) if spikes else own
-            if market:
-                own, breaks = without_breaks(own, market, settled)
-                corrected += breaks
-            large = (
-                moves.large_moves(own) if is_daily and moves.has_large_move(own.to_numpy()) else []
-            )
-            events += corrected + spikes + [move for move in large if move.date not in settled]
-            if own is not given:
-                column[:] = own.reindex(prices.index)
-        if is_daily and stale.may_be_stale(column):
-            own = pd.Series(column, prices.index, name=ticker)
-            events += stale.stale_stretches(own, may_be_cash=ticker not in stocks)
-    checked = pd.DataFrame(values, prices.index, prices.columns, copy=False)
-    return replace(data, prices=checked, events=event_table(events))
+        own, found = correct(_priced(ticker, columns[ticker], days), known)
+        columns[ticker][:] = own.reindex(days)
+        events += found
+    return events
 
 
 def _own_copy(prices: pd.DataFrame, source: pd.DataFrame) -> np.ndarray:

@@ -1,18 +1,23 @@
 """What the market shows about a user's prices: splits never applied, and dates one period off."""
 
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, find_breaks, periods_late
+from loadstone.data.split_evidence import EvidenceOf, share_changes
+from loadstone.stats import breaks
+from loadstone.stats.breaks import DESCRIPTIONS, periods_late, suspects
 from loadstone.stats.sampling import day_numbers, sampling_of
-from loadstone.store.market_data import FALSE_MOVE, LARGE_MOVE, MarketData
-from pipeline.checks.corrections import Correction, correct
+from loadstone.stats.splits import Move, rate_of_splits
+from loadstone.store.market_data import FALSE_MOVE, POSSIBLE_SPLIT, MarketData, yahoo_ticker
+from pipeline.checks.corrections import Correction
 from pipeline.checks.events import Event
 
 _FEWEST_FOR_A_MEDIAN = 5
 _RECENT = 756
-# A stock's true falls often look like 3-for-2 splits, so those are not even marked.
-_MARKED = np.log(1.8)
 
 
 class MarketPath:
@@ -63,19 +68,59 @@ def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, lis
     return prices, events
 
 
-def without_breaks(
-    own: pd.Series, market: MarketPath, settled: set
-) -> tuple[pd.Series, list[Event]]:
-    """Of prices without gaps. A date that a correction has ``settled`` is left alone."""
+def doubted(
+    data: MarketData,
+    market: MarketPath,
+    in_files: EvidenceOf,
+    settled: Collection[tuple[str, pd.Timestamp]],
+) -> tuple[list[Correction], list[Event]]:
+    """The false moves, and those that stay in doubt. What a correction has ``settled`` is left.
+
+    Every series is looked at first, since splits that are certain make the others likelier.
+    """
+    shares, found = _share_changes(data), {}
+
+    def informed(ticker: str, days: pd.Index, at: int, move: Move) -> Move:
+        day = days[at + 1]
+        counted = (own.at[day.to_period("M"), ticker] for own in shares if ticker in own)
+        move = replace(move, shares=next(filter(pd.notna, counted), np.nan))
+        return replace(move, **in_files(ticker).get(day, {})) if move.is_doubtful else move
+
+    for ticker, column in zip(data.prices.columns, data.prices.to_numpy().T, strict=True):
+        is_priced = ~np.isnan(column)
+        own = pd.Series(column[is_priced], data.prices.index[is_priced], copy=False)
+        series = suspects(*market.beside(own), partial(informed, ticker, own.index))
+        found[ticker] = series, own.index[1:]
+    moves = (
+        move
+        for ticker, (series, days) in found.items()
+        for at, move in series.moves.items()
+        if (ticker, days[at]) not in settled
+    )
+    rate = rate_of_splits(moves, sum(series.years for series, _ in found.values()))
     false, marked = [], []
-    for each in find_breaks(*market.beside(own)):
-        day, cause = own.index[each.position + 1], f"It {DESCRIPTIONS[each.kind]}."
-        if day in settled:
-            continue
-        if each.is_false:
-            false.append(Correction(str(own.name), day, FALSE_MOVE, None, cause))
-        elif each.kind == POSSIBLE_SPLIT and abs(np.log1p(each.size)) > _MARKED:
-            detail = f"The price moved {each.size:+.0%}. {cause}"
-            marked.append(Event(str(own.name), day, None, LARGE_MOVE, "kept and marked", detail))
-    own, events = correct(own, false) if false else (own, [])
-    return own, events + marked
+    for ticker, (series, days) in found.items():
+        for each in series.breaks(rate):
+            day, cause = days[each.position], f"It {DESCRIPTIONS[each.kind]}."
+            if (ticker, day) in settled:
+                continue
+            if each.is_false:
+                false.append(Correction(ticker, day, FALSE_MOVE, None, cause))
+            elif each.kind == breaks.POSSIBLE_SPLIT:
+                detail = f"The price moved {each.size:+.0%}. {cause}"
+                marked.append(Event(ticker, day, None, POSSIBLE_SPLIT, "kept and marked", detail))
+    return false, marked
+
+
+def _share_changes(data: MarketData) -> list[pd.DataFrame]:
+    """From the market caps, and then from an index fund's holdings."""
+    tables = []
+    if data.market_caps is not None:
+        tables.append(data.market_caps.rename(columns={"market_cap": "value"}))
+    if (held := data.index_holdings) is not None:
+        spelled = {each: yahoo_ticker(each) for each in held["ticker"].dropna().unique()}
+        tables.append(
+            held.assign(ticker=held["ticker"].map(spelled), value=held.eval("shares * price"))
+        )
+    values = (table.groupby(["date", "ticker"])["value"].sum().unstack() for table in tables)
+    return [share_changes(data.prices, own) for own in values if not own.empty]

@@ -98,7 +98,13 @@ def _run(
             replace(order, progress=note, followed=followed, corrections=corrections)
         ):
             note(Progress("Checking prices"))
-            data = check(fetched.data, now, corrections, is_users_own=kind == FOLDER)
+            data = check(
+                fetched.data,
+                now,
+                corrections,
+                is_users_own=kind == FOLDER,
+                evidence=fetched.evidence,
+            )
             if kind == FOLDER and followed and previous:
                 data = check(with_followed(data, previous.data, followed), None, corrections)
             # Letting go of the unchecked prices makes room for the fits.

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from loadstone.data.funds import catalogue
+from loadstone.data.split_evidence import EvidenceOf
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables
 from loadstone.readers.french import read_french
@@ -49,7 +50,7 @@ def _read(folder: Path) -> Fetched:
             f"{folder} has no constituents file (CSV, Parquet or xlsx) with a Symbol column."
         )
     french = read_french(_subfolder(folder, "french") or folder)
-    prices = _prices(folder, notes)
+    prices, evidence = _prices(folder, notes)
     membership = table("membership", index_tables.read_membership)
     funds = table("funds", index_tables.read_funds)
     data = MarketData(
@@ -64,7 +65,7 @@ def _read(folder: Path) -> Fetched:
         macro=_macro(folder),
         index_holdings=table("index_holdings", read_index_holdings),
     )
-    return Fetched(data, french.vintage, RefreshRecord(notes=notes))
+    return Fetched(data, french.vintage, RefreshRecord(notes=notes), evidence=evidence)
 
 
 def _file(folder: Path, name: str) -> Path | None:
@@ -88,7 +89,7 @@ def _grid(folder: Path, file: Path) -> Grid:
     return grid
 
 
-def _prices(folder: Path, notes: list[str]) -> pd.DataFrame:
+def _prices(folder: Path, notes: list[str]) -> tuple[pd.DataFrame, EvidenceOf]:
     """One table, files under prices/, or both."""
     single, subfolder = _file(folder, "prices"), _subfolder(folder, "prices")
     files = ([single] if single else []) + (tables_in(subfolder) if subfolder else [])

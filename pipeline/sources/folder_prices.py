@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from loadstone.data.split_evidence import Evidence, EvidenceOf, in_files
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import key
@@ -49,6 +51,7 @@ class _PriceFile:
     series: list[_Prices] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     is_labelled: bool = True
+    has_fields: bool = False
 
 
 def with_remedy(error: UnreadableFileError) -> str:
@@ -59,7 +62,7 @@ def with_remedy(error: UnreadableFileError) -> str:
 
 def read_prices(
     paths: Sequence[Path], read: Callable[[Path], Grid], notes: list[str]
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, EvidenceOf]:
     """Dates by tickers. What was set aside, and why, is added to ``notes``."""
     files = [_price_file(path, read) for path in paths]
     problems = [problem for file in files for problem in file.problems]
@@ -78,7 +81,31 @@ def read_prices(
         notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
     if unstated := [file.name for file in files if not file.is_labelled]:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
-    return wide_table(*zip(*series, strict=True))
+    return wide_table(*zip(*series, strict=True)), _evidence(paths, files, read)
+
+
+def _evidence(
+    paths: Sequence[Path], files: list[_PriceFile], read: Callable[[Path], Grid]
+) -> EvidenceOf:
+    """A file is read again, since few have a move that is worth the time of their other columns."""
+    places = {
+        own.name: path
+        for path, file in zip(paths, files, strict=True)
+        for own in file.series
+        if file.has_fields
+    }
+
+    @cache
+    def in_file(path: Path) -> dict[str, Evidence]:
+        found = read_series(read(path))
+        return {_ticker(name): own for name, own in in_files(found.table, found.beside).items()}
+
+    return lambda ticker: in_file(places[ticker]).get(ticker, {}) if ticker in places else {}
+
+
+def _ticker(name: str) -> str:
+    # Stooq names its files aapl.us.txt or aapl_us_d.csv.
+    return ticker_in(re.sub(r"(?i)[._]us(_d)?$", "", name).replace("_", "-"))
 
 
 def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
@@ -93,10 +120,9 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
         return file
     # An adjusted close equals the close for any stock that pays no dividend.
     file.is_labelled = found.field not in (None, CLOSE) or "adj" in found.label.lower()
-    days = day_numbers(found.table.index)
+    file.has_fields, days = found.field is not None, day_numbers(found.table.index)
     for name, values in zip(found.table.columns.tolist(), found.table.to_numpy().T, strict=True):
-        # Stooq names its files aapl.us.txt or aapl_us_d.csv.
-        ticker = ticker_in(re.sub(r"(?i)[._]us(_d)?$", "", name).replace("_", "-"))
+        ticker = _ticker(name)
         try:
             if found.field == RETURN or found.has_percent_signs or _are_returns(values):
                 raise UnreadableFileError("holds returns, and a folder needs prices")

@@ -34,10 +34,11 @@ def checked(simulation, own, tmp_path):
             simulation.data.factors_daily.loc["2021":],
         )
         for name, prices in (dict(own.items()) | files).items():
-            text = prices if isinstance(prices, str) else prices.rename("Adj Close").to_csv()
+            prices = prices.rename("Adj Close") if isinstance(prices, pd.Series) else prices
+            text = prices if isinstance(prices, str) else prices.to_csv()
             (tmp_path / "prices" / f"{name}.csv").write_text(text)
         fetched = read_market_folder(tmp_path)
-        data = check(fetched.data, NOW, corrections, is_users_own=True)
+        data = check(fetched.data, NOW, corrections, is_users_own=True, evidence=fetched.evidence)
         return (
             monthly_returns(data.prices, data.events),
             data.events,
@@ -110,6 +111,62 @@ def test_a_true_crash_stays_and_so_does_a_move_that_the_user_vouches_for(checked
     vouched = Correction("A", pd.Timestamp("2024-06-12"), TRUE_MOVE, None, "")
     returns, _, _ = checked({"S": (1 + steps).cumprod(), "A": halved}, [vouched])
     assert (returns.loc["2024-06", ["S", "A"]] < -0.4).all()
+
+
+def split_at(prices, ratio, day="2024-06-12"):
+    return prices * np.where(prices.index >= day, 1 / ratio, 1)
+
+
+def kinds(events, ticker="S"):
+    return events.loc[events["ticker"] == ticker, "kind"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "on_the_day", "expected"),
+    [
+        ("Open", 1, 1, ["possible split"]),
+        ("Volume", 1000, 1300, ["false move"]),
+        ("Volume", 1000, 9000, []),
+        ("Stock Splits", 0, 1.25, ["false move"]),
+        ("splitFactor", 1, 1.25, ["false move"]),
+        ("Volume", "many", "more", ["possible split"]),
+    ],
+)
+def test_a_files_other_columns_settle_a_doubt(checked, own, column, usual, on_the_day, expected):
+    beside = np.where(own.index == "2024-06-12", on_the_day, usual)
+    table = pd.DataFrame({"Close": split_at(own["S"], 1.25), column: beside})
+    assert kinds(checked({"S": table})[1]) == expected
+
+
+def test_an_adjusted_close_that_leaps_without_the_close_is_false(checked, own):
+    table = pd.DataFrame({"Close": own["S"], "Adj Close": split_at(own["S"], 1.25)})
+    assert kinds(checked({"S": table})[1]) == ["false move"]
+
+
+@pytest.mark.parametrize(
+    ("shares_grow_on", "expected"),
+    [("2024-06-12", ["false move"]), ("2024-09-30", ["possible split"]), ("2030-01-01", [])],
+)
+def test_market_caps_tell_a_split_from_a_crash(checked, own, tmp_path, shares_grow_on, expected):
+    fallen = split_at(own["S"], 1.5).resample("BME").last()
+    shares = 0.998 ** np.arange(len(fallen)) * np.where(fallen.index >= shares_grow_on, 1.5, 1)
+    caps = pd.DataFrame({"ticker": "S", "market_cap": 1e7 * shares * fallen})
+    caps.to_csv(tmp_path / "market_caps.csv", index_label="date")
+    assert kinds(checked({"S": fallen})[1]) == expected
+
+
+def test_caps_made_from_the_same_prices_prove_nothing(checked, own, tmp_path):
+    fallen = split_at(own["S"], 1.5).resample("BME").last()
+    caps = pd.DataFrame({"ticker": "S", "market_cap": 1e7 * fallen})
+    caps.to_csv(tmp_path / "market_caps.csv", index_label="date")
+    assert kinds(checked({"S": fallen})[1]) == ["possible split"]
+
+
+def test_a_source_that_leaves_other_splits_unapplied_loses_the_benefit_of_the_doubt(checked, own):
+    files = {name: split_at(own[name], 2, "2023-03-15") for name in "ABC"}
+    doubtful = {"S": split_at(own["S"], 4 / 3)}
+    assert kinds(checked(doubtful)[1]) == ["possible split"]
+    assert kinds(checked(files | doubtful)[1]) == ["false move"]
 
 
 @pytest.mark.parametrize("rule", ["B", "ME"])

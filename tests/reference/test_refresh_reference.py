@@ -35,7 +35,7 @@ def test_the_folder_gives_the_expected_figures(reference_dataset, reference_data
 def test_the_checks_tell_the_real_flaws_from_the_true_moves(reference_dataset, reference_data):
     data = reference_dataset.data
     tickers = data.events.groupby("kind")["ticker"].agg(set)
-    assert set(tickers.index) == {"false move", "large move", "stale trading"}
+    assert set(tickers.index) == {"false move", "large move", "possible split", "stale trading"}
     assert tickers["false move"] == {"DHR", "JCI"}
     assert tickers["large move"] >= {"PCG", "APA", "OXY", "TRGP", "CVNA", "GL", "ECHO"}
     assert tickers["stale trading"] >= {"SW", "FERG", "AMCR"}

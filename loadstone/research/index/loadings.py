@@ -29,7 +29,7 @@ from loadstone.research.index.forecast import beta_forecasts
 from loadstone.stats import multiple_testing
 from loadstone.stats.beta import blume_beta, vasicek
 from loadstone.stats.least_squares import Floats
-from loadstone.store.market_data import FUND_RETURNS, LARGE_MOVE, STALE_TRADING
+from loadstone.store.market_data import FUND_RETURNS, LARGE_MOVE, POSSIBLE_SPLIT, STALE_TRADING
 from loadstone.version import __version__
 
 
@@ -177,6 +177,6 @@ def _flags(dataset: Dataset, window: Window, tickers: pd.Index) -> pd.Series:
 def _flagged_events(dataset: Dataset) -> list[tuple[str, str, pd.Timestamp, pd.Timestamp]]:
     """Each one's ticker, kind, first day and last day."""
     events = dataset.data.events
-    own = events[events["kind"].isin([LARGE_MOVE, STALE_TRADING])]
+    own = events[events["kind"].isin([LARGE_MOVE, POSSIBLE_SPLIT, STALE_TRADING])]
     last_days = own["end"].fillna(own["date"])
     return list(zip(own["ticker"], own["kind"], own["date"], last_days, strict=True))

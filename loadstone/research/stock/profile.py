@@ -36,13 +36,14 @@ from loadstone.stats.diagnostics import cooks_distance, residual_tests
 from loadstone.stats.linking import link
 from loadstone.stats.orthogonal import r2_shares
 from loadstone.stats.regression import Regression
-from loadstone.store.market_data import LARGE_MOVE
+from loadstone.store.market_data import LARGE_MOVE, POSSIBLE_SPLIT
 
 _FINDINGS = {
     "Jarque-Bera": ("Residuals look normal.", "Residuals are skewed or fat-tailed."),
     "Ljung-Box": ("Residuals do not trend.", "Residuals are serially correlated."),
     "Breusch-Pagan": ("Their size is steady.", "Their size varies with the factors: prefer HC3."),
 }
+_WITHOUT = {LARGE_MOVE: "Without its moves over 50%", POSSIBLE_SPLIT: wording.WITHOUT_SPLITS}
 
 
 class StockOptions(Settings, Ticker):
@@ -161,10 +162,10 @@ def _sensitivity(
 ) -> pd.DataFrame:
     periods = excess.index
     left_out = {"As fitted": False, f"Without {str(influential)[:10]}": periods == influential}
-    days = pd.DatetimeIndex(events["date"][events["kind"] == LARGE_MOVE])
-    marked = periods.isin(window.settings.sampling.periods_of(days))
-    if marked.any():
-        left_out["Without its moves over 50%"] = marked
+    for kind, case in _WITHOUT.items():
+        days = pd.DatetimeIndex(events["date"][events["kind"] == kind])
+        if (marked := periods.isin(window.settings.sampling.periods_of(days))).any():
+            left_out[case] = marked
     cases = {name: np.where(each, np.nan, excess.to_numpy()) for name, each in left_out.items()}
     alpha, *estimates = window.fit(pd.DataFrame(cases, periods)).batch.coefficients
     table = dict(zip(window.factors, estimates, strict=True))

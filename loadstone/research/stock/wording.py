@@ -11,12 +11,14 @@ from loadstone.data.settings import MIN_MONTHS
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
-from loadstone.store.market_data import FAILURE
+from loadstone.store.market_data import FAILURE, POSSIBLE_SPLIT
 
 if TYPE_CHECKING:
     from loadstone.research.stock.paths import LoadingHistory
     from loadstone.research.stock.prices import Prices
     from loadstone.research.stock.profile import Stock
+
+WITHOUT_SPLITS = "Without what could be a split"
 
 
 def stock(own: Stock) -> Wording:
@@ -27,12 +29,12 @@ def stock(own: Stock) -> Wording:
         f"median is {show('beta', place['sector_median'])}."
     )
     return Wording(
-        f"{own.ticker} has {beta}.{tilt_sentence(own.terms, own.measures)}",
+        f"{own.ticker} has {beta}.{tilt_sentence(own.terms, own.measures)}{_doubt(own)}",
         {
             "ended": _ended(own) if own.has_ended else "",
             "few": _few(own),
             "source": _source(own.n_fund_returns, own.estimates["n_obs"]),
-            "alpha": _alpha(own.terms.loc["alpha_annual"], own.estimates),
+            "alpha": _no_verdict(own) or _alpha(own.terms.loc["alpha_annual"], own.estimates),
         },
         {
             "conventions": f"The same prices give {show('beta', betas.min())} to "
@@ -41,6 +43,25 @@ def stock(own: Stock) -> Wording:
             "hedges": _hedges(own),
             "peers": peers if len(own.peers) else "No other modelled stock shares its sector.",
         },
+    )
+
+
+def _doubt(own: Stock) -> str:
+    if WITHOUT_SPLITS not in own.sensitivity.index:
+        return ""
+    days = own.events["date"][own.events["kind"] == POSSIBLE_SPLIT]
+    days = days[days >= pd.Timestamp(own.about["start"])].dt.strftime("%Y-%m-%d")
+    return f" Its move on {' and on '.join(days)} could be a split that was never applied."
+
+
+def _no_verdict(own: Stock) -> str:
+    if WITHOUT_SPLITS not in own.sensitivity.index:
+        return ""
+    alphas = own.sensitivity["alpha_annual"]
+    return (
+        f"There is no verdict on its alpha, which is {show('alpha_annual', alphas.iloc[0])} a year "
+        f"with what could be a split and {show('alpha_annual', alphas[WITHOUT_SPLITS])} without. "
+        "To settle it, list the day in corrections.csv as a true move or a false move."
     )
 
 

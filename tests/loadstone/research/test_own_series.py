@@ -77,6 +77,16 @@ def test_a_doubtful_jump_is_asked_about_only_in_the_window_and_in_bare_prices(ma
     assert "It was kept" in market.fund(fallen).readings["checks"]
 
 
+def test_a_days_volume_answers_the_question(market, prices):
+    noise = np.exp(np.random.default_rng(2).normal(0, 0.014, len(prices)).cumsum())
+    fallen = (prices * noise * np.where(prices.index >= "2024-06-12", 0.75, 1)).to_frame("Close")
+    with pytest.raises(AmbiguousFileError, match="2024-06-12 could be a split"):
+        market.fund(fallen)
+    for volume, n_set_aside in {1: 1, 8: 0}.items():
+        traded = fallen.assign(Volume=np.where(fallen.index == "2024-06-12", volume, 1))
+        assert market.fund(traded).n_set_aside == n_set_aside
+
+
 def test_a_crash_that_is_no_splits_size_stays(market, prices):
     fallen = prices.rename("Close") * np.where(prices.index >= "2024-06-12", 0.58, 1)
     found = market.fund(fallen)
