@@ -88,49 +88,52 @@ def pairs(n_terms: int) -> list[tuple[int, int]]:
 
 
 class Cholesky:
-    """Factorises a batch of Gram matrices, given as their lower-triangle pairs by batch.
+    """A batch of Gram matrices G as L D L', from their lower-triangle pairs by batch.
 
-    Everything computed from a singular member of the batch is NaN.
+    In what it solves, terms run along the first axis. Everything computed from a singular member
+    of the batch is NaN.
     """
 
     def __init__(self, gram: Floats, n_terms: int) -> None:
-        self._n_terms = n_terms
         self._lower: dict[tuple[int, int], Floats] = {}
-        self._reciprocal: list[Floats] = []
+        self._reciprocals = np.empty((n_terms, *gram.shape[1:]))
         # The first basis column is the intercept, whose entry sets the scale of the rest.
-        floor = _COLLINEAR * gram[0]
+        floor, unscaled = _COLLINEAR * gram[0], {}
         for entry, (row, column) in zip(gram, pairs(n_terms), strict=True):
-            left = entry.copy()
+            unscaled[column] = left = entry.copy()
             for inner in range(column):
-                left -= self._lower[row, inner] * self._lower[column, inner]
+                left -= unscaled[inner] * self._lower[column, inner]
             if row == column:
                 left[left <= floor] = np.nan
-                self._reciprocal.append(np.reciprocal(np.sqrt(left, out=left), out=left))
+                np.divide(1, left, out=self._reciprocals[row])
             else:
-                left *= self._reciprocal[column]
-                self._lower[row, column] = left
+                self._lower[row, column] = left * self._reciprocals[column]
 
-    def forward(self, right: Floats) -> Floats:
-        """Solve L x = right, where terms run along the first axis."""
-        solved = np.empty(np.broadcast_shapes(right.shape, (1, *self._reciprocal[0].shape)))
-        for row in range(self._n_terms):
-            solved[row] = right[row]
-            for inner in range(row):
-                solved[row] -= self._lower[row, inner] * solved[inner]
-            solved[row] *= self._reciprocal[row]
+    def _forward(self, right: Floats) -> Floats:
+        """Solve L x = right."""
+        solved = np.empty(np.broadcast_shapes(right.shape, self._reciprocals.shape[1:]))
+        solved[:] = right
+        for row, inner in self._lower:
+            solved[row] -= self._lower[row, inner] * solved[inner]
         return solved
 
-    def backward(self, right: Floats) -> Floats:
-        """Solve L' x = right, in place."""
-        for row in reversed(range(self._n_terms)):
-            for inner in range(row + 1, self._n_terms):
-                right[row] -= self._lower[inner, row] * right[inner]
-            right[row] *= self._reciprocal[row]
-        return right
+    def solve(self, right: Floats) -> Floats:
+        """G⁻¹ right."""
+        solved = self._forward(right)
+        for own, reciprocal in zip(solved, self._reciprocals, strict=True):
+            own *= reciprocal
+        for inner, row in reversed(self._lower):
+            solved[row] -= self._lower[inner, row] * solved[inner]
+        return solved
+
+    def square(self, right: Floats) -> Floats:
+        """right' G⁻¹ right."""
+        solved = self._forward(right)
+        return np.einsum("k...,k...,k...->...", solved, solved, self._reciprocals)
 
     def inverse(self) -> Floats:
-        """The inverse Gram matrices of a one-dimensional batch: terms by terms by batch."""
-        return self.backward(self.forward(np.eye(self._n_terms)[:, :, None]))
+        """Of a one-dimensional batch: terms by terms by batch."""
+        return self.solve(np.eye(len(self._reciprocals))[:, :, None])
 
 
 def why_unfitted(n_obs: int, min_obs: int, is_constant: bool) -> str:
@@ -143,3 +146,12 @@ def two_sided_p(t_stats: Floats, degrees_of_freedom: Floats) -> Floats:
     from scipy.special import stdtr
 
     return 2 * stdtr(degrees_of_freedom, -np.abs(t_stats))
+
+
+def critical_t(degrees_of_freedom: Floats, level: float) -> Floats:
+    """How many standard errors a confidence interval reaches on either side."""
+    from scipy.special import stdtrit
+
+    # The inverse is slow, and few counts are different.
+    distinct, position = np.unique(degrees_of_freedom, return_inverse=True)
+    return stdtrit(distinct, (1 + level) / 2)[position]

@@ -15,6 +15,7 @@ from loadstone.stats.least_squares import (
     Design,
     Floats,
     Mask,
+    critical_t,
     make_design,
     numbers,
     series_blocks,
@@ -97,10 +98,8 @@ class Regression:
 
     def margins(self, level: float = 0.95) -> pd.DataFrame:
         """Half the width of each confidence interval."""
-        from scipy.special import stdtrit
-
-        distinct, position = np.unique(self.batch.degrees_of_freedom, return_inverse=True)
-        return self._by_term(stdtrit(distinct, (1 + level) / 2)[position] * np.sqrt(self.variances))
+        reach = critical_t(self.batch.degrees_of_freedom, level)
+        return self._by_term(reach * np.sqrt(self.variances))
 
     @property
     def n_obs(self) -> pd.Series:

@@ -134,6 +134,26 @@ def test_rolling_matches_statsmodels():
             assert_allclose(ours.xs(name, axis=1, level=1), theirs, rtol=1e-8, atol=1e-12)
 
 
+@pytest.mark.parametrize("half_life", [None, 84])
+def test_rolling_keeps_its_accuracy_after_decades_with_gaps_and_a_wild_return(half_life):
+    returns, factors = (table.reset_index(drop=True) for table in panel(n_periods=16_000))
+    returns.iloc[5000:9000, 1], returns.iloc[100, 2] = np.nan, 50
+    path = rolling_regress(returns, factors, window=252, half_life=half_life)
+    weights = 0.5 ** (np.arange(252)[::-1] / (half_life or np.inf))
+    single = regress(returns.tail(252), factors, weights=weights)
+    last = path.coefficients.iloc[-1].unstack().T[single.terms]
+    assert_allclose(last, single.coefficients, rtol=0, atol=1e-12)
+    assert_allclose(path.r2.iloc[-1], single.r2, rtol=1e-10)
+
+
+def test_a_wild_future_leaves_a_quiet_pasts_estimates_alone():
+    returns, factors = panel(n_periods=120, gaps=0)
+    returns.iloc[:60] *= 1e-6
+    whole, early = (rolling_regress(returns.head(n), factors).coefficients for n in (120, 60))
+    assert early.iloc[-1].notna().all()
+    assert_allclose(whole.head(60), early, rtol=1e-9)
+
+
 @pytest.mark.parametrize(("window", "half_life"), [(None, None), (None, 12), (40, 12)])
 def test_expanding_and_fading_windows_end_on_the_single_fit(window, half_life):
     returns, factors = panel(n_periods=75)
