@@ -44,7 +44,9 @@ def trackers(dataset: Dataset, start: pd.Timestamp) -> Trackers:
     stocks = roles.index[roles.isin([MEMBER, FORMER])].intersection(every.columns)
     funds = every.columns.intersection([*_FUNDS.split(), dataset.data.benchmark])
     returns = every.iloc[max(first - _YEAR, 0) :][stocks.union(funds)]
-    grown = np.log1p(returns.fillna(0)).cumsum().where(returns.notna().cummax())
+    logs = np.log1p(returns.to_numpy())
+    has_begun = np.logical_or.accumulate(~np.isnan(logs))
+    grown = pd.DataFrame(np.where(has_begun, np.nancumsum(logs, axis=0), np.nan), *returns.axes)
     returns = returns.loc[start:]
     months = returns.index.to_period("M")
     by_month = np.log1p(dataset.monthly_returns[returns.columns]).rolling(11).sum().shift()
@@ -70,10 +72,7 @@ def _momentum(
 ) -> Floats:
     """Three portfolios of our stocks, and bets on the fund that has led, for the small stocks."""
     own, ranked = returns[stocks].to_numpy(), scores[stocks].to_numpy()
-    portfolios = [
-        winners_less_losers(own, ranked, share, weights)
-        for share, weights in ((0.3, 1.0), (0.12, 1.0), (0.3, sizes))
-    ]
+    portfolios = winners_less_losers(own, ranked, [(0.3, 1.0), (0.12, 1.0), (0.3, sizes)])
     bets = [
         np.tanh((scores[one] - scores[other]) / _DECISIVE_LEAD) * (returns[one] - returns[other])
         for one, other in _SPREADS

@@ -1,5 +1,6 @@
 """Tracking a factor with priced assets: fitted on its known days, applied to later ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,8 +44,8 @@ def track(factors: Floats, portfolios: Floats, stocks: Floats, volatility: Float
     known = portfolios[:n_known] * root
     solve = np.linalg.solve(known.T @ known + _PORTFOLIO_RIDGE * np.eye(known.shape[1]), known.T)
     explained = portfolios @ (solve @ (factors * root))
-    implied = portfolios @ (solve @ (np.nan_to_num(stocks[:n_known]) * root))
-    own = standardised(np.nan_to_num(stocks - implied))
+    implied = portfolios @ (solve @ (_without_gaps(stocks[:n_known]) * root))
+    own = standardised(_without_gaps(stocks - implied))
     # With more stocks than days, the system is smaller when written by day.
     weighted = own[:n_known] * root
     gram = weighted @ weighted.T
@@ -57,14 +58,25 @@ def track(factors: Floats, portfolios: Floats, stocks: Floats, volatility: Float
     return Tracked(later, 1 - (misses**2).sum(axis=0) / ((factors * root) ** 2).sum(axis=0))
 
 
+def _without_gaps(returns: Floats) -> Floats:
+    return np.where(np.isnan(returns), 0, returns)
+
+
 def winners_less_losers(
-    returns: Floats, scores: Floats, share: float, weights: Floats | float
-) -> Floats:
-    """Each day's weighted mean return of the best ``share`` by score, less that of the worst."""
+    returns: Floats, scores: Floats, portfolios: Iterable[tuple[float, Floats | float]]
+) -> list[Floats]:
+    """For each share and weights: each day's mean return of the best by score, less the worst's."""
     scores = np.where(np.isfinite(returns), scores, np.nan)
     ranked, count = np.sort(scores, axis=1), np.isfinite(scores).sum(axis=1)
-    days, n_each = np.arange(len(scores)), np.maximum((share * count).astype(int), 1)
-    sides = scores >= ranked[days, count - n_each, None], scores <= ranked[days, n_each - 1, None]
-    held, returns = [side * weights for side in sides], np.nan_to_num(returns)
-    best, worst = ((each * returns).sum(axis=1) / each.sum(axis=1).clip(1e-12) for each in held)
-    return best - worst
+    days, returns = np.arange(len(scores)), _without_gaps(returns)
+
+    def mean(held: np.ndarray) -> Floats:
+        return np.einsum("tn,tn->t", held, returns) / held.sum(axis=1).clip(1e-12)
+
+    def spread(share: float, weights: Floats | float) -> Floats:
+        n_each = np.maximum((share * count).astype(int), 1)
+        is_best = scores >= ranked[days, count - n_each, None]
+        is_worst = scores <= ranked[days, n_each - 1, None]
+        return np.subtract(mean(is_best * weights), mean(is_worst * weights))
+
+    return [spread(*each) for each in portfolios]

@@ -1,5 +1,6 @@
 """How well each way of estimating beta would have forecast the next year's."""
 
+import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
@@ -56,47 +57,61 @@ def beta_backtest(dataset: Dataset, options: BacktestOptions) -> BetaBacktest:
     day, members = last_day(dataset, settings), universe(dataset, settings).index
     market = benchmark_returns(dataset).loc[:day]
     daily = dataset.daily_returns.loc[:day].reindex(columns=members)
-    misses, outcomes = {}, []
-    for quarter_end in _quarter_ends(dataset):
-        known = daily.index.searchsorted(quarter_end.end_time)
-        later = slice(known, known + _DAYS)
-        if later.stop <= len(daily):
-            fit = regress(daily.iloc[later], market.iloc[later], min_obs=_LEAST_DAYS)
-            past, outcome = daily.iloc[:known], fit.coefficients.iloc[:, 1]
-            ours, low, high = forecast_beta(past, market.iloc[:known]).to_numpy().T
-            forecasts = _rivals(dataset, quarter_end, past, market.iloc[:known])
-            misses[quarter_end] = forecasts.assign(**{FORECAST: ours}).sub(outcome, axis=0).dropna()
-            figures = {
-                "share_held": outcome.between(low, high),
-                "beta_margin": (high - low) / 2,
-                "volatility": past.tail(_DAYS).std(),
-            }
-            outcomes.append(pd.DataFrame(figures).loc[misses[quarter_end].index])
-    if not sum(map(len, misses.values())):
+    starts = {each: daily.index.searchsorted(each.end_time) for each in _quarter_ends(dataset)}
+    tests = {
+        quarter: _test(dataset, quarter, daily.iloc[: n + _DAYS], market.iloc[: n + _DAYS])
+        for quarter, n in starts.items()
+        if n + _DAYS <= len(daily)
+    }
+    if not sum(map(len, tests.values())):
         raise MissingDataError("Testing beta forecasts needs about seven years of daily prices.")
-    every = pd.concat(misses)
-    quarters = every.index.get_level_values(0)
-    rmse = (every**2).mean() ** 0.5
-    scores = {"rmse": rmse, "rmse_gain": 1 - rmse / rmse[HISTORICAL], "forecast_bias": every.mean()}
+    outcomes = pd.concat(tests)
+    quarters = outcomes.index.get_level_values(0)
+    misses = outcomes.drop(columns=["share_held", "beta_margin", "volatility"])
+    rmse = (misses**2).mean() ** 0.5
+    scores = {
+        "rmse": rmse,
+        "rmse_gain": 1 - rmse / rmse[HISTORICAL],
+        "forecast_bias": misses.mean(),
+    }
     years = pd.Index(quarters.year.astype(str), name="year")
     return BetaBacktest(
         about=provenance(dataset)
         | {"universe": universe_kind(dataset, settings), "end": f"{day:%Y-%m}"},
-        own_measures=named(every.columns, PRECISE) | {"beta_margin": _MARGIN},
+        own_measures=named(misses.columns, PRECISE) | {"beta_margin": _MARGIN},
         benchmark=dataset.data.benchmark,
         contenders=[FORECAST, HISTORICAL, "Always 1"],
-        n_forecasts=len(every),
+        n_forecasts=len(misses),
         first_forecast=str(quarters[0]),
         last_forecast=str(quarters[-1]),
         scores=pd.DataFrame(scores).sort_values("rmse").rename_axis("estimator"),
-        by_year=(every**2).groupby(years).mean() ** 0.5,
+        by_year=(misses**2).groupby(years).mean() ** 0.5,
         intervals=_by_volatility(outcomes),
     )
 
 
-def _by_volatility(outcomes: list[pd.DataFrame]) -> pd.DataFrame:
-    every = pd.concat(outcomes)
-    ranks = pd.concat([each["volatility"].rank(pct=True) for each in outcomes])
+def _test(
+    dataset: Dataset, quarter: pd.Period, daily: pd.DataFrame, market: pd.Series
+) -> pd.DataFrame:
+    """By stock: how far each estimator missed the beta of the last year of ``daily``.
+
+    Beside those are whether our interval held it, that interval's margin, and the stock's
+    volatility until then.
+    """
+    outcome = _betas(daily.tail(_DAYS), market.tail(_DAYS), _LEAST_DAYS)[0].to_numpy()
+    past, known = daily.iloc[:-_DAYS], market.iloc[:-_DAYS]
+    ours, low, high = forecast_beta(past, known).to_numpy().T
+    forecasts = _rivals(dataset, quarter, past, known) | {FORECAST: ours}
+    columns = {name: np.asarray(each) - outcome for name, each in forecasts.items()}
+    is_tested = np.isfinite(list(columns.values())).all(axis=0)
+    columns |= {"share_held": (low <= outcome) & (outcome <= high), "beta_margin": (high - low) / 2}
+    tested = {name: each[is_tested] for name, each in columns.items()}
+    volatility = np.nanstd(past.tail(_DAYS).to_numpy()[:, is_tested], axis=0, ddof=1)
+    return pd.DataFrame(tested | {"volatility": volatility})
+
+
+def _by_volatility(outcomes: pd.DataFrame) -> pd.DataFrame:
+    ranks = outcomes["volatility"].groupby(level=0).rank(pct=True)
     groups = {
         "Calmest third": ranks <= 1 / 3,
         "Middle third": ranks.between(1 / 3, 2 / 3, "right"),
@@ -104,7 +119,7 @@ def _by_volatility(outcomes: list[pd.DataFrame]) -> pd.DataFrame:
         "All": ranks.notna(),
     }
     means = {
-        name: every[["share_held", "beta_margin"]][held].mean() for name, held in groups.items()
+        name: outcomes[["share_held", "beta_margin"]][held].mean() for name, held in groups.items()
     }
     return pd.DataFrame(means).T.rename_axis("group")
 
@@ -117,19 +132,22 @@ def _quarter_ends(dataset: Dataset) -> pd.PeriodIndex:
 
 def _rivals(
     dataset: Dataset, month: pd.Period, daily: pd.DataFrame, market: pd.Series
-) -> pd.DataFrame:
+) -> dict[str, pd.Series | float]:
     months = dataset.monthly_returns.loc[:month].tail(_MONTHS)
-    monthly = regress(months.reindex(columns=daily.columns), months[market.name], min_obs=_MONTHS)
-    yearly = regress(daily.tail(_DAYS), market.tail(_DAYS), min_obs=_LEAST_DAYS)
-    historical, recent = monthly.coefficients.iloc[:, 1], yearly.coefficients.iloc[:, 1]
-    return pd.DataFrame(
-        {
-            HISTORICAL: historical,
-            "Always 1": 1.0,
-            "Blume": blume_beta(historical),
-            "Vasicek": vasicek(historical, monthly.std_errors.iloc[:, 1]),
-            "252-day OLS": recent,
-            "252-day Vasicek": vasicek(recent, yearly.std_errors.iloc[:, 1]),
-            WELCH: welch_beta(daily, market),
-        }
-    )
+    monthly = _betas(months.reindex(columns=daily.columns), months[market.name], _MONTHS)
+    yearly = _betas(daily.tail(_DAYS), market.tail(_DAYS), _LEAST_DAYS)
+    return {
+        HISTORICAL: monthly[0],
+        "Always 1": 1.0,
+        "Blume": blume_beta(monthly[0]),
+        "Vasicek": vasicek(*monthly),
+        "252-day OLS": yearly[0],
+        "252-day Vasicek": vasicek(*yearly),
+        WELCH: welch_beta(daily, market),
+    }
+
+
+def _betas(returns: pd.DataFrame, market: pd.Series, least: int) -> tuple[pd.Series, pd.Series]:
+    """With their standard errors."""
+    fit = regress(returns, market, min_obs=least)
+    return fit.coefficients.iloc[:, 1], fit.std_errors.iloc[:, 1]

@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.estimated import can_estimate, extend
-from loadstone.data.factors import FactorSet
+from loadstone.data.estimated import can_estimate
+from loadstone.data.extension import carried_rate, compounded, later_days
 from loadstone.data.frequency import DAILY
 from loadstone.data.provenance import provenance
 from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS, Model
@@ -21,6 +21,7 @@ from loadstone.display.measures.measure import FINE_PERCENT, PRECISE
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import month
 from loadstone.research.factors import wording
+from loadstone.stats.least_squares import Floats
 from loadstone.stats.regression import regress
 
 _AHEAD, _KNOWN_MONTHS = 3, 20
@@ -57,27 +58,32 @@ def estimate_backtest(dataset: Dataset, options: EstimateOptions) -> EstimateBac
             f"{published.index[-1]}, and an estimate needs two years of prices before it."
         )
     assets = trackers(dataset, (cuts[0] - _KNOWN_MONTHS).start_time)
-    estimated = {cut: _estimated(dataset, model, assets, cut) for cut in cuts}
-    estimated = {cut: each for cut, each in estimated.items() if len(each) == _AHEAD}
+    daily = dataset.factors(DAILY)[[each.column for each in model.factors]]
+    estimated = {cut: _estimated(daily, published["rf"], assets, cut) for cut in cuts}
+    estimated = {cut: each for cut, each in estimated.items() if np.isfinite(each).all()}
     if not estimated:
         raise MissingDataError(f"This data cannot support estimates of the {model.label} factors.")
-    returns = dataset.monthly_returns.reindex(columns=dataset.members)
-    fitted = cache(lambda end: _loadings(returns, published.loc[:end]))
+    returns = dataset.monthly_returns.reindex(published.index, columns=dataset.members).to_numpy()
+
+    def known(end: pd.Period) -> Floats:
+        return published.loc[:end].to_numpy()
+
+    fitted = cache(lambda end: _loadings(returns, known(end)))
     misses = {
         "Estimating": [
-            _loadings(returns, pd.concat([published.loc[:cut], each])) - fitted(cut + _AHEAD)
+            _loadings(returns, np.vstack([known(cut), each])) - fitted(cut + _AHEAD)
             for cut, each in estimated.items()
         ],
         "Waiting": [fitted(cut) - fitted(cut + _AHEAD) for cut in estimated],
     }
     rmse = {name: np.nanmean(np.square(each), axis=(0, 1)) ** 0.5 for name, each in misses.items()}
-    every = pd.concat(estimated.values())[model.loadings]
-    actual = published.loc[every.index, model.loadings]
-    squares = ((every - actual) ** 2).mean()
+    months = [cut + 1 + ahead for cut in estimated for ahead in range(_AHEAD)]
+    actual = published.loc[months, model.loadings]
+    squares = ((np.vstack(list(estimated.values()))[:, :-1] - actual) ** 2).mean()
     by_factor = {"r2": 1 - squares / actual.var(ddof=0), "monthly_miss": squares**0.5}
     return EstimateBacktest(
         about=provenance(dataset)
-        | {"model": options.model, "start": str(every.index[0]), "end": str(every.index[-1])},
+        | {"model": options.model, "start": str(months[0]), "end": str(months[-1])},
         own_measures={name: replace(measure(name), unit=PRECISE) for name in model.loadings}
         | {"alpha_annual": replace(measure("alpha_annual"), unit=FINE_PERCENT)},
         n_forecasts=len(estimated),
@@ -88,23 +94,22 @@ def estimate_backtest(dataset: Dataset, options: EstimateOptions) -> EstimateBac
 
 
 def _estimated(
-    dataset: Dataset, model: FactorSet, assets: Trackers, cut: pd.Period
-) -> pd.DataFrame:
-    """The months after a cut, from French's files as they stood at it."""
-    first, columns = cut - _KNOWN_MONTHS, [each.column for each in model.factors]
-    table = extend(
-        dataset.data.factors_monthly.loc[first:cut, [*columns, "rf"]],
-        dataset.factors(DAILY).loc[first.start_time : cut.end_time, columns],
-        assets.between(first.start_time, (cut + _AHEAD).end_time),
-    ).monthly.loc[cut + 1 :]
-    return model.returns(table).join(table["rf"])
+    daily: pd.DataFrame, risk_free: pd.Series, assets: Trackers, cut: pd.Period
+) -> Floats:
+    """The factors and risk-free rate of the months after a cut, from French's files at the cut."""
+    first, last = cut - _KNOWN_MONTHS, cut + _AHEAD
+    daily = daily.loc[first.start_time : cut.end_time]
+    rate = carried_rate(risk_free.loc[first:cut], last)
+    later = later_days(daily, list(daily), rate, assets.between(first.start_time, last.end_time))
+    return np.c_[compounded(later.as_monthly_file, rate).to_numpy()[-_AHEAD:], rate[-_AHEAD:]]
 
 
-def _loadings(returns: pd.DataFrame, factors: pd.DataFrame) -> np.ndarray:
-    """Stocks by annual alpha and the loadings, over the last 60 months of ``factors``."""
-    factors = factors.tail(DEFAULT_MONTHS)
-    excess = returns.reindex(factors.index).to_numpy() - factors[["rf"]].to_numpy()
-    fit = regress(
-        pd.DataFrame(excess, factors.index), factors.drop(columns="rf"), min_obs=MIN_MONTHS
-    )
-    return fit.coefficients.to_numpy() * np.r_[12, np.ones(factors.shape[1] - 1)]
+def _loadings(returns: Floats, factors: Floats) -> Floats:
+    """Stocks by annual alpha and the loadings, over the last 60 months of ``factors``.
+
+    Both start in the same month, and the last column of ``factors`` is the risk-free rate.
+    """
+    months = slice(max(len(factors) - DEFAULT_MONTHS, 0), len(factors))
+    excess = pd.DataFrame(returns[months] - factors[months, -1:])
+    estimates = regress(excess, pd.DataFrame(factors[months, :-1]), min_obs=MIN_MONTHS)
+    return estimates.batch.coefficients.T * np.r_[12, np.ones(factors.shape[1] - 1)]

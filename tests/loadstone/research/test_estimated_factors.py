@@ -160,5 +160,6 @@ def test_tracking_with_portfolios_alone_is_ridge_regression():
 def test_momentum_is_the_best_less_the_worst_of_those_that_traded():
     returns = np.array([[0.01, 0.02, 0.03, 0.04, np.nan]])
     scores, weights = np.array([[1.0, 2, 3, 4, 5]]), np.array([[1.0, 3, 1, 1, 1]])
-    assert winners_less_losers(returns, scores, 0.25, 1.0) == pytest.approx([0.03])
-    assert winners_less_losers(returns, scores, 0.5, weights) == pytest.approx([0.035 - 0.0175])
+    assert winners_less_losers(returns, scores, [(0.25, 1.0)])[0] == pytest.approx([0.03])
+    (weighted,) = winners_less_losers(returns, scores, [(0.5, weights)])
+    assert weighted == pytest.approx([0.035 - 0.0175])
