@@ -41,5 +41,5 @@ def best_hedges(
     found = single_hedges(returns[ticker], returns[candidates], half_life, least)
     found = found.sort_values("risk_removed", ascending=False, kind="stable")
     found = found.groupby(found.index.isin(funds)).head(_LISTED)
-    found.insert(0, "name", names)
+    found.insert(0, "name", names.reindex(found.index))
     return found.rename_axis("ticker")
