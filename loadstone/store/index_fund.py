@@ -43,15 +43,19 @@ class IndexFund:
         names = cls.table_names()
         return cls(*(tables[name] for name in names)) if names[0] in tables else None
 
-    def by_month(self, column: str) -> pd.DataFrame:
-        """Months by tickers, for those that have any value in a column of `months`."""
-        known = self.months.dropna(subset=column)
-        return known.pivot(index="month", columns="ticker", values=column).rename_axis(columns=None)
+    @cached_property
+    def month_ends(self) -> pd.PeriodIndex:
+        """The months at whose end the fund's holdings are known."""
+        return pd.PeriodIndex(self.months["month"][self.months["cap"].notna()].unique())
+
+    def without_returns(self, months: pd.PeriodIndex) -> pd.PeriodIndex:
+        """Those of ``months`` at whose start or end the fund's holdings are not known."""
+        return months[~(months.isin(self.month_ends) & months.isin(self.month_ends + 1))]
 
     @cached_property
     def returns(self) -> pd.DataFrame:
         """Months by tickers: the returns that come from the fund, and NaN for all others."""
-        return self.by_month("return")
+        return by_month(self.months, "return")
 
     def filling(self, priced: pd.DataFrame) -> pd.DataFrame:
         """The monthly returns of the prices, with the fund's wherever they have none."""
@@ -71,3 +75,9 @@ class IndexFund:
             membership=self.membership,
             events=events.sort_values(["ticker", "date"], kind="stable", ignore_index=True),
         )
+
+
+def by_month(months: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Months by tickers, for those that have any value in a column of `IndexFund.months`."""
+    known = months.dropna(subset=column)
+    return known.pivot(index="month", columns="ticker", values=column).rename_axis(columns=None)

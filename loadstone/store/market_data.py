@@ -73,6 +73,16 @@ class MarketData:
     benchmark: str = "SPY"
     """The column of `prices` that stands for the market. A user's folder may lack it."""
 
+    @property
+    def members(self) -> pd.Index:
+        """Today's members, with or without prices."""
+        return self.securities.index[self.securities["role"] == MEMBER]
+
+    @property
+    def priced(self) -> pd.Index:
+        """The tickers that have any price."""
+        return self.prices.columns[self.prices.notna().any()]
+
     def tables(self) -> dict[str, pd.DataFrame]:
         values = {name: getattr(self, name) for name in TABLE_NAMES}
         return {name: table for name, table in values.items() if table is not None}

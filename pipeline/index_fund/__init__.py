@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +9,17 @@ import pandas as pd
 from loadstone.data.returns import monthly_returns
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
-from loadstone.store.market_data import FALSE_MOVE, MEMBER, MarketData
-from pipeline.checks.corrections import TRUE_MOVE, Correction
+from loadstone.store.market_data import MarketData
+from pipeline.checks.corrections import Correction
 from pipeline.checks.events import event_table
 from pipeline.index_fund.actions import price_moves
+from pipeline.index_fund.corrected import failures, false_months, known_payouts, with_true_moves
+from pipeline.index_fund.dividends import usual_dividends
 from pipeline.index_fund.identity import Identities, identify
 from pipeline.index_fund.month_ends import believed
 from pipeline.index_fund.opinion import second_opinion, shared_symbols
 from pipeline.index_fund.positions import NONE, looked_up, positions
-from pipeline.index_fund.returns import failures, published, usual_dividends
+from pipeline.index_fund.returns import published
 from pipeline.index_fund.self_check import against_benchmark
 from pipeline.index_fund.spells import spells_of
 from pipeline.index_fund.tables import former_members, months_table
@@ -43,9 +44,16 @@ def reconcile(
 
 
 def compared(
-    holdings: pd.DataFrame, returns: pd.DataFrame, data: MarketData
+    holdings: pd.DataFrame,
+    returns: pd.DataFrame,
+    data: MarketData,
+    corrections: Sequence[Correction] = (),
 ) -> tuple[pd.DataFrame, Identities]:
-    """`positions` under their tickers, each with the return of the `fund` and of the `prices`."""
+    """`positions` and their `price_moves` under their tickers, with these columns added.
+
+    - `prices` and `fund`: the month's return by each source. The fund's includes a `dividend`.
+    - `payout`: a correction's note, where the fund's price is known to leave something out.
+    """
     rows = positions(holdings)
     moves = price_moves(rows, returns)
     identities = identify(rows, moves, returns, data)
@@ -53,10 +61,11 @@ def compared(
     codes, before = pd.factorize(identities.tickers)[0], rows["before"].to_numpy()
     moves.loc[(before != NONE) & (codes != codes[before]), "growth"] = np.nan
     months = rows.assign(ticker=identities.tickers).join(moves)
-    months = months.dropna(subset="ticker").reset_index(drop=True)
+    months = with_true_moves(months.dropna(subset="ticker").reset_index(drop=True), corrections)
     months["prices"] = looked_up(returns, months["month"], months["ticker"])
     months["dividend"] = usual_dividends(months)
     months["fund"] = months["growth"] - 1 + months["dividend"].fillna(0)
+    months["payout"] = known_payouts(months, corrections, data.events)
     return months, identities
 
 
@@ -67,38 +76,29 @@ def _reconciled(
     # A month of weekly prices ends on another day than the fund's, so the two cannot be compared.
     is_weekly = price_frequency(data.prices) == "weekly"
     comparable = returns.iloc[:, :0] if is_weekly else returns
-    n_members = int((data.securities["role"] == MEMBER).sum())
-    holdings, notes = believed(given, comparable, n_members)
+    holdings, notes = believed(given, comparable, len(data.members))
     if holdings.empty:
         return None, notes or ["The index fund's holdings have no month that the prices have."]
-    months, identities = compared(holdings, comparable, data)
+    months, identities = compared(holdings, comparable, data, corrections)
 
-    # The user's word that a move is true outranks the fund's.
-    vouched = data.events[data.events["kind"] == TRUE_MOVE]
-    opinions = second_opinion(
-        months, data.prices, set(zip(vouched["ticker"], vouched["date"], strict=True))
-    )
-    found = pd.concat([data.events, event_table(opinions)])
+    opinions = second_opinion(months, data.prices, data.events)
+    price_events = pd.concat([data.events, event_table(opinions)])
+    # Weekly prices give no opinion, but they still come first where they have a return.
     months["prices"] = looked_up(returns, months["month"], months["ticker"])
-    months["return"], own = published(months, found[found["kind"] == FALSE_MOVE], corrections)
+    months["return"], fund_events = published(months, false_months(price_events))
     if (months["return"].notna() & months["dividend"].isna()).any():
         notes.append(
             "Some returns from the index fund's holdings lack dividends: "
             "too few stocks have prices at those month-ends to estimate them from."
         )
-    failed, securities = (
-        failures(months, returns, corrections),
-        former_members(months, identities, data),
-    )
+    failed = failures(months, returns, corrections)
+    table, securities = months_table(months, failed), former_members(months, identities, data)
     everyone = securities.combine_first(data.securities)
-    fund = IndexFund(
-        months=months_table(months, failed),
+    priced = comparable if is_weekly else monthly_returns(data.prices, price_events)
+    return IndexFund(
+        months=table,
         securities=securities,
         membership=spells_of(months[months["is_member"]], data.membership, everyone),
-        events=event_table([*opinions, *own, *failed, *shared_symbols(months, identities)]),
-        check=pd.DataFrame(),
-    )
-    whole = fund.filling(comparable if is_weekly else monthly_returns(data.prices, found))
-    return replace(
-        fund, check=against_benchmark(fund.by_month("cap"), whole, data.benchmark)
+        events=event_table([*opinions, *fund_events, *failed, *shared_symbols(months, identities)]),
+        check=against_benchmark(table, priced, data.benchmark),
     ), notes

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.stats.least_squares import Floats
-from loadstone.store.market_data import MEMBER, MarketData, retired_symbol
+from loadstone.store.market_data import MarketData, retired_symbol
 from pipeline.index_fund.holding import Holding
 from pipeline.index_fund.listed import listed_spells
 from pipeline.index_fund.names import are_named_alike, bare_symbol, name_words, readable, us_symbol
@@ -128,9 +128,8 @@ def _name_the_rest(
     companies: list[Holding], data: MarketData
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The latest holder of a symbol keeps it, so ``companies`` come latest first."""
-    securities, last_month = data.securities, max(companies[0].months)
-    priced = set(data.prices.columns[data.prices.notna().any()])
-    today = {bare_symbol(each): each for each in securities.index[securities["role"] == MEMBER]}
+    priced, last_month = set(data.priced), max(companies[0].months)
+    today = {bare_symbol(each): each for each in data.members}
     spells = listed_spells(companies, data.membership)
     owners = {company.ticker: company for company in companies if company.ticker}
     names, displaced = {}, {}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from loadstone.readers.wording import first_few
 from loadstone.store.calendar import last_finished_month
-from pipeline.index_fund.names import bare_symbol
+from pipeline.index_fund.names import as_tickers
 from pipeline.index_fund.positions import is_stock
 
 _FEWEST_COMPARED = 8
@@ -43,12 +43,9 @@ def believed(
 
 def _misdated(holdings: pd.DataFrame, returns: pd.DataFrame) -> pd.PeriodIndex:
     """A month-end with another day's prices spoils the month that it ends, and the next."""
-    tickers = {bare_symbol(ticker): ticker for ticker in returns.columns}
-    spellings = {
-        each: tickers.get(bare_symbol(each)) for each in holdings["ticker"].dropna().unique()
-    }
     rows = holdings.assign(
-        month=holdings["date"].dt.to_period("M"), ticker=holdings["ticker"].map(spellings)
+        month=holdings["date"].dt.to_period("M"),
+        ticker=as_tickers(holdings["ticker"], returns.columns),
     )
     rows = rows[rows["ticker"].notna() & (rows["price"] > 0)].drop_duplicates(["month", "ticker"])
     prices = rows.pivot(index="month", columns="ticker", values="price")

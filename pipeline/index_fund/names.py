@@ -1,6 +1,9 @@
 """How a fund spells tickers and companies, beside how everyone else does."""
 
 import re
+from collections.abc import Iterable
+
+import pandas as pd
 
 from loadstone.store.market_data import yahoo_ticker
 
@@ -13,6 +16,13 @@ _CAPITALS = re.compile(
 def bare_symbol(ticker: str) -> str:
     """Without the marks in ``BRK.B``, ``BRK-B``, ``AIG*``, ``BSC.1`` and ``Q-2011``."""
     return re.sub(r"[.-]\d+$|[^A-Z0-9]", "", ticker.upper())
+
+
+def as_tickers(spellings: pd.Series, tickers: Iterable[str]) -> pd.Series:
+    """Which of ``tickers`` each of the fund's spellings is. Missing if none."""
+    known = {bare_symbol(ticker): ticker for ticker in tickers}
+    found = {each: known.get(bare_symbol(each)) for each in spellings.dropna().unique()}
+    return spellings.map(found)
 
 
 def with_stems(symbol: str) -> list[str]:

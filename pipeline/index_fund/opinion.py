@@ -1,6 +1,5 @@
 """A second opinion on the prices: where they and the fund disagree on a month, which is wrong."""
 
-from collections.abc import Collection
 from enum import Enum
 from typing import Any
 
@@ -8,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from loadstone.store.market_data import FALSE_MOVE, SOURCES_DIFFER
+from pipeline.checks.corrections import TRUE_MOVE
 from pipeline.checks.events import Event
 from pipeline.index_fund.actions import SPIN_OFF, SPLIT
 from pipeline.index_fund.identity import Identities
 from pipeline.index_fund.names import readable
 
-SHARED_SYMBOL = "shared symbol"
-DISAGREEMENT = 0.02
+_DISAGREEMENT = 0.02
 # In logarithms. A smaller gap is left alone: one stale price of the fund's could cause it.
 _LARGE_GAP = 0.1
-_ORDINARY_SPREADS = 2
 
 
 class Verdict(Enum):
@@ -26,7 +24,7 @@ class Verdict(Enum):
     MISSED_SPLIT = True, "The fund's shares show a split that the prices do not allow for."
     MISSED_SPIN_OFF = True, "The prices count the spin-off of {children} as a loss."
     MISVALUED_SPIN_OFF = True, "The prices misvalue the spin-off of {children}."
-    FALSE_JUMP = True, "The fund saw no split, spin-off or payout that would explain the jump."
+    FALSE_JUMP = True, "Nothing in the holdings would explain the jump in the prices."
     SPIN_OFF = False, "The prices reinvest the spin-off of {children}, and the fund held on to it."
     MERGER = False, "The shares were exchanged or added to, on terms that holdings do not show."
     PAYOUT = False, "A dividend or a spin-off would explain it, since holdings do not show them."
@@ -36,18 +34,13 @@ class Verdict(Enum):
         self.overrules, self.reason = overrules, reason
 
 
-def is_beyond_doubt(months: pd.DataFrame) -> pd.Series:
-    """Whether the fund's return can stand in for a false move, which is often a spin-off."""
-    fall = -np.log(months["growth"] / months["usual"])
-    return (months["action"] == SPIN_OFF) | (fall < _ORDINARY_SPREADS * months["spread"])
-
-
-def second_opinion(
-    months: pd.DataFrame, prices: pd.DataFrame, true_moves: Collection[tuple[str, pd.Timestamp]]
-) -> list[Event]:
-    """``months`` has `price_moves`' columns, and the returns of the `fund` and the `prices`."""
+def second_opinion(months: pd.DataFrame, prices: pd.DataFrame, checks: pd.DataFrame) -> list[Event]:
+    """``months`` is what `compared` gives, and ``checks`` holds the price checks' events."""
+    # The user's word that a move is true outranks the fund's.
+    vouched = checks[checks["kind"] == TRUE_MOVE]
+    true_moves = set(zip(vouched["ticker"], vouched["date"], strict=True))
     events = []
-    for month in months[(months["prices"] - months["fund"]).abs() > DISAGREEMENT].itertuples():
+    for month in months[(months["prices"] - months["fund"]).abs() > _DISAGREEMENT].itertuples():
         verdict = _verdict(month)
         day = _day_at_fault(prices[month.ticker], month) if verdict.overrules else None
         if (month.ticker, day) in true_moves:
@@ -58,6 +51,8 @@ def second_opinion(
             f"For {month.month}, the prices give {month.prices:+.1%} and the index fund's holdings "
             f"{month.fund:+.1%}. {verdict.reason.format(children=month.children)}"
         )
+        if pd.notna(month.payout):
+            detail = f"{detail} {month.payout}".strip()
         found = (FALSE_MOVE, "return set aside") if day else (SOURCES_DIFFER, "prices kept")
         events.append(Event(month.ticker, day or month.date, None, *found, detail))
     return events
@@ -65,10 +60,8 @@ def second_opinion(
 
 def _verdict(month: Any) -> Verdict:
     priced = np.log1p(month.prices)
-    gap, is_unadjusted = (
-        priced - np.log1p(month.fund),
-        abs(priced - np.log(month.quoted)) < DISAGREEMENT,
-    )
+    gap = priced - np.log1p(month.fund)
+    is_unadjusted = abs(priced - np.log(month.quoted)) < _DISAGREEMENT
     if month.action == SPIN_OFF:
         if abs(gap) < _LARGE_GAP:
             return Verdict.SPIN_OFF
@@ -107,7 +100,7 @@ def shared_symbols(months: pd.DataFrame, identities: Identities) -> list[Event]:
                 f"{symbol} in those months, {identities.names[ticker]}, which is {ticker} here."
             )
             events += [
-                Event(each, first, last, SHARED_SYMBOL, "kept apart", detail)
+                Event(each, first, last, "shared symbol", "kept apart", detail)
                 for each in (symbol, ticker)
             ]
     return events

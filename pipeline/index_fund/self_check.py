@@ -2,17 +2,21 @@
 
 import pandas as pd
 
+from loadstone.store.index_fund import by_month
 
-def against_benchmark(caps: pd.DataFrame, returns: pd.DataFrame, benchmark: str) -> pd.DataFrame:
-    """For each month that follows a month-end of the fund's and ends in one. Both are by month."""
+
+def against_benchmark(months: pd.DataFrame, priced: pd.DataFrame, benchmark: str) -> pd.DataFrame:
+    """`IndexFund.check`, for each month that follows a month-end of the fund's and ends in one."""
+    caps = by_month(months, "cap")
     weights = caps.set_axis(caps.index + 1)
     weights = weights[weights.index.isin(caps.index)]
-    own = returns.reindex(index=weights.index, columns=[*weights.columns])
-    covered = weights.where(own.notna()).sum(axis=1)
+    own, funds = (each.reindex_like(weights) for each in (priced, by_month(months, "return")))
+    returns = own.where(own.notna(), funds)
+    covered = weights.where(returns.notna()).sum(axis=1)
     table = pd.DataFrame(
         {
-            "members_return": (weights * own).sum(axis=1) / covered,
-            "benchmark_return": returns.reindex(columns=[benchmark])[benchmark],
+            "members_return": (weights * returns).sum(axis=1) / covered,
+            "benchmark_return": priced.reindex(columns=[benchmark])[benchmark],
         }
     )
     return table.dropna().rename_axis("month")

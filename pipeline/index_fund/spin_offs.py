@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.stats.least_squares import Floats, Mask
-from pipeline.index_fund.names import bare_symbol, readable
+from pipeline.index_fund.names import as_tickers, readable
 from pipeline.index_fund.positions import NONE, looked_up
 
 _ROUND_RATIOS = np.array([1, 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5])
@@ -81,9 +81,8 @@ def _judged(
 
 def _seasoned(rows: pd.DataFrame, returns: pd.DataFrame) -> Mask:
     """The newcomers whose symbols already had a return in the month before."""
-    tickers = {bare_symbol(ticker): ticker for ticker in returns.columns}
     new = rows[rows["before"] == NONE]
-    spelled = new["ticker"].map(lambda each: tickers.get(bare_symbol(each)), na_action="ignore")
+    spelled = as_tickers(new["ticker"], returns.columns)
     is_seasoned = np.zeros(len(rows), dtype=bool)
     is_seasoned[new.index] = np.isfinite(looked_up(returns, new["month"] - 1, spelled))
     return is_seasoned

@@ -48,6 +48,6 @@ def self_check(dataset: Dataset) -> SelfCheck | None:
     return SelfCheck(
         dataset.manifest.benchmark,
         months.assign(return_gap=months["members_return"] - months["benchmark_return"]),
-        pd.PeriodIndex(fund.months["month"][fund.months["cap"].notna()].unique()),
+        fund.month_ends,
         fund.months["ticker"][fund.months["return"].notna()].nunique(),
     )

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.frequency import Frequency, months_of
+from loadstone.data.frequency import MONTHLY, Frequency, months_of
 from loadstone.data.membership import members, monthly_membership, monthly_sectors
 from loadstone.data.settings import Settings
-from loadstone.data.window import window_of
+from loadstone.data.window import Window, window_of
 from loadstone.display.answer import on_request
 from loadstone.research.index.loadings import since_joining
 from loadstone.store.market_data import UNCLASSIFIED
@@ -28,6 +28,8 @@ class Survivorship:
     alpha_annual_point_in_time: float
     coverage: float
     """The share of each month's members that have a return, averaged over the window."""
+    months_without_holdings: pd.PeriodIndex = on_request()
+    """Those of the window for which an index fund's holdings would add returns, but are missing."""
     equal_weight_fund: str | None
     alpha_annual_equal_weight_fund: float
     by_sector: pd.DataFrame = on_request()
@@ -61,10 +63,17 @@ def survivorship(dataset: Dataset, settings: Settings) -> Survivorship:
         alpha_annual_since_joining=alphas.get("joined", np.nan),
         alpha_annual_point_in_time=alphas.get(_WHOLE, np.nan),
         coverage=coverage.get(_WHOLE, np.nan),
+        months_without_holdings=_months_without_holdings(dataset, window),
         equal_weight_fund=held.fund,
         alpha_annual_equal_weight_fund=alphas["fund"],
         by_sector=pd.DataFrame(by_sector, pd.Index(sectors, dtype="str", name="sector")),
     )
+
+
+def _months_without_holdings(dataset: Dataset, window: Window) -> pd.PeriodIndex:
+    if dataset.index_fund is None or window.settings.sampling is not MONTHLY:
+        return window.months[:0]
+    return dataset.index_fund.without_returns(window.months)
 
 
 @remembered

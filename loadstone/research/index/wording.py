@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 CORRECTIONS = {"bh": "Benjamini-Hochberg", "romano-wolf": "Romano-Wolf"}
 NOT_THE_NEWEST = "The newest snapshot is not the one shown: it is damaged, or has just arrived."
 TOP = 20
-_GOOD_COVERAGE = 0.9
+_GOOD_COVERAGE, _FULL_COVERAGE = 0.9, 0.995
 
 
 def loadings(table: Loadings) -> Wording:
@@ -123,8 +123,23 @@ def _hindsight(found: Survivorship) -> str:
         f"{today}, but they were picked with hindsight. Holding whichever companies were in the "
         f"index each month gave {said('alpha_annual_point_in_time')} "
         f"({_share(found.coverage)} of them have returns{caveat}){fund}."
-        + sectors
-        * found.by_sector.empty
+        + _gap_in_holdings(found)
+        + sectors * found.by_sector.empty
+    )
+
+
+def _gap_in_holdings(found: Survivorship) -> str:
+    months = found.months_without_holdings
+    if months.empty or found.coverage >= _FULL_COVERAGE:
+        return ""
+    which = (
+        f"{len(months)} of these months, from {months[0]} to {months[-1]}"
+        if len(months) > 1
+        else str(months[0])
+    )
+    return (
+        f" Members without prices have no return for {which}, because the index fund's holdings "
+        "of that time are missing."
     )
 
 

@@ -48,6 +48,15 @@ def test_a_member_without_prices_has_its_loadings_and_says_where_from(market, si
     assert market.stock("AX1").n_fund_returns == 0
 
 
+def test_a_gap_in_the_holdings_is_named_beside_the_coverage(market, fund_data):
+    holdings = fund_data.index_holdings
+    gapped = holdings[~holdings["date"].between("2022-01-01", "2022-06-30")]
+    summary = market_with_fund(replace(fund_data, index_holdings=gapped)).summary()
+    assert summary.coverage < market.summary().coverage
+    assert "for 7 of these months, from 2022-01 to 2022-07" in summary.readings["hindsight"]
+    assert "holdings" not in market.summary().readings["hindsight"]
+
+
 def test_daily_fits_and_risk_models_say_whom_they_lack(market):
     daily = market.table(frequency="daily", months=12)
     assert "only monthly returns" in daily.excluded.at[UNPRICED, "reason"]

@@ -10,6 +10,7 @@ from loadstone.store.market_data import FAILURE
 from pipeline.checks.corrections import Correction
 from pipeline.index_fund import reconcile
 from tests.support.index_fund import (
+    DIVIDEND,
     as_yahoo_has_it,
     edited,
     events_of,
@@ -109,6 +110,42 @@ def test_a_users_false_move_applies_to_the_funds_returns(data):
     correction = Correction(STOCK, pd.Timestamp("2024-05-14"), "false move", None, "")
     assert return_of(paid_out) < -0.1
     assert np.isnan(return_of(paid_out, corrections=[correction]))
+
+
+def test_a_known_spin_off_that_the_fund_sold_has_no_return_unless_prices_give_one(data, truth):
+    sold = edited(data, STOCK, MONTH, price=0.7)
+    known = [Correction("USAX10000000", pd.Timestamp(MONTH), "false move", None, "It split up.")]
+    dataset = reconciled(unpriced(sold, STOCK), known)
+    assert np.isnan(dataset.monthly_returns.at[MONTH, STOCK])
+    assert events_of(dataset, STOCK)["detail"].item().endswith("holders made. It split up.")
+    priced = reconciled(sold, known)
+    assert priced.monthly_returns.at[MONTH, STOCK] == truth.at[MONTH, STOCK]
+    assert events_of(priced, STOCK)["detail"].item().endswith("do not show them. It split up.")
+
+
+def test_a_true_move_gives_an_unclear_month_its_return(data, truth):
+    fallen = edited(data, STOCK, MONTH, shares=0.1, price=8, isin="USNEW0000000")
+    known = [Correction(STOCK, pd.Timestamp("2024-05-14"), "true move", None, "")]
+    assert np.isnan(return_of(fallen))
+    expected = 0.8 * (1 + truth.at[MONTH, STOCK]) - 1
+    assert return_of(fallen, corrections=known) == pytest.approx(expected, abs=0.003)
+
+
+def test_a_small_stock_is_given_the_dividends_of_small_stocks(data, truth):
+    holdings = data.index_holdings
+    sizes = (holdings["shares"] * holdings["price"]).groupby(holdings["ticker"]).median()
+    small = sizes.index[sizes < sizes.median()]
+    # These pay nothing, so their quoted prices keep up with their returns. They are kept small.
+    is_small, age = holdings["ticker"].isin(small), holdings["date"].rank(method="dense")
+    holdings = holdings.assign(
+        price=holdings["price"].mask(is_small, holdings["price"] * (1 + DIVIDEND) ** age),
+        shares=holdings["shares"].mask(is_small, holdings["shares"] / 5),
+    )
+    smallest = sizes[sizes.index.isin(data.members)].idxmin()
+    dataset = reconciled(unpriced(replace(data, index_holdings=holdings), smallest))
+    error = (dataset.monthly_returns[smallest] - truth[smallest]).mean()
+    # Its sector's mean would be half a dividend too much.
+    assert abs(error) < DIVIDEND / 6
 
 
 @pytest.mark.parametrize("name", [STOCK, "USAX10000000"])

@@ -29,8 +29,8 @@ def test_sources_that_agree_leave_no_event(data):
         (lambda d: edited(d, STOCK, MONTH, shares=1.5, price=1 / 1.5), 1 / 1.5, "show a split"),
         (lambda d: spun_off(d, STOCK, MONTH, 0.4, 1), 0.6, "spin-off of Offspring Inc as a loss"),
         (lambda d: spun_off(d, STOCK, MONTH, 0.4, 1), 1.45, "misvalue the spin-off"),
-        (lambda d: d, 1.45, "no split, spin-off or payout"),
-        (lambda d: d, 0.7, "no split, spin-off or payout"),
+        (lambda d: d, 1.45, "Nothing in the holdings"),
+        (lambda d: d, 0.7, "Nothing in the holdings"),
     ],
 )
 def test_a_false_jump_gives_way_to_the_fund(data, truth, in_the_fund, jump, reason):
