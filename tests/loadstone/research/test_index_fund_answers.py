@@ -77,11 +77,11 @@ def test_a_portfolio_models_it_and_counts_its_return_at_month_ends(market):
     assert answer.total_return == pytest.approx((1 + months).prod() - 1)
 
 
-def test_a_long_gone_members_symbol_in_a_portfolio_is_one_to_add(market, fund_data):
+def test_a_long_gone_member_in_a_portfolio_is_said_to_have_left(market, fund_data):
     first = fund_data.membership.sort_values("end")
     first = first[~first["ticker"].isin(fund_data.prices.columns)].iloc[0]
     answer = market.portfolio(f"{first.ticker} 50%\nAX1 50%", months=24)
-    assert f"loadstone add {first.ticker}" in answer.unmodelled["reason"].item()
+    assert f"left the index on {first.end:%Y-%m-%d}" in answer.unmodelled["reason"].item()
 
 
 def test_a_company_that_is_gone_is_shown_as_it_last_was(market, leaver):
