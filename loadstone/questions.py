@@ -11,6 +11,7 @@ from loadstone.display.answer import Answer
 from loadstone.options import Options
 from loadstone.research.changes.report import ChangeOptions, changes
 from loadstone.research.clone.analysis import CloneOptions, clone
+from loadstone.research.compare.analysis import CompareOptions, compare
 from loadstone.research.factors.beta_backtest import BacktestOptions, beta_backtest
 from loadstone.research.factors.estimate_backtest import EstimateOptions, estimate_backtest
 from loadstone.research.factors.history import FactorOptions, factor_returns
@@ -32,7 +33,6 @@ from loadstone.research.index.summary import summary
 from loadstone.research.index.trends import trends
 from loadstone.research.own_factors import with_own_factors
 from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
-from loadstone.research.portfolio.compare import CompareOptions, compare
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
 from loadstone.research.risk.macro_screen import MacroScreenOptions, macro_screen

@@ -1,5 +1,6 @@
 """The questions. Each package has their options, functions and answers, and a `wording` module."""
 
+from loadstone.research.compare.analysis import Comparison
 from loadstone.research.fund.analysis import Fund
 from loadstone.research.index.alpha import AlphaScreen
 from loadstone.research.index.loadings import Loadings
@@ -7,9 +8,8 @@ from loadstone.research.index.status import Status
 from loadstone.research.index.summary import Summary
 from loadstone.research.portfolio.analysis import Portfolio
 from loadstone.research.portfolio.benchmark import EXAMPLE_MIX
-from loadstone.research.portfolio.compare import Comparison
 from loadstone.research.portfolio.report import leading_figures, return_chart, sector_chart
-from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK
+from loadstone.research.portfolio.shock_request import EXAMPLE_SHOCK
 from loadstone.research.risk.overview import RiskOverview
 from loadstone.research.stock.prices import ALL_YEARS
 from loadstone.research.stock.profile import Stock

@@ -71,6 +71,11 @@ class Subject:
         return self.own.findings(months) if self.own else ""
 
     @property
+    def how_read(self) -> str:
+        """What the reader made of a user's file, and what it warns of."""
+        return " ".join((*self.own.file.understood, *self.own.file.warnings)) if self.own else ""
+
+    @property
     def is_weekly(self) -> bool:
         """Then only weekly returns line up with anything: its months are blurred."""
         return self.own is not None and self.own.file.frequency == WEEKLY.name

@@ -10,7 +10,7 @@ from loadstone.data.dataset import Dataset
 from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.research.portfolio.held import holdings_at
 from loadstone.research.portfolio.risk import portfolio_risk
-from loadstone.research.portfolio.shocks import USUAL_SHOCK
+from loadstone.research.portfolio.shock_request import USUAL_SHOCK
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 from pipeline.index_fund import reconcile

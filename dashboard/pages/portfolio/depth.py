@@ -106,7 +106,7 @@ def _holdings(book: Book) -> list[Content]:
         card(
             "Largest first",
             grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
-            notes(own.said("shares", "looked_through")),
+            notes(own.said("shares", "fund_sectors", "fund_classes", "unknown_fees")),
             reading=f"Gains are from {own.return_start} to {own.return_end}.",
             span=12,
         )

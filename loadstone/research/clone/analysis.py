@@ -24,7 +24,8 @@ from loadstone.options import Rule, between, several
 from loadstone.palette import BLUE, VERMILION
 from loadstone.readers.options import ReadOptions
 from loadstone.research.clone import wording
-from loadstone.research.clone.original import Clonable, Original, original_of
+from loadstone.research.clone.original import Original, original_of
+from loadstone.research.investments import TICKER_OR_FILE, Investment
 from loadstone.research.subjects import subject_of
 from loadstone.stats.cloning import Trial, choose_mix, walk_forward
 from loadstone.stats.linking import growth
@@ -47,7 +48,7 @@ def _fee(name: str, value: object) -> float:
 
 
 class CloneOptions(ReadOptions, End):
-    original: Annotated[Clonable, Rule("FILE|TICKER", takes_files=True)] = Field(
+    original: Annotated[Investment, TICKER_OR_FILE] = Field(
         kw_only=False, description="A ticker, a file of prices or returns, or holdings."
     )
     funds: Annotated[int, between(1, MOST_FUNDS)] = Field(
@@ -82,8 +83,8 @@ class Clone(Answer, words=wording.clone, main_table="clone_funds"):
     unknown_fees: list[str] = on_request()
 
     def brief_figures(self) -> dict[str, Any]:
-        figures = self.figures()
-        return {n: each for n, each in figures.items() if isinstance(each, float) and each == each}
+        figures = self.figures().items()
+        return {n: each for n, each in figures if isinstance(each, float) and pd.notna(each)}
 
     def chart(self) -> Chart | None:
         if self.growth.empty:

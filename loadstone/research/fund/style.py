@@ -10,9 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from loadstone.data.dataset import Dataset
-from loadstone.data.settings import (
-    MIN_MONTHS,
-)
+from loadstone.data.settings import MIN_MONTHS
 from loadstone.display.answer import on_request
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options, between
@@ -126,10 +124,8 @@ def analyse_style(
     Drift takes the whole history: five years hold too few windows to tell it from noise.
     """
     indices, names, remark = _indices(dataset, options, factors, months)
-    presets, said = (
-        {name: PRESETS[name].label for name in style_presets(dataset)},
-        {"indices": remark},
-    )
+    presets = {name: PRESETS[name].label for name in style_presets(dataset)}
+    said = {"indices": remark}
     if indices.empty:
         return Style(presets=presets), said
     if fund.is_weekly:
@@ -192,7 +188,8 @@ def _indices(
         if any(each.is_weekly for each in indices):
             return pd.DataFrame(), {}, _NO_MONTHS
         found = list(filter(None, (each.findings(months) for each in indices)))
-        found += ["They may lack dividends."] * (not file.is_adjusted)
+        if not file.is_adjusted:
+            found.append("They may lack dividends.")
         remark = f"Style indices: {' '.join((*file.understood, *file.warnings, *found))}"
         returns = {each.name: each.monthly for each in indices}
         return pd.DataFrame(returns), {name: name for name in returns}, remark

@@ -23,21 +23,16 @@ from loadstone.research.portfolio import report, wording
 from loadstone.research.portfolio.attribution import ReturnOptions, Stretch, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
 from loadstone.research.portfolio.composition import Composition, composition
-from loadstone.research.portfolio.hedge import (
-    Hedge,
-    HedgeOptions,
-    hedge_request,
-    model_of_targets,
-    size_hedge,
-)
+from loadstone.research.portfolio.hedge import Hedge, size_hedge
+from loadstone.research.portfolio.hedge_request import HedgeOptions, hedge_request, model_of_targets
 from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import Outlook, outlook
 from loadstone.research.portfolio.past import Past, past
 from loadstone.research.portfolio.positions import CapitalOptions, resolve
-from loadstone.research.portfolio.risk import PortfolioRisk, ShockOptions, portfolio_risk
+from loadstone.research.portfolio.risk import PortfolioRisk, portfolio_risk
+from loadstone.research.portfolio.shock_request import ShockOptions
+from loadstone.research.portfolio.wording.behind import cut_short, month_ends_only
 
-# A mutual fund's last price comes a day late, which is not worth a note on a year's return.
-_NEARLY_ALL = 0.98
 _HISTORY = Measure("History: loadings over the window, with 95% intervals")
 _BRIEF_FIGURES = (
     *("capital", "cash", "modelled_share", "expense_ratio", "forecast_loadings"),
@@ -135,7 +130,6 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
     request = hedge_request(dataset, options, settings.factor_model)
     ahead = outlook(dataset, weights, benchmark, settings, request.instruments)
     history, loadings = past(dataset, weights, benchmark, window)
-    inside, looked_through = composition(dataset, positions, ahead.held, settings)
 
     against = benchmark.weights if benchmark else weights.iloc[:0]
     period = stretch(dataset, weights.index.union(against.index), settings, options)
@@ -158,7 +152,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
     )
     forecast = ahead.of(weights)
     return Portfolio(
-        **vars(inside),
+        **vars(composition(dataset, positions, ahead.held, settings)),
         **vars(portfolio_risk(ahead.held, options.shock, capital)),
         **vars(size_hedge(dataset, positions, ahead, request, options)),
         **vars(history),
@@ -166,10 +160,9 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         remarks={
             **positions.remarks,
             **ahead.remarks,
-            **looked_through,
             "model": suited.sentence,
-            "cut_short": wording.cut_short(period),
-            "month_ends": wording.month_ends_only(weights.index.intersection(dataset.monthly_only)),
+            "cut_short": cut_short(period),
+            "month_ends": month_ends_only(weights.index.intersection(dataset.monthly_only)),
             "understood": " ".join(given.understood),
         },
         own_measures=amounts_in(positions.currency)
@@ -195,7 +188,7 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         holdings=table.rename_axis("ticker"),
         unmodelled=positions.unmodelled,
         every_line=pd.concat([table, positions.unmodelled, cash]).rename_axis("ticker"),
-        unlisted=tuple(weights.index[period.is_listed[weights.index].mean() < _NEARLY_ALL]),
+        unlisted=period.unlisted(weights.index),
     )
 
 

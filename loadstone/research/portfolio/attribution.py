@@ -22,6 +22,8 @@ from loadstone.store.market_data import FALSE_MOVE
 YESTERDAY = "yesterday"
 _DATE = rf"(19|20|21)\d\d-\d\d(-\d\d)?|{YESTERDAY}"
 _LEAST_FITTED_DAYS, _LEAST_DAYS = 252, 40
+# A mutual fund's last price comes a day late, which is not worth a note on a year's return.
+_NEARLY_ALL = 0.98
 
 
 def _date(name: str, given: object) -> str:
@@ -49,6 +51,12 @@ class ReturnOptions(Options):
     through: Annotated[str | None, _DAY_OR_MONTH] = Field(
         default=None, title="Through", description="The last day or month whose return counts."
     )
+
+    def between(self, closes: pd.DatetimeIndex) -> "ReturnOptions":
+        """The same choice, moved to run from one of these closes to another."""
+        first, last = _chosen(closes[1:], self)
+        since = closes[first] + pd.Timedelta(days=1)
+        return ReturnOptions(since=f"{since:%F}", through=f"{closes[last]:%F}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +93,10 @@ class Stretch:
     @property
     def dates(self) -> tuple[str, str]:
         return str(self.factors.index[0])[:10], str(self.factors.index[-1])[:10]
+
+    def unlisted(self, tickers: pd.Index) -> tuple[str, ...]:
+        """Those that have no prices for some of it."""
+        return tuple(tickers[self.is_listed[tickers].mean() < _NEARLY_ALL])
 
     def earned(self, weights: pd.Series, cash: float) -> Earned:
         """Shares are never traded, so gains add up with no linking."""

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data import funds
-from loadstone.data.caps import index_caps
+from loadstone.data.caps import monthly_caps
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.membership import universe
 from loadstone.data.settings import Settings
 from loadstone.data.window import last_day
-from loadstone.readers.wording import first_few
+from loadstone.display.answer import on_request
 from loadstone.research.portfolio.held import HeldAtClose
 from loadstone.research.portfolio.positions import Positions
 from loadstone.stats.regression import regress
@@ -38,21 +38,25 @@ _WELL_TRACKED, _MOSTLY, _NEGLIGIBLE = 0.8, 0.85, 1e-9
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Composition:
     expense_ratio: float
-    """The funds' known fees, over the capital."""
+    """The funds' known fees, over the capital. NaN if no holding's is known."""
     asset_classes: pd.DataFrame
     """The weights sum to 1."""
     sector_weights: pd.DataFrame
     """Of the US stocks, beside the same money held as the index."""
+    estimated_classes: tuple[str, ...] = on_request()
+    estimated_sectors: tuple[str, ...] = on_request()
+    """The funds for which each was estimated from returns."""
+    unknown_fees: tuple[str, ...] = on_request()
 
 
 def composition(
     dataset: Dataset, positions: Positions, held: HeldAtClose | None, settings: Settings
-) -> tuple[Composition, dict[str, str]]:
-    """With remarks. Without a risk model there are no returns of sectors to look through to."""
-    weights, returns = positions.weights, _Returns(held) if held else None
+) -> Composition:
+    """Without a risk model there are no returns of sectors to look through to."""
+    weights, look = positions.weights, _LookThrough(held) if held else None
     mix, inferred = funds.asset_mix(dataset, weights.index), []
     for ticker in mix.index[mix[UNCLASSIFIED] > 0]:
-        if returns and (found := returns.asset_classes(ticker)) is not None:
+        if look and (found := look.asset_classes(ticker)) is not None:
             mix.loc[ticker] = found.reindex(mix.columns, fill_value=0)
             inferred.append(ticker)
     classes = weights @ mix
@@ -61,10 +65,8 @@ def composition(
     classes = classes[classes.abs() > _NEGLIGIBLE].sort_values(ascending=False)
     by_class = pd.DataFrame({"value": classes * positions.capital, "weight": classes})
 
-    index, is_fund = (
-        _index_by_sector(dataset, settings),
-        weights.index.isin(funds.fund_facts(dataset).index),
-    )
+    index = _index_by_sector(dataset, settings)
+    is_fund = weights.index.isin(funds.fund_facts(dataset).index)
     sectors = weights[~is_fund].groupby(positions.holdings["sector"]).sum()
     in_stocks = mix.loc[is_fund & (mix[funds.US_STOCKS] > 0), funds.US_STOCKS]
     estimated = in_stocks.index.drop(dataset.data.benchmark, errors="ignore")
@@ -72,22 +74,19 @@ def composition(
         inside = index
         # A mixed fund's returns cannot tell its US sectors from its other assets.
         if ticker in estimated and share >= _MOSTLY:
-            inside = returns.sectors(ticker, index) if returns else None
+            inside = look.sectors(ticker, index) if look else None
         inside = pd.Series({UNSEEN: 1.0}) if inside is None else inside
         sectors = sectors.add(weights[ticker] * share * inside, fill_value=0)
 
     fees = funds.fees(dataset, weights.index)
-    sentences = {
-        "The sectors inside {} are estimates, not lists of holdings.": estimated if held else [],
-        "The asset classes inside {} are estimated from returns.": inferred,
-        "The fee leaves out {}, for which none is known.": fees.index[fees.isna()],
-    }
-    said = (words.format(first_few(names)) for words, names in sentences.items() if len(names))
     return Composition(
-        expense_ratio=float(fees.fillna(0) @ weights.clip(lower=0)),
+        expense_ratio=float((fees * weights.clip(lower=0)).sum(min_count=1)),
         asset_classes=by_class.rename_axis("asset_class"),
         sector_weights=_beside_the_index(sectors, index).rename_axis("sector"),
-    ), {"looked_through": " ".join(said)}
+        estimated_classes=tuple(inferred),
+        estimated_sectors=tuple(estimated if look else ()),
+        unknown_fees=tuple(fees.index[fees.isna()]),
+    )
 
 
 def _beside_the_index(sectors: pd.Series, index: pd.Series | None) -> pd.DataFrame:
@@ -100,7 +99,7 @@ def _beside_the_index(sectors: pd.Series, index: pd.Series | None) -> pd.DataFra
     return table.sort_values("weight", ascending=False, kind="stable")
 
 
-class _Returns:
+class _LookThrough:
     """Long-only mixes that track a fund's last two years of daily returns."""
 
     def __init__(self, held: HeldAtClose) -> None:
@@ -139,11 +138,8 @@ class _Returns:
 
 @remembered
 def _index_by_sector(dataset: Dataset, settings: Settings) -> pd.Series | None:
-    """By the members' caps at the time, where the data has them."""
-    if (caps := index_caps(dataset)) is None:
-        return None
-    caps = caps[caps["date"] <= last_day(dataset, settings).to_period("M").end_time]
-    recent = caps[caps["date"] > caps["date"].max() - pd.DateOffset(years=1)]
-    latest = recent.sort_values("date").groupby("ticker")["market_cap"].last()
+    """By the last caps that were known at the time, if any were."""
+    caps = monthly_caps(dataset).loc[: last_day(dataset, settings).to_period("M")]
+    latest = caps.dropna(how="all").tail(1).sum()
     by_sector = latest.groupby(universe(dataset, settings)["sector"]).sum()
     return by_sector / by_sector.sum() if by_sector.sum() > 0 else None

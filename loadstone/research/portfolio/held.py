@@ -16,7 +16,6 @@ from loadstone.stats.risk.model import WINDOW_DAYS
 from loadstone.stats.risk.panel import INDEX
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS, Coverage, Position, fit_funds
 
-OWN_RISK = "Specific to each holding"
 SMALL_SIZE = "Small size"
 """The model's size factor with its sign turned, so that it runs the way that SMB does."""
 
@@ -39,11 +38,15 @@ class HeldAtClose:
         return {"portfolio": self.weights, "benchmark": self.benchmark.weights}
 
     @cached_property
+    def active(self) -> pd.Series:
+        """The weights less the benchmark's."""
+        return self.weights.sub(self.benchmark.weights, fill_value=0)
+
+    @cached_property
     def positions(self) -> dict[str, Position]:
-        active = self.weights.sub(self.benchmark.weights, fill_value=0)
         return {
             side: self.coverage.position(weights)
-            for side, weights in {**self.sides, "active": active}.items()
+            for side, weights in {**self.sides, "active": self.active}.items()
         }
 
     def alone(self, ticker: str) -> Position:

@@ -12,6 +12,7 @@ from loadstone.data.frequency import DAILY, MONTHLY
 from loadstone.data.settings import TODAY, Settings
 from loadstone.data.window import Window, last_day, window_of
 from loadstone.errors import LoadstoneError, MissingDataError
+from loadstone.readers.wording import first_few
 from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.research.portfolio.held import HeldAtClose, holdings_at
@@ -19,6 +20,7 @@ from loadstone.research.risk.left_out import left_out_at
 
 RECENT_MONTHS = 24
 _AS_A_FUND = "factor "
+_ONLY_BETA = "With no {}, only beta is a forecast. The other loadings are those of the window."
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +62,7 @@ def outlook(
     try:
         held = holdings_at(dataset, weights, benchmark, settings.end, tickers, series)
     except MissingDataError as absence:
-        betas = beta_forecasts(dataset, last_day(dataset, settings))["beta_forecast"]
-        betas = betas.reindex(tickers)
-        lacking = betas.index[betas.isna()].intersection(weights.index)
-        remarks = {"no_risk": str(absence), "forecast": _WITHOUT_A_MODEL * bool(betas.count())}
-        if betas.count() and len(lacking):
-            remarks["forecast"] += f" That leaves out {', '.join(lacking[:8])}, for lack of prices."
-        return Outlook(_past(dataset, tickers, settings).assign(beta=betas), None, None, remarks)
+        return _without_a_model(dataset, weights.index, tickers, settings, str(absence))
 
     remarks = {"left_out": left_out_at(dataset, held.day)}
     names = pd.Index([] if series is None else series.columns)
@@ -75,19 +71,22 @@ def outlook(
     covariances = pd.DataFrame({n: held.coverage.covariances(held.alone(n)) for n in drivers})
     beta = covariances.loc[tickers, held.market] / covariances.at[held.market, held.market]
     if not is_forecast:
-        remarks["forecast"] = _WITHOUT_DAILY_FACTORS * bool(tilts.shape[1])
+        remarks["forecast"] = _ONLY_BETA.format("recent daily factors") * bool(tilts.shape[1])
         return Outlook(_past(dataset, tickers, settings).assign(beta=beta), held, None, remarks)
     slopes = np.linalg.lstsq(covariances.loc[drivers], covariances.loc[tickers].T, rcond=None)[0]
     loadings = pd.DataFrame(slopes.T, tickers, ["beta", *tilts.columns]).assign(beta=beta)
     return Outlook(loadings, held, recent.estimated_from if len(names) else None, remarks)
 
 
-_WITHOUT_A_MODEL = (
-    "With no risk model, only beta is a forecast: the other loadings are those of the window."
-)
-_WITHOUT_DAILY_FACTORS = (
-    "With no recent daily factors, only beta is a forecast: the other loadings are the window's."
-)
+def _without_a_model(
+    dataset: Dataset, held: pd.Index, tickers: pd.Index, settings: Settings, why: str
+) -> Outlook:
+    betas = beta_forecasts(dataset, last_day(dataset, settings))["beta_forecast"].reindex(tickers)
+    said = _ONLY_BETA.format("risk model")
+    if len(lacking := held[betas[held].isna()]):
+        said += f" That beta leaves out {first_few(lacking)}, for lack of recent prices."
+    remarks = {"no_risk": why, "forecast": said * bool(betas.count())}
+    return Outlook(_past(dataset, tickers, settings).assign(beta=betas), None, None, remarks)
 
 
 def _past(dataset: Dataset, tickers: pd.Index, settings: Settings) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A portfolio, or a comparison, as an adviser would hand it to a client."""
+"""A portfolio, as an adviser would hand it to a client."""
 
 from __future__ import annotations
 
@@ -10,18 +10,25 @@ import pandas as pd
 from loadstone.display.figures.bars import several_bars, split_bars
 from loadstone.display.figures.base import Chart
 from loadstone.display.report import Report, Section, Tile
-from loadstone.display.text import Block, side_by_side_block, table_block
+from loadstone.display.text import Block, table_block
 from loadstone.readers.wording import first_few
-from loadstone.research.portfolio.wording import rounded
+from loadstone.research.portfolio.wording.phrases import rounded
 
 if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
-    from loadstone.research.portfolio.compare import Comparison
 
-_MOST_HOLDINGS, _MOST_TRADES, _MOST_FACTORS = 15, 20, 6
+_MOST_HOLDINGS, _MOST_FACTORS = 15, 6
 _NOTES = (
     *("base", "capital", "remainder", "warnings", "currency", "forecasts", "forecast", "no_risk"),
-    *("looked_through", "hindsight", "cut_short", "gaps", "month_ends"),
+    *(
+        "fund_sectors",
+        "fund_classes",
+        "unknown_fees",
+        "hindsight",
+        "cut_short",
+        "gaps",
+        "month_ends",
+    ),
 )
 
 
@@ -121,15 +128,3 @@ def portfolio(own: Portfolio) -> Report:
         leading_figures(own),
         own.said(*_NOTES),
     )
-
-
-def comparison(both: Comparison) -> Report:
-    figures = side_by_side_block("", both.side_by_side, both.measures)
-    first, sections = both.side_by_side.index[0], [Section("Side by side", [figures], is_wide=True)]
-    if chart := both.chart():
-        sections.append(Section(chart.description, [chart], is_wide=True))
-    for name, trades in both.trades.groupby("portfolio", sort=False):
-        rows = trades.drop(columns="portfolio").dropna(axis=1, how="all")
-        block = table_block("", rows, both.measures, _MOST_TRADES)
-        sections.append(Section(f"Trades from {first} to {name}", [block]))
-    return Report("Comparison", both.readings["summary"], sections, notes=both.notes)

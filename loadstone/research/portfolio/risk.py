@@ -1,33 +1,22 @@
 """How much a portfolio can move, and why. Weights never reach a cache or a log."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
+from loadstone.data.funds import CASH
 from loadstone.data.risk_models import STYLE_WORDS
 from loadstone.display.answer import on_request
-from loadstone.options import Options, text
-from loadstone.research.portfolio.held import OWN_RISK, SMALL_SIZE, HeldAtClose
+from loadstone.research.portfolio.held import SMALL_SIZE, HeldAtClose
 from loadstone.research.portfolio.replays import replays
-from loadstone.research.portfolio.shocks import EXAMPLE_SHOCK, USUAL_SHOCK, shock_effects
+from loadstone.research.portfolio.shocks import shock_effects
 from loadstone.stats.risk.characteristics import SIZE, family
 from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET
 
-CASH = "Cash"
-SHARED = "Other shared moves"
+SHARED, OWN_RISK = "Other shared moves", "Specific to each holding"
 _NEGLIGIBLE_RISK = 0.0005
 _PARTS = {"portfolio": "volatility_contribution", "active": "tracking_error_contribution"}
-
-
-class ShockOptions(Options):
-    shock: Annotated[str, text()] = Field(
-        default=USUAL_SHOCK,
-        title="Suppose that",
-        description=f"A shock to try, such as: {EXAMPLE_SHOCK}. A size alone is the market's.",
-    )
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -68,8 +57,7 @@ class PortfolioRisk(RiskFigures):
 def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFigures:
     if held is None:
         return RiskFigures()
-    active = held.weights.sub(held.benchmark.weights, fill_value=0)
-    last_year = held.history(active.index, held.factor_returns.index[-DAYS_PER_YEAR:])
+    last_year = held.history(held.active.index, held.factor_returns.index[-DAYS_PER_YEAR:])
     outcome = shock_effects(held, shock)
     effect = float(outcome.by_factor["effect"].sum())
     low, high = effect - outcome.margin, effect + outcome.margin
@@ -83,8 +71,8 @@ def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFi
     return RiskFigures(
         volatility_annual=held.volatility(held.weights),
         volatility_realised=realised(held.weights),
-        tracking_error_annual=held.volatility(active),
-        tracking_error_realised=realised(active),
+        tracking_error_annual=held.volatility(held.active),
+        tracking_error_realised=realised(held.active),
         risk_benchmark=held.benchmark.name,
         benchmark_volatility=held.volatility(held.benchmark.weights),
         shock_effect=effect,

@@ -59,7 +59,7 @@ def stock_exposures(dataset: Dataset, options: ExposureOptions) -> StockExposure
         remarks={"left_out": left_out_at(dataset, held.day)},
         ticker=ticker,
         r2=r2,
-        volatility_annual=max(coverage.covariance(position, position), 0) ** 0.5,
+        volatility_annual=held.volatility(held.weights),
         specific_volatility=max(coverage.by_own_risk(position).sum(), 0) ** 0.5,
         exposures=table[is_style | (own.abs() > 1e-9)],
     )

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from loadstone.research.risk.scoreboard import RiskScoreboard
 
 BEFORE_CHOOSING = "Before it was chosen"
-_DIAGNOSED = {CROSS_SECTIONAL: "The cross-sectional model", CARHART: "Carhart"}
+_DIAGNOSED = {CROSS_SECTIONAL: "the cross-sectional model", CARHART: "Carhart"}
 
 
 def overview(risk: RiskOverview) -> Wording:
@@ -45,7 +45,7 @@ def overview(risk: RiskOverview) -> Wording:
         )
     return Wording(
         headline,
-        {"moves": "A sector's or style's return is what it earned beyond all the other factors."},
+        {"moves": "A sector's or style's return is what the other factors leave unexplained."},
         {
             "scree": f"The statistical model keeps {len(kept)} of the components, which hold "
             f"{kept['variance_share'].sum():.0%} of the typical member's variance; noise alone "
@@ -60,12 +60,12 @@ def overview(risk: RiskOverview) -> Wording:
 def _missed(name: str, scree: pd.DataFrame) -> str:
     found = scree.dropna(subset="resembles")
     if found.empty:
-        return f"{_DIAGNOSED[name]} leaves nothing in its residuals that stands above the noise."
+        return f"What {_DIAGNOSED[name]} leaves unexplained has no pattern that stands above noise."
     first = found.iloc[0]
     where = f" in {first['leading_industry']}," if pd.notna(first["leading_industry"]) else ""
     return (
-        f"{_DIAGNOSED[name]} misses shared moves that hold {found['variance_share'].sum():.0%} of "
-        f"its residual variance; the largest is{where} led by {first['leading_stocks']}."
+        f"Of what {_DIAGNOSED[name]} leaves unexplained, {found['variance_share'].sum():.0%} is "
+        f"moves that stocks share. The largest is{where} led by {first['leading_stocks']}."
     )
 
 
@@ -76,7 +76,8 @@ def exposures(own: StockExposures) -> Wording:
         style = styles.abs().idxmax()
         headline += f", and it leans most toward {STYLE_WORDS[style][bool(styles[style] < 0)]}"
     method = (
-        "Styles are in standard deviations from the index; one that is not yet known is zero."
+        "Each style says how far the stock is from the index, in standard deviations. A style that "
+        "is not yet known counts as zero."
         if own.r2 is None
         else f"These come from a regression on the factors' returns, with an R² of {own.r2:.0%}."
     )
@@ -101,9 +102,10 @@ def macro(moved: MacroSensitivities) -> Wording:
         f"monthly variance{finding}"
         + ("" if members is None else unplaced_sentence(members, "sector", about)),
         {
-            "caution": "Each effect holds the other surprises still. They come from the past, are "
-            "imprecise, and one interval in twenty misses zero by luck. Luck alone gives an R² "
-            f"near {table['factor'].nunique() / (moved.n_obs - 1):.0%}.",
+            "caution": "Each effect is that of one surprise, with the others held still. The "
+            "effects come from the past and are imprecise: one in twenty will look real by luck. "
+            f"Luck alone would seem to explain {table['factor'].nunique() / (moved.n_obs - 1):.0%} "
+            "of the variance.",
             "unfitted": " ".join(
                 f"{name} has no macro sensitivities: {why}." for name, why in moved.unfitted.items()
             ),
@@ -152,7 +154,9 @@ def scoreboard(scored: RiskScoreboard) -> Wording:
             f"{N_PORTFOLIOS} random portfolios of up to {N_HOLDINGS} members (total), the same "
             "less the index (active), and each sector less the index. Plain skfolio is that "
             "library's cross-sectional model, unadjusted.",
-            "scale": "A bias above 1 means that risk was understated. A lower loss is better.",
+            "scale": "Loss measures how far the forecasts were from what happened, so lower is "
+            "better. A bias above 1 means that risk was understated. Active risk is the risk of "
+            "straying from the index.",
             "selection": _selection(scored.stages, scored.years),
             "partial": " ".join(
                 f"{SCORED_MODELS[name]} covers only {n} of the months, so its row compares loosely."

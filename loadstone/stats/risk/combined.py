@@ -98,10 +98,8 @@ def with_share_classes_linked(
     Otherwise a mix of GOOG and GOOGL would look safer than either, and one against the other far
     riskier than it is. ``returns`` are daily, up to the forecast, for the model's stocks in order.
     """
-    exposures, specific = (
-        model.exposures.to_numpy(copy=True),
-        model.specific_variance.to_numpy(copy=True),
-    )
+    exposures = model.exposures.to_numpy(copy=True)
+    specific = model.specific_variance.to_numpy(copy=True)
     values, links = returns.to_numpy(), {}
     for classes in _share_classes(values, companies.reindex(model.tickers)):
         is_known = np.isfinite(values[:, classes])

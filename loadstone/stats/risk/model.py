@@ -100,9 +100,8 @@ def with_peers_standing_in(model: RiskModel, sectors: pd.Series, peers: pd.Index
     codes, known = pd.factorize(sectors)[0], is_peer & ~is_new
     for code in np.unique(codes[is_new]):
         alike = known & (codes == code)
-        exposures[is_new & (codes == code)] = exposures[alike if alike.any() else known].mean(
-            axis=0
-        )
+        typical = exposures[alike if alike.any() else known].mean(axis=0)
+        exposures[is_new & (codes == code)] = typical
     specific[np.isnan(specific)] = np.nanquantile(specific[is_peer], 0.75)
     return replace(
         model,

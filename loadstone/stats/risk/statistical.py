@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.stats.least_squares import Floats
-from loadstone.stats.risk.model import (
-    DAYS_PER_YEAR,
-    RiskModel,
-    decay_weights,
-    labelled,
-)
+from loadstone.stats.risk.model import DAYS_PER_YEAR, RiskModel, decay_weights, labelled
 
 SCREE_LENGTH = 40
 MIN_RETURNS = 100

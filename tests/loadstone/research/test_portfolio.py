@@ -115,7 +115,7 @@ def test_a_new_listing_leaves_the_others_window_alone_and_is_pointed_out(ragged)
     assert "too little history" in answer.unmodelled.loc["EX1", "reason"]
     assert "cover 80.0% of the value" in answer.headline
     assert "DX1" in answer.readings["gaps"]
-    assert "leaves out DX1, for lack of prices" in answer.readings["forecast"]
+    assert "leaves out DX1, for lack of recent prices" in answer.readings["forecast"]
 
 
 def test_nothing_is_dropped_silently(ragged):

@@ -7,7 +7,7 @@ from loadstone.data.risk_forecasts import forecasts
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.research import EXAMPLE_SHOCK
 from loadstone.research.index.forecast import beta_forecasts
-from loadstone.research.portfolio.shocks import parse_shocks
+from loadstone.research.portfolio.shock_request import parse_shocks
 from tests.support.risk import risk_of, with_the_models_betas
 
 MIXED = pd.Series({"AX1": 0.3, "BX1": 0.25, "CX1": -0.1, "SIMS4": 0.2, "BOND": 0.1, "SIMX": 0.15})

@@ -1,0 +1,1 @@
+"""Portfolios, funds and stocks side by side. What users bring never reaches a cache."""
