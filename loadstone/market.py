@@ -16,10 +16,10 @@ from loadstone.data.provenance import staleness
 from loadstone.data.settings import DEFAULT_MONTHS, Settings
 from loadstone.display.measures import measure
 from loadstone.questions import Given, Question, Reply
-from loadstone.research.factors.residualization import Residualized
 from loadstone.research.fund.analysis import Fund
 from loadstone.research.index.panel import PanelOptions, loadings_history
 from loadstone.research.own_factors import with_own_factors
+from loadstone.research.residuals.residualize import Residualized
 from loadstone.research.risk.covariance import covariance
 from loadstone.research.subjects import Returns
 from loadstone.store.store import Store, data_folder

@@ -9,36 +9,32 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.settings import End, Settings
 from loadstone.display.answer import Answer
 from loadstone.options import Options
-from loadstone.research.changes.report import ChangeOptions, changes
+from loadstone.research.alpha.screen import AlphaOptions, alpha_screen
+from loadstone.research.changes.recent import ChangeOptions, changes
 from loadstone.research.clone.analysis import CloneOptions, clone
 from loadstone.research.compare.analysis import CompareOptions, compare
 from loadstone.research.factors.beta_backtest import BacktestOptions, beta_backtest
 from loadstone.research.factors.estimate_backtest import EstimateOptions, estimate_backtest
-from loadstone.research.factors.history import FactorOptions, factor_returns
+from loadstone.research.factors.performance import FactorOptions, factor_returns
 from loadstone.research.factors.premia import PremiaOptions, premia
-from loadstone.research.factors.residualization import (
-    OverlapOptions,
-    ResidualOptions,
-    overlap,
-    residualize,
-)
 from loadstone.research.factors.sorts import SortOptions, sorts
 from loadstone.research.fund.analysis import FundOptions, fund
-from loadstone.research.index.alpha import AlphaOptions, alpha_screen
-from loadstone.research.index.groups import IndustryOptions, industries
 from loadstone.research.index.loadings import TableOptions, table
-from loadstone.research.index.securities import securities
-from loadstone.research.index.status import status
 from loadstone.research.index.summary import summary
-from loadstone.research.index.trends import trends
+from loadstone.research.industries.comparison import IndustryOptions, industries
+from loadstone.research.industries.trends import trends
 from loadstone.research.own_factors import with_own_factors
 from loadstone.research.portfolio.analysis import PortfolioOptions, portfolio
+from loadstone.research.residuals.overlap import OverlapOptions, overlap
+from loadstone.research.residuals.residualize import ResidualOptions, residualize
 from loadstone.research.risk.exposures import ExposureOptions, stock_exposures
 from loadstone.research.risk.macro import MacroOptions, macro_sensitivities
 from loadstone.research.risk.macro_screen import MacroScreenOptions, macro_screen
 from loadstone.research.risk.overview import risk_overview
 from loadstone.research.risk.scoreboard import risk_scoreboard
-from loadstone.research.stock.paths import HistoryOptions, history
+from loadstone.research.status.health import status
+from loadstone.research.status.securities import securities
+from loadstone.research.stock.history import HistoryOptions, history
 from loadstone.research.stock.prices import PriceOptions, prices
 from loadstone.research.stock.profile import StockOptions, stock
 from loadstone.research.valuation.cost import cost_of_equity

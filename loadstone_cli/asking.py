@@ -33,7 +33,7 @@ def command_for(question: Question) -> Callable[..., None]:
     def run(
         data: Path | None, output: Path | None, format: str | None, table: str | None, **given: Any
     ) -> None:
-        require_not_an_input(output, given)
+        require_not_an_input(output, given.values())
         given = {name: _value(rules[name], value) for name, value in given.items() if value}
         try:
             dataset = loadstone.open(data).dataset

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,13 @@ from loadstone.errors import InvalidInputError, LoadstoneError
 from loadstone.readers.french import read_french_file
 
 
-def require_not_an_input(output: Path | None, arguments: Mapping[str, Any]) -> None:
+def require_not_an_input(output: Path | None, arguments: Iterable[Any]) -> None:
     """Any argument may name a file: by another path, through a link, or as a redirected ``-``."""
     if output is None or not os.path.isfile(output):  # noqa: PTH113 (pathlib can raise)
         return
-    for name, value in arguments.items():
-        for each in value if isinstance(value, list | tuple) else [value]:
-            if name != "data" and isinstance(each, str | Path) and _reads(Path(each), output):
+    for value in arguments:
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, str | Path) and _reads(Path(each), output):
                 raise InvalidInputError(
                     f"{output} is what this command reads: give --output another name."
                 )

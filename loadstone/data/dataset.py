@@ -17,7 +17,7 @@ from loadstone.store.market_data import FORMER, MEMBER, MarketData, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 
-Options = ParamSpec("Options")
+Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 _REMEMBERED = 128
@@ -152,12 +152,12 @@ class Dataset:
 
 
 def remembered(
-    question: Callable[Concatenate[Dataset, Options], Result],
-) -> Callable[Concatenate[Dataset, Options], Result]:
+    question: Callable[Concatenate[Dataset, Given], Result],
+) -> Callable[Concatenate[Dataset, Given], Result]:
     """Keep a question's latest answers in memory. Never use it on holdings or uploads."""
 
     @wraps(question)
-    def ask(dataset: Dataset, /, *args: Options.args, **kwargs: Options.kwargs) -> Result:
+    def ask(dataset: Dataset, /, *args: Given.args, **kwargs: Given.kwargs) -> Result:
         key = (question, args, tuple(kwargs.items()))
         return dataset.remember(key, lambda: question(dataset, *args, **kwargs))
 

@@ -1,5 +1,7 @@
 """From prices to returns. Gaps stay gaps, and an unfinished month has no return."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -21,22 +23,24 @@ def _changes(values: np.ndarray) -> np.ndarray:
 
 
 def monthly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
-    returns = simple_returns(month_end_prices(prices))
-    for event in events[events["kind"] == FALSE_MOVE].itertuples():
-        if event.ticker in returns:
-            returns.loc[returns.index == event.date.to_period("M"), event.ticker] = np.nan
-    return returns
+    return _without_false_moves(
+        simple_returns(month_end_prices(prices)), events, lambda days: days.to_period("M")
+    )
 
 
 def weekly_returns(prices: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     if price_frequency(prices) == "monthly":
         raise MissingDataError("This needs daily or weekly prices, and this data's are monthly.")
-    returns = simple_returns(weeks.closes(prices))
+    return _without_false_moves(simple_returns(weeks.closes(prices)), events, weeks.fridays_of)
+
+
+def _without_false_moves(
+    returns: pd.DataFrame, events: pd.DataFrame, periods_of: Callable[[pd.DatetimeIndex], pd.Index]
+) -> pd.DataFrame:
     false = events[(events["kind"] == FALSE_MOVE) & events["ticker"].isin(returns)]
-    for ticker, friday in zip(
-        false["ticker"], weeks.fridays_of(pd.DatetimeIndex(false["date"])), strict=True
-    ):
-        returns.loc[returns.index == friday, ticker] = np.nan
+    periods = periods_of(pd.DatetimeIndex(false["date"]))
+    for ticker, period in zip(false["ticker"], periods, strict=True):
+        returns.loc[returns.index == period, ticker] = np.nan
     return returns
 
 

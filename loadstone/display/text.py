@@ -14,16 +14,8 @@ from loadstone.display.measures import MEASURES, TEXT, Measure
 
 LONG_TABLE = 25
 # In a table with one row per term, these columns take the unit of the row.
-_IN_ROW_UNIT = {
-    "estimate",
-    "low",
-    "high",
-    "se",
-    "sector_median",
-    "median",
-    "low_tenth",
-    "high_tenth",
-}
+_IN_ROW_UNIT = {"estimate", "low", "high", "se"}
+_IN_ROW_UNIT |= {"sector_median", "median", "low_tenth", "high_tenth"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 

@@ -1,16 +1,16 @@
 """The questions. Each package has their options, functions and answers, and a `wording` module."""
 
+from loadstone.research.alpha.screen import AlphaScreen
 from loadstone.research.compare.analysis import Comparison
 from loadstone.research.fund.analysis import Fund
-from loadstone.research.index.alpha import AlphaScreen
 from loadstone.research.index.loadings import Loadings
-from loadstone.research.index.status import Status
 from loadstone.research.index.summary import Summary
 from loadstone.research.portfolio.analysis import Portfolio
 from loadstone.research.portfolio.benchmark import EXAMPLE_MIX
 from loadstone.research.portfolio.report import leading_figures, return_chart, sector_chart
 from loadstone.research.portfolio.shock_request import EXAMPLE_SHOCK
 from loadstone.research.risk.overview import RiskOverview
+from loadstone.research.status.health import Status
 from loadstone.research.stock.prices import ALL_YEARS
 from loadstone.research.stock.profile import Stock
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from loadstone.data.dataset import Dataset
 from loadstone.data.factors import MODELS
 from loadstone.readers.wording import first_few
-from loadstone.research.index import wording
-from loadstone.research.index.self_check import self_check
+from loadstone.research.status import wording
+from loadstone.research.status.self_check import self_check
 from loadstone.store.snapshot import Snapshot
 
 _MOST_NAMED = 30

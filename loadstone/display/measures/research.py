@@ -1,18 +1,52 @@
-"""The measures of sorts, of the macro screen and of the cost of equity."""
+"""The measures of the factors, the backtests, what changed, sorts and the cost of equity."""
 
 from loadstone.display.measures.measure import (
     COUNT,
     DOLLARS,
+    FINE_PERCENT,
     NUMBER,
     PERCENT,
+    PRECISE,
     PROBABILITY,
-    RATE,
     SIGNED_PERCENT,
     TEXT,
     Measure,
+    plain_names,
 )
 
 MEASURES = {
+    **plain_names(TEXT, "first_forecast last_forecast"),
+    "rmse": Measure("RMSE", PRECISE, "The typical miss against the beta that followed."),
+    "rmse_gain": Measure("Better than 60-month", SIGNED_PERCENT),
+    "forecast_bias": Measure("Mean miss", PRECISE, "The forecast less the beta that followed."),
+    **plain_names(TEXT, "since loading event"),
+    **plain_names(NUMBER, "trends compared before now change sector_moves"),
+    "shifts": Measure("Estimates that moved beyond their noise"),
+    "intervals": Measure("The forecast's 80% interval"),
+    "share_held": Measure("Outcomes inside", PERCENT, "The share that fell within the interval."),
+    "loading_misses": Measure("Typical miss of a stock's estimates (RMSE)"),
+    "factor_misses": Measure("The estimated monthly factors"),
+    "monthly_miss": Measure("Typical miss", PERCENT, "The RMSE of one month's return."),
+    "n_forecasts": Measure("Forecasts", COUNT),
+    "return_annual": Measure(
+        "Return over cash, a year",
+        SIGNED_PERCENT,
+        "The mean return beyond Treasury bills, or for a long-short factor, of long less short.",
+    ),
+    "monthly_return_annual": Measure(
+        "The monthly factor's",
+        SIGNED_PERCENT,
+        "What French's monthly version of the factor earned a year, over the same months.",
+    ),
+    "factor_volatility": Measure("Volatility", PERCENT),
+    "sharpe": Measure("Sharpe ratio", NUMBER, "The return over cash for each unit of volatility."),
+    "max_drawdown": Measure("Worst drawdown", PERCENT),
+    "premium_annual": Measure(
+        "Premium a year", SIGNED_PERCENT, "What one unit of the loading earned across stocks."
+    ),
+    "premium_se": Measure("Premium s.e.", PERCENT),
+    "prior_beta": Measure("Prior beta", NUMBER, "CAPM beta over the 60 months before."),
+    "later_beta": Measure("Later beta", NUMBER, "The portfolio's CAPM beta after it was formed."),
     "sorted_on": Measure("Sorted on", TEXT),
     "weighting": Measure("Weights", TEXT),
     "spread_annual": Measure(
@@ -46,7 +80,9 @@ MEASURES = {
     "beta_low": Measure("95% low"),
     "beta_high": Measure("95% high"),
     "basis": Measure("Basis", TEXT, "Which beta the cost of equity rests on."),
-    "premium": Measure("Equity premium", RATE, "What stocks should earn over the risk-free rate."),
+    "premium": Measure(
+        "Equity premium", FINE_PERCENT, "What stocks should earn over the risk-free rate."
+    ),
     "tax": Measure("Tax rate", PERCENT),
     "cost_of_equity": Measure("Cost of equity", PERCENT, "The risk-free rate plus beta × premium."),
     "cost_of_equity_low": Measure("Cost, low", PERCENT, "At the low end of the beta's interval."),

@@ -10,7 +10,7 @@ from loadstone.display.measures import Measure, show
 from loadstone.readers.wording import first_few
 
 if TYPE_CHECKING:
-    from loadstone.research.changes.report import Changes
+    from loadstone.research.changes.recent import Changes
 
 
 def changes(moved: Changes) -> Wording:

@@ -115,12 +115,11 @@ def sorts(dataset: Dataset, options: SortOptions) -> Sorts:
     own, of_spread = estimate_columns(fit, 12), estimate_columns(regress(spread, factors), 12)
     is_earning = ((groups >= 0) & np.isfinite(later))[is_tested]
     table = {
-        "mean_stocks": [(is_earning & (groups[is_tested] == n)).sum() for n in range(n_groups)],
+        "mean_stocks": np.bincount(groups[is_tested][is_earning]) / len(months),
         "prior": group_means(keys, groups, n_groups, weights)[is_tested].mean(axis=0),
         "return_annual": 12 * held.mean(),
         "return_se": 12 * held.sem(),
     }
-    table["mean_stocks"] = np.divide(table["mean_stocks"], len(months))
     added = factor_measures(settings.factor_model)
     key = added.get(on) or measure("alpha_annual" if on == "alpha" else on)
     statistic, p_value = grs_test(fit, factors.to_numpy())

@@ -1,1 +1,1 @@
-"""The index as a whole: its loadings, alphas and groups, and the state of its data."""
+"""The index's stocks, fitted all at once. Other questions build on these fits."""

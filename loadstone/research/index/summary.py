@@ -9,8 +9,8 @@ from loadstone.data.window import last_day
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart
 from loadstone.display.figures.distributions import histogram
+from loadstone.research.alpha.screen import DEFAULT_RATE
 from loadstone.research.index import wording
-from loadstone.research.index.alpha import DEFAULT_RATE
 from loadstone.research.index.loadings import Loadings, loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.wording import SIGNIFICANCE

@@ -14,7 +14,7 @@ from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
 from loadstone.store.market_data import FAILURE, POSSIBLE_SPLIT
 
 if TYPE_CHECKING:
-    from loadstone.research.stock.paths import LoadingHistory
+    from loadstone.research.stock.history import LoadingHistory
     from loadstone.research.stock.prices import Prices
     from loadstone.research.stock.profile import Stock
 

@@ -10,7 +10,7 @@ import pandas as pd
 from loadstone.display.figures.base import Chart
 from loadstone.display.figures.scatters import dots, scatter, straight_line
 from loadstone.display.measures import Measure, show
-from loadstone.display.measures.measure import DOLLARS, RATE
+from loadstone.display.measures.measure import DOLLARS, FINE_PERCENT
 from loadstone.display.report import Report, Section, Tile
 from loadstone.display.text import table_block
 from loadstone.palette import BLUE
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from loadstone.research.valuation.cost import CostOfEquity
 
 OWN_MEASURES = {
-    "risk_free": Measure("Risk-free rate", RATE, "By default the ten-year Treasury yield."),
+    "risk_free": Measure("Risk-free rate", FINE_PERCENT, "By default the ten-year Treasury yield."),
     "cash": Measure("Cash", DOLLARS, "With short-term investments."),
 }
 # What one printed page has room for: with the tiles, and without them.

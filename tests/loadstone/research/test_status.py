@@ -9,7 +9,7 @@ from loadstone.data.provenance import staleness
 from loadstone.display.measures import MEASURES
 from loadstone.errors import LoadstoneError
 from loadstone.options import Options
-from loadstone.research.index.status import status
+from loadstone.research.status.health import status
 from loadstone.store.manifest import Manifest, Outcome, RefreshRecord
 from pipeline.checks.events import carried_over, event_table
 from pipeline.refresh import publish

@@ -1,4 +1,4 @@
-"""The answers about the index, as charts."""
+"""The alpha screen as a chart."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from loadstone.display.figures.scatters import dots, scatter
 from loadstone.palette import BLUE, GREY, VERMILION
 
 if TYPE_CHECKING:
-    from loadstone.research.index.alpha import AlphaScreen
+    from loadstone.research.alpha.screen import AlphaScreen
 
 
 def volcano(screen: AlphaScreen, link: str | None) -> Chart:

@@ -7,7 +7,7 @@ from loadstone.data.provenance import provenance
 from loadstone.data.symbols import old_symbols, other_names
 from loadstone.display.answer import Answer, on_request
 from loadstone.options import Options
-from loadstone.research.index import wording
+from loadstone.research.status import wording
 from loadstone.store.market_data import FORMER
 
 

@@ -13,7 +13,7 @@ from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import Chart
 from loadstone.options import between, one_of
-from loadstone.research.index import charts, wording
+from loadstone.research.alpha import charts, wording
 from loadstone.research.index.fits import is_calibrated, universe_fits
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship

@@ -28,9 +28,9 @@ from loadstone.display.measures.own import factor_measures
 from loadstone.errors import MissingDataError
 from loadstone.options import choice, one_of, text
 from loadstone.research.index.fits import fit_tickers
-from loadstone.research.index.groups import LEVELS
 from loadstone.research.index.panel import rolling_panel
-from loadstone.research.index.trends import group_mean, group_members
+from loadstone.research.industries.comparison import LEVELS
+from loadstone.research.industries.trends import group_mean, group_members
 from loadstone.research.stock import wording
 from loadstone.research.subjects import MOST_OTHERS, OTHERS, Ticker
 from loadstone.research.weights import stock_weights

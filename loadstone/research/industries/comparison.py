@@ -15,9 +15,9 @@ from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart, colour_of
 from loadstone.errors import InvalidInputError
 from loadstone.options import choice, one_of, several, text
-from loadstone.research.index import wording
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
+from loadstone.research.industries import wording
 from loadstone.research.weights import WEIGHTS, stock_weights
 from loadstone.stats.cross_section import Groups
 from loadstone.store.market_data import UNCLASSIFIED

@@ -11,8 +11,8 @@ from loadstone.data.provenance import age_in_days, provenance, staleness
 from loadstone.data.risk_forecasts import FAILED, risk_state
 from loadstone.display.answer import Answer, on_request
 from loadstone.options import Options
-from loadstone.research.index import wording
-from loadstone.research.index.self_check import SelfCheck, self_check
+from loadstone.research.status import wording
+from loadstone.research.status.self_check import SelfCheck, self_check
 from loadstone.store.activity import read_activity
 from loadstone.store.manifest import Changes, Outcome
 from loadstone.store.market_data import CARRIED_OVER, FORMER, LARGE_MOVE, SOURCES_DIFFER

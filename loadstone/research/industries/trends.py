@@ -14,9 +14,9 @@ from loadstone.data.window import window_of
 from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.base import SERIES_COLOURS, Chart, axis, reference_rules
 from loadstone.display.figures.series import lines, over_time
-from loadstone.research.index import wording
-from loadstone.research.index.groups import LEVELS, IndustryOptions, industries
 from loadstone.research.index.panel import rolling_panel
+from loadstone.research.industries import wording
+from loadstone.research.industries.comparison import LEVELS, IndustryOptions, industries
 from loadstone.research.weights import stock_weights
 from loadstone.stats.cross_section import group_means
 from loadstone.stats.least_squares import Floats

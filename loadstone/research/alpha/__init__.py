@@ -1,0 +1,1 @@
+"""Whether any stock's alpha is more than luck."""

@@ -1,0 +1,1 @@
+"""Sectors and sub-industries, today and through time."""

@@ -1,0 +1,1 @@
+"""Taking some series out of others."""

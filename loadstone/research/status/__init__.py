@@ -1,0 +1,1 @@
+"""What the data holds, and how fresh and whole it is."""
