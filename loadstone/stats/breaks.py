@@ -1,8 +1,8 @@
 """Faults in a series that show beside the market: splits, late distributions and shifted dates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -19,7 +19,7 @@ DESCRIPTIONS = {
     LATE_DISTRIBUTION: "looks like half of a distribution that was booked late",
 }
 
-_SMALLEST_DISTRIBUTION, _FEWEST = 0.04, 12
+_SMALLEST_DISTRIBUTION, _FEWEST, _AT_ONCE = 0.04, 12, 200
 _LEAST_NOISE, _LEAST_AGREEMENT = 0.001, 0.75
 
 
@@ -94,62 +94,69 @@ def suspects(
     if len(returns) < _FEWEST or frequency not in _SCALES:
         return Suspects(returns, 0, {}, [])
     own, market = np.log1p(returns.clip(-0.9999, 1e6)), np.log1p(np.nan_to_num(market))
-    large = np.flatnonzero(np.abs(own) > SMALLEST).tolist()
-    moves = {at: informed(at, _move(own, market, at, frequency)) for at in large}
+    large = np.flatnonzero(np.abs(own) > SMALLEST)
+    batches = (large[first : first + _AT_ONCE] for first in range(0, len(large), _AT_ONCE))
+    found = (move for batch in batches for move in _moves(own, market, batch, frequency))
+    moves = {at: informed(at, move) for at, move in zip(large.tolist(), found, strict=True)}
     undone = _reversed_moves(own, market, _SCALES[frequency])
     return Suspects(returns, len(own) / PERIODS_PER_YEAR[frequency], moves, undone)
 
 
-def _quantile(values: Floats, share: float = 0.5) -> float:
-    """As NumPy's, whose checks take several times as long as sorting these few values."""
-    below, part = divmod(share * (len(values) - 1), 1)
-    near = np.sort(values)[int(below) :][:2]
-    return float(near[0] + part * (near[-1] - near[0]))
+def _quantile(rows: Floats, share: float = 0.5) -> Floats:
+    """Of each row, as a column. `np.nanquantile` takes many times as long over so few values."""
+    place = share * (rows.shape[1] - 1 - np.isnan(rows).sum(axis=1, keepdims=True))
+    ordered, each = np.sort(rows), np.arange(len(rows))[:, None]
+    below, above = ordered[each, place.astype(int)], ordered[each, np.ceil(place).astype(int)]
+    return below + place % 1 * (above - below)
 
 
-def _typical(moves: Floats) -> float:
-    moved = np.abs(moves[moves != 0])
-    return max(1.48 * _quantile(moved), _LEAST_NOISE) if len(moved) else _LEAST_NOISE
+def _typical(moves: Floats) -> Floats:
+    return np.fmax(1.48 * _quantile(np.where(moves == 0, np.nan, np.abs(moves))), _LEAST_NOISE)
 
 
 def _beyond_market(own: Floats, market: Floats) -> Floats:
-    """Zero where the price stood still. The beta is fitted without the largest moves."""
-    rest = own
+    """By row, and zero where the price stood still. Betas are fitted without the largest moves."""
+    rest, known = own, np.where(np.isnan(own), 0, own)
     for _ in range(2):
-        usual = np.abs(rest) <= 6 * _quantile(np.abs(rest))
-        rest = own - market * (own[usual] @ market[usual]) / (market[usual] @ market[usual] or 1)
+        size = np.abs(rest)
+        usual = market * (size <= 6 * _quantile(size))
+        beta = np.vecdot(known, usual) / np.maximum(np.vecdot(usual, usual), 1e-300)
+        rest = own - beta[:, None] * market
     return np.where(own == 0, 0, rest)
 
 
-def _move(own: Floats, market: Floats, at: int, frequency: str) -> Move:
-    scale = _SCALES[frequency]
-    near = slice(max(at - scale.around, 0), at + scale.around)
-    rest, place = _beyond_market(own[near], market[near]), at - near.start
-    noise, before, after = _typical(rest), rest[:place][::-1], rest[place + 1 :]
-    if len(after) >= _FEWEST:
-        # A price that a bid had pinned is no guide to how it moves once the bid fails.
-        noise = max(noise, 0.8 * _typical(after[: scale.around // 2]))
+def _moves(own: Floats, market: Floats, large: np.ndarray, frequency: str) -> Iterator[Move]:
+    """Each is judged on a row of the periods around it, which is NaN beyond the series' ends."""
+    scale, years = _SCALES[frequency], 1 / PERIODS_PER_YEAR[frequency]
+    near = large[:, None] + np.arange(-scale.around, scale.around)
+    around = np.where((near >= 0) & (near < len(own)), own.take(near, mode="clip"), np.nan)
+    rest = _beyond_market(around, market.take(near, mode="clip"))
+    before, size, after = np.hsplit(rest, [scale.around, scale.around + 1])
+    # A price that a bid had pinned is no guide to how it moves once the bid fails.
+    later = 0.8 * _typical(after[:, : scale.around // 2]) * (large < len(own) - _FEWEST)[:, None]
+    noise = np.maximum(_typical(rest), later)
 
-    def swings(moves: Floats) -> float:
-        return float(np.sqrt((moves @ moves + noise**2) / (len(moves) + 1)))
+    def swings(moves: Floats) -> Floats:
+        return np.sqrt(np.nanmean(np.hstack([moves, noise]) ** 2, axis=1))
 
     # Clipped, so that a second split nearby does not pass for turbulence.
-    nearby = np.r_[before[: 4 * scale.aftermath], after[: 4 * scale.aftermath]]
+    nearby = np.hstack([before[:, -4 * scale.aftermath :], after[:, : 4 * scale.aftermath]])
     turbulence = swings(nearby.clip(-6 * noise, 6 * noise))
-    spread = 0.85 * np.sqrt(noise * turbulence + (0.4 * market[at]) ** 2)
+    spread = 0.85 * np.sqrt(noise[:, 0] * turbulence + (0.4 * market[large]) ** 2)
     # A crash goes on swinging, and after a bid for the company the price hardly moves.
-    change = swings(after[: scale.aftermath]) / spread
-    calm = min(change, 1 / change) ** scale.aftershock
-    return Move(rest[place], spread, 1 / PERIODS_PER_YEAR[frequency], calm)
+    change = swings(after[:, : scale.aftermath]) / spread
+    calm = np.minimum(change, 1 / change) ** scale.aftershock
+    return map(Move, size[:, 0].tolist(), spread.tolist(), repeat(years), calm.tolist())
 
 
 def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:
     """In a series that follows the market closely, a leap that is undone within a month."""
     # Most series are stocks, which this rules out at little cost.
-    if np.mean(own * market > 0) < _LEAST_AGREEMENT * np.mean(own * market != 0):
+    if np.count_nonzero(own * market > 0) < _LEAST_AGREEMENT * np.count_nonzero(own * market):
         return []
-    rest = _beyond_market(own, market)
-    if (noise := _typical(rest)) > 0.6 * _typical(own):
+    rest = _beyond_market(own[None], market[None])[0]
+    noise, usual = _typical(np.array([rest, own]))[:, 0]
+    if noise > 0.6 * usual:
         return []
     least = max(scale.beyond_any_swing * noise, _SMALLEST_DISTRIBUTION)
     leaps = np.flatnonzero(np.abs(rest) > least).tolist()
@@ -171,13 +178,16 @@ def periods_late(returns: Floats, market: Floats, suspected: int = 0) -> int:
     """
     fits = {}
     for late in (0, 1, -1):
-        shifted = np.roll(market, late)[1:-1]
+        shifted = market[1 - late : len(market) - 1 - late]
         both = np.isfinite(returns[1:-1]) & np.isfinite(shifted)
         own, shifted = returns[1:-1][both], shifted[both]
-        if both.sum() < _FEWEST or not np.ptp(own) or not np.ptp(shifted):
+        if len(own) < _FEWEST:
             return 0
-        limit = _quantile(np.abs(own), 0.98)
-        fits[late] = np.corrcoef(own.clip(-limit, limit), shifted)[0, 1]
+        limit = _quantile(np.abs(own)[None], 0.98).item()
+        if not np.ptp(own := own.clip(-limit, limit)) or not np.ptp(shifted):
+            return 0
+        own, shifted = own - own.mean(), shifted - shifted.mean()
+        fits[late] = own @ shifted / np.sqrt((own @ own) * (shifted @ shifted))
         if fits[0] > 0.5:
             return 0
     if suspected:

@@ -7,10 +7,13 @@ freedom, which fits stocks' tails. The odds compare the two, with each ratio wei
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from loadstone.stats.least_squares import Floats
+
+Misses = TypeVar("Misses", float, Floats)
 
 SMALLEST = np.log(1.15)
 # How many of a hundred splits have each ratio. Past `ANY_RATIO`, the others come in every size.
@@ -49,18 +52,18 @@ class Move:
     turnover: float = np.nan
     """The day's trading, as a multiple of the usual."""
 
-    @property
+    @cached_property
     def is_on_ratio(self) -> bool:
-        ratios = np.append(_RATIOS, abs(self.listed))
-        is_near = np.abs(abs(self.size) - ratios) < 4 * self.spread
-        return bool(is_near.any() or abs(self.size) > ANY_RATIO)
+        size, reach = abs(self.size), 4 * self.spread
+        ratios = [*_RATIOS.tolist(), abs(self.listed)]
+        return bool(size > ANY_RATIO or any(abs(size - ratio) < reach for ratio in ratios))
 
     @cached_property
     def odds(self) -> float:
         """For a source that leaves one split a year unapplied."""
         size, is_fall = abs(self.size), self.size < 0
-        ratios = np.append(_RATIOS, size)
-        weights = np.append(_SHARES, _ANY_DENSITY * self.spread * (size > ANY_RATIO))
+        ratios = np.concatenate([_RATIOS, [size]])
+        weights = np.concatenate([_SHARES, [_ANY_DENSITY * self.spread * (size > ANY_RATIO)]])
         if not is_fall:
             weights *= _LARGE_REVERSE if size > ANY_RATIO else _SMALL_REVERSE
         if not np.isnan(self.shares):
@@ -83,8 +86,8 @@ class Move:
         return self.is_on_ratio and self.odds * rate > 1
 
 
-def _density(miss: Floats | float, spread: Floats | float) -> Floats:
-    return np.asarray(0.375 / spread * (1 + (miss / spread) ** 2 / 4) ** -2.5)
+def _density(miss: Misses, spread: Misses | float) -> Misses:
+    return 0.375 / spread * (1 + (miss / spread) ** 2 / 4) ** -2.5
 
 
 def rate_of_splits(moves: Iterable[Move], years: float) -> float:

@@ -68,9 +68,14 @@ def month_end_prices(prices: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(closes, months[ends], prices.columns).reindex(finished_months(prices.index))
 
 
+def is_priced(prices: pd.DataFrame) -> np.ndarray:
+    """Whether each row has any price, found without a second table of the same size."""
+    return ~np.isnan(np.fmax.reduce(prices.to_numpy(np.float64), axis=1, initial=np.nan))
+
+
 def price_frequency(prices: pd.DataFrame) -> str:
     """The calendar that a table of prices is kept on: daily, weekly or monthly."""
-    sampling = sampling_of(prices.index[prices.notna().any(axis=1)])
+    sampling = sampling_of(prices.index[is_priced(prices)])
     return {IRREGULAR: "weekly", "quarterly": "monthly", "yearly": "monthly"}.get(
         sampling, sampling
     )

@@ -1,6 +1,7 @@
 """Immutable folders of Parquet tables: written whole or not at all, and checked when read."""
 
 import errno
+import io
 import json
 import os
 import re
@@ -106,7 +107,7 @@ def _checksum_of(manifest: Mapping[str, Any]) -> int:
 
 def encode(table: pd.DataFrame) -> bytes:
     text_columns = [str(name) for name, dtype in table.dtypes.items() if dtype.kind == "O"]
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()
     # Prices neither repeat nor compress, and trying doubles the time to write and read them.
     pq.write_table(
         pa.Table.from_pandas(table),
@@ -115,7 +116,7 @@ def encode(table: pd.DataFrame) -> bytes:
         write_statistics=False,
         compression="lz4",
     )
-    return sink.getvalue().to_pybytes()
+    return sink.getvalue()
 
 
 def decode(content: bytes) -> pd.DataFrame:

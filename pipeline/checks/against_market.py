@@ -10,7 +10,8 @@ import pandas as pd
 from loadstone.data.split_evidence import EvidenceOf, share_changes
 from loadstone.stats import breaks
 from loadstone.stats.breaks import DESCRIPTIONS, periods_late, suspects
-from loadstone.stats.sampling import day_numbers, sampling_of
+from loadstone.stats.least_squares import Floats
+from loadstone.stats.sampling import day_numbers, sampling_of_days
 from loadstone.stats.splits import Move, rate_of_splits
 from loadstone.store.market_data import FALSE_MOVE, POSSIBLE_SPLIT, MarketData, yahoo_ticker
 from pipeline.checks.corrections import Correction
@@ -37,11 +38,10 @@ class MarketPath:
         self._by_row = (1 + steps.fillna(own.median(axis=1)).fillna(0)).cumprod().to_numpy()
         self._days = day_numbers(prices.index)
 
-    def beside(self, own: pd.Series) -> tuple[np.ndarray, np.ndarray, str]:
-        """The returns of prices without gaps, the market's over the same spans, and how often."""
-        frequency, rows = sampling_of(own.index), self._days.searchsorted(day_numbers(own.index))
+    def beside(self, column: Floats, rows: np.ndarray) -> tuple[Floats, Floats, str]:
+        """A column's returns between those rows, the market's likewise, and how often they are."""
+        frequency, prices = sampling_of_days(self._days[rows]), column[rows]
         level = (self._by_month if frequency == "monthly" else self._by_row)[rows]
-        prices = own.to_numpy()
         return prices[1:] / prices[:-1] - 1, level[1:] / level[:-1] - 1, frequency
 
 
@@ -50,7 +50,7 @@ def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, lis
     pairs = {}
     for ticker, column in zip(prices.columns, prices.to_numpy().T, strict=True):
         recent = np.flatnonzero(~np.isnan(column))[-_RECENT:]
-        pairs[ticker] = market.beside(pd.Series(column[recent], prices.index[recent]))[:2]
+        pairs[ticker] = market.beside(column, recent)[:2]
     found = {ticker: periods_late(*pair) for ticker, pair in pairs.items()}
     if 4 * abs(lean := sum(found.values())) >= len(found):
         found = {t: found[t] or periods_late(*pairs[t], suspected=np.sign(lean)) for t in pairs}
@@ -78,30 +78,30 @@ def doubted(
 
     Every series is looked at first, since splits that are certain make the others likelier.
     """
-    shares, found = _share_changes(data), {}
+    shares, dates, found = _share_changes(data), list(data.prices.index), {}
 
-    def informed(ticker: str, days: pd.Index, at: int, move: Move) -> Move:
-        day = days[at + 1]
+    def informed(ticker: str, rows: np.ndarray, at: int, move: Move) -> Move:
+        day = dates[rows[at + 1]]
         counted = (own.at[day.to_period("M"), ticker] for own in shares if ticker in own)
-        move = replace(move, shares=next(filter(pd.notna, counted), np.nan))
+        if (change := next(filter(pd.notna, counted), None)) is not None:
+            move = replace(move, shares=change)
         return replace(move, **in_files(ticker).get(day, {})) if move.is_doubtful else move
 
     for ticker, column in zip(data.prices.columns, data.prices.to_numpy().T, strict=True):
-        is_priced = ~np.isnan(column)
-        own = pd.Series(column[is_priced], data.prices.index[is_priced], copy=False)
-        series = suspects(*market.beside(own), partial(informed, ticker, own.index))
-        found[ticker] = series, own.index[1:]
+        rows = np.flatnonzero(~np.isnan(column))
+        series = suspects(*market.beside(column, rows), partial(informed, ticker, rows))
+        found[ticker] = series, rows[1:]
     moves = (
         move
-        for ticker, (series, days) in found.items()
+        for ticker, (series, rows) in found.items()
         for at, move in series.moves.items()
-        if (ticker, days[at]) not in settled
+        if (ticker, dates[rows[at]]) not in settled
     )
     rate = rate_of_splits(moves, sum(series.years for series, _ in found.values()))
     false, marked = [], []
-    for ticker, (series, days) in found.items():
+    for ticker, (series, rows) in found.items():
         for each in series.breaks(rate):
-            day, cause = days[each.position], f"It {DESCRIPTIONS[each.kind]}."
+            day, cause = dates[rows[each.position]], f"It {DESCRIPTIONS[each.kind]}."
             if (ticker, day) in settled:
                 continue
             if each.is_false:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.store.calendar import last_finished_session, price_frequency, sessions
+from loadstone.store.calendar import is_priced, last_finished_session, price_frequency, sessions
 from pipeline.checks.events import Event, stretches
 
 _CALENDAR_START = pd.Timestamp("1970-01-02")
@@ -35,7 +35,7 @@ def without_duplicates(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]
 def on_calendar(prices: pd.DataFrame, now: pd.Timestamp) -> tuple[pd.DataFrame, list[Event]]:
     """Rows on the exchange's finished sessions. A session without prices becomes a gap."""
     frequency, last_close = price_frequency(prices), last_finished_session(now)
-    prices = prices.dropna(how="all").loc[: last_close + pd.Timedelta(days=7)]
+    prices = prices[is_priced(prices)].loc[: last_close + pd.Timedelta(days=7)]
     if len(prices) and frequency != "daily":
         stamp = _on_month_ends if frequency == "monthly" else _on_week_ends
         prices = stamp(prices)
@@ -46,7 +46,7 @@ def on_calendar(prices: pd.DataFrame, now: pd.Timestamp) -> tuple[pd.DataFrame, 
         detail = "There were prices for days on which the exchange was closed."
         events = stretches(closed, "not a trading day", "set aside", detail)
         prices = prices.reindex(days)
-    priced = np.flatnonzero(prices.notna().any(axis=1))
+    priced = np.flatnonzero(is_priced(prices))
     if not len(priced):
         raise MissingDataError("There are no prices for any finished trading day.")
     return prices.iloc[priced[0] : priced[-1] + 1], events

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset
@@ -48,13 +49,19 @@ def build_snapshot(
     )
     excluded = {t: details.unpriced.get(t, why) for t, why in default.excluded["reason"].items()}
     tables = {**draft.tables, **fetched.memory, **{name: fit.stocks for name, fit in fits.items()}}
-    # Newer prices of a fund, or of a few members, must not make the rest look fresh.
-    n_priced = fetched.data.prices.filter(dataset.members).count(axis=1)
-    through = n_priced.index[2 * n_priced >= n_priced.max()][-1]
+    through = _last_full_day(fetched.data.prices, dataset.members)
     manifest = replace(
         draft.manifest, prices_through=f"{through:%Y-%m-%d}", excluded=excluded, details=details
     )
     return Snapshot(manifest, Tables(tables))
+
+
+def _last_full_day(prices: pd.DataFrame, members: pd.Index) -> pd.Timestamp:
+    """Newer prices of a fund, or of a few members, must not make the rest look fresh."""
+    columns, n_priced = prices.to_numpy().T, np.zeros(len(prices), dtype=np.int32)
+    for position in np.flatnonzero(prices.columns.isin(members)):
+        n_priced += ~np.isnan(columns[position])
+    return prices.index[2 * n_priced >= n_priced.max()][-1]
 
 
 def rebuild_snapshot(

@@ -10,7 +10,7 @@ from loadstone.stats.beta import FORECAST_COLUMNS, forecast_beta
 
 def benchmark_returns(dataset: Dataset) -> pd.Series:
     benchmark = dataset.data.benchmark
-    if benchmark not in dataset.daily_returns:
+    if benchmark not in dataset.data.prices:
         raise MissingDataError(
             f"This needs the prices of {benchmark}: `loadstone add {benchmark}` fetches them."
         )
