@@ -38,6 +38,8 @@ def read_investment(given: Investment, reading: ReadOptions) -> str | History | 
         history = read_history(given, None, reading)
         history.check_single()
     except UnreadableFileError as error:
+        if isinstance(given, Path) and not given.exists():
+            raise
         return _holdings_instead(given, reading, error)
     if len(history.values) >= MIN_MONTHS:
         return history

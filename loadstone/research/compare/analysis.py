@@ -82,8 +82,9 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     given = read_sides(dataset, options)
     files = {each.ticker: each.file for each in given if each.file}
     settings, dates = suited(options.settings, files.values()), ReturnOptions.among(options)
+    today = last_day(dataset, settings)
     if files:
-        dataset = WithFiles(dataset, files, last_day(dataset, settings))
+        dataset = WithFiles(dataset, files, settings)
         dates = dates.between(dataset.shared_closes)
     books = positions_of(dataset, given, settings, options.capital)
     weights, first = [each.weights for each in books.values()], books[given[0].name]
@@ -94,7 +95,7 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     ahead = outlook(dataset, first.weights, benchmark, settings, tickers)
     period = stretch(dataset, tickers, settings, dates)
     # A typical stock's risk may stand in for a small holding, but not for a whole side.
-    betas = beta_forecasts(dataset, last_day(dataset, settings))["beta_forecast"]
+    betas = beta_forecasts(dataset, today)["beta_forecast"]
     unforecast = {each.name for each in given if each.file and pd.isna(betas[each.ticker])}
 
     rows, classes, remarks = {}, {}, {}
@@ -104,10 +105,8 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
         risk = risk_figures(held, options.shock, book.capital)
         inside = composition(dataset, book, held, settings)
         forecast = ahead.of(book.weights) * (1 if is_forecast else np.nan)
-        gap, has_gap = (
-            book.weights.sub(first.weights, fill_value=0),
-            given[0].name not in unforecast,
-        )
+        gap = book.weights.sub(first.weights, fill_value=0)
+        has_gap = given[0].name not in unforecast
         classes[side.name] = inside.asset_classes["weight"]
         rows[side.name] = {
             "capital": book.capital,
@@ -124,7 +123,7 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
             book,
             inside,
             period.unlisted(book.weights.index),
-            wording.file_note(side.file, window, is_forecast) if side.file else "",
+            wording.file_note(side.file, window, today, is_forecast) if side.file else "",
         )
     by_class = pd.DataFrame(classes).fillna(0).T
     table = pd.DataFrame(rows).T

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from loadstone.data.window import Window
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
@@ -76,11 +78,13 @@ def caveats(
     return f"{name}: {words}" if (words := " ".join(filter(None, said))) else ""
 
 
-def file_note(file: Subject, window: Window, is_forecast: bool) -> str:
+def file_note(file: Subject, window: Window, today: pd.Timestamp, is_forecast: bool) -> str:
     n_months = file.monthly.reindex(window.months).count()
     said = [
         file.how_read,
-        file.findings(file.monthly.index[file.monthly.index >= window.start]),
+        file.findings(pd.period_range(window.start, today, freq="M")),
+        "Dividends may be missing, in which case its return is too low by their yield."
+        * (file.own is not None and not file.own.file.is_adjusted),
         f"It has returns for {n_months} of the window's {len(window.months)} months."
         * bool(n_months < len(window.months)),
         "It has no forecasts, which need recent daily prices." * (not is_forecast),

@@ -62,6 +62,12 @@ def test_every_sides_return_covers_the_days_that_the_file_has(market, prices):
     assert both.side_by_side["total_return"].tolist() == pytest.approx([expected] * 2)
 
 
+def test_the_move_across_an_empty_row_of_prices_counts(market, prices):
+    both = market.compare("SIMS4", prices.mask(prices.index == "2026-06-10"))
+    assert (both.return_start, both.return_end) == ("2025-07-01", "2026-06-30")
+    assert both.differences["total_return"].item() == pytest.approx(0, abs=1e-9)
+
+
 def test_a_missing_month_is_never_counted_as_flat(market, prices):
     months = prices.resample("ME").last()[: prices.index[-1]]
     both = market.compare("SIMS4", months.drop("2025-11-30"))
@@ -73,10 +79,12 @@ def test_a_file_that_cannot_be_used_is_named(market, risky, prices, tmp_path):
     with pytest.raises(AmbiguousFileError, match="holds 2 series"):
         market.compare(BOOK, two := saved(risky.data.prices[["AX1", "BX1"]], tmp_path, "two"))
     assert market.compare("BX1", two, column="BX1").differences["beta"].item() == pytest.approx(0)
-    with pytest.raises(LoadstoneError, match=r"^young: .*24"):
+    with pytest.raises(LoadstoneError, match=r"^typo\.csv cannot be read: [^:]*$"):
+        market.compare(BOOK, tmp_path / "typo.csv")
+    with pytest.raises(LoadstoneError, match=r"^young\.csv runs from 2026.* of the 24 returns"):
         market.compare(BOOK, saved(prices.tail(100), tmp_path, "young"))
-    with pytest.raises(LoadstoneError, match=r"old\.csv has no returns from 2021"):
-        market.compare(BOOK, saved(prices.shift(-7 * 52 * 10, "D"), tmp_path, "old"))
+    with pytest.raises(LoadstoneError, match="is monthly, and this comparison uses daily"):
+        market.compare(BOOK, prices.resample("ME").last(), frequency="daily")
 
 
 def test_a_file_is_never_remembered(market, risky, prices):
