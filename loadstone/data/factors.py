@@ -105,6 +105,10 @@ class FactorSet:
     own: OwnFactors | None = None
 
     @property
+    def name(self) -> str:
+        return next(name for name, each in MODELS.items() if each.label == self.label)
+
+    @property
     def loadings(self) -> list[str]:
         return [each.loading for each in self.factors]
 
@@ -136,7 +140,9 @@ class FactorSet:
         is_chosen_from = own.has_market and not takes_all
         added = [f for f in own.factors if not (is_chosen_from and f.file)]
         more = {f.loading: f for f in added if f.loading not in self.loadings}
-        return FactorSet(self.label, (*self.factors, *more.values()), own)
+        # The market with others beside it is not CAPM, which answers show beside their model.
+        named = MODELS[OWN] if more and self.factors == (MARKET,) else self
+        return FactorSet(named.label, (*self.factors, *more.values()), own)
 
     def missing_from(self, table: pd.DataFrame) -> list[Factor]:
         return [each for each in self.factors if each.column not in table]

@@ -77,7 +77,7 @@ def provenance(dataset: Dataset | None, window: Window | None = None) -> About:
             | estimates_used(window.estimated_from)
             | own_factors_used(window.settings)
             | {
-                "model": window.settings.model,
+                "model": window.settings.factor_model.name,
                 "months": min(len(window.months), window.settings.months),
                 "start": str(window.start),
                 "end": window.through,

@@ -101,7 +101,7 @@ def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
         about=provenance(dataset)
         | estimates_used(estimated)
         | own_factors_used(settings)
-        | {"model": settings.model, "end": f"{day:%Y-%m-%d}"},
+        | {"model": model.name, "end": f"{day:%Y-%m-%d}"},
         remarks=remarks,
         own_measures=factor_measures(model),
         since=f"{since:%Y-%m-%d}",

@@ -185,6 +185,16 @@ def test_a_users_labels_stay_on_their_own_answer(market, qmj):
     assert "qmj" not in market.alpha().measures
 
 
+def test_the_market_with_a_users_factor_is_not_called_capm(market, qmj):
+    given = {"model": "capm", "factors": qmj["monthly"]}
+    answer, whole = market.stock("AX1", **given), market.summary(**given)
+    expected = ols(market, "AX1", market.factor_returns("capm").join(qmj["monthly"]))
+    assert answer.betas.at["Custom", "beta"] == pytest.approx(expected.params["beta"])
+    assert answer.betas.at["CAPM", "beta"] == pytest.approx(market.loadings("capm").beta["AX1"])
+    assert "QMJ" in str(answer.chart().figure) and "a Custom beta" in answer.headline
+    assert f"{whole.mean_r2_capm:.0%}" in whole.readings["fit"]
+
+
 def test_a_factor_named_as_anothers_t_is_refused(market, qmj):
     both = pd.DataFrame({"QMJ": qmj["monthly"], "QMJ t": qmj["monthly"].shift()}).dropna()
     with pytest.raises(LoadstoneError, match="almost the same name"):

@@ -36,6 +36,13 @@ def test_each_line_ends_at_its_own_headline(market, settings):
     )
 
 
+def test_a_rolling_line_has_no_point_while_the_price_stood_still(simulation):
+    prices = simulation.data.prices.copy()
+    prices.loc[:"2022-12", "AX1"] = prices.loc["2023-01", "AX1"].iloc[0]
+    path = market_of(simulation.data, prices=prices).history("AX1", months=24).path
+    assert str(path.index[0]) == "2023-01"
+
+
 @pytest.mark.parametrize("frequency", ["weekly", "daily"])
 def test_the_interval_reaches_today_too(market, frequency):
     asked = {"frequency": frequency, "months": 12, "end": "today"}
