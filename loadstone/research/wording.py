@@ -44,7 +44,7 @@ def unplaced_sentence(stocks: pd.DataFrame, level: str, about: About) -> str:
     what = {"sector": "sector", "industry": "sub-industry"}[level]
     return (
         f" The data records no {what} for {len(unplaced):,} of the companies then in the index "
-        f"({first_few(unplaced, 5)}), so they are shown apart, and the named groups favour the "
+        f"({first_few(unplaced, 5)}), so they are shown apart, and the named groups mostly hold "
         "stocks that are still in the index."
     )
 

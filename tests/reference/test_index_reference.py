@@ -51,7 +51,7 @@ def test_no_alpha_survives_and_joiners_lead(market):
     assert (screen.n_significant, screen.n_discoveries) == (27, 0)
     assert screen.smallest_q == pytest.approx(0.20, abs=0.005)
     assert (
-        "76 stocks that joined after the window began average +13.6%"
+        "76 stocks that joined after the window began have an average alpha of +13.6%"
         in screen.readings["hindsight"]
     )
 

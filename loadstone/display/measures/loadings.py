@@ -55,7 +55,7 @@ MEASURES = {
     ),
     "significant": Measure("p < 0.05", TEXT, "Whether it would pass if it alone were tested."),
     "industry": Measure("Sub-industry", TEXT),
-    "n_obs": Measure("Returns", COUNT, "How many months or days the fit used."),
+    "n_obs": Measure("Returns", COUNT, "How many months, weeks or days the fit used."),
     "alpha_annual": Measure(
         "Alpha a year",
         SIGNED_PERCENT,
@@ -98,7 +98,7 @@ MEASURES = {
     "beta_capm_se": Measure("CAPM beta s.e."),
     "beta_blume": Measure("Blume beta", NUMBER, "CAPM beta, moved a third of the way to 1."),
     "beta_vasicek": Measure(
-        "Vasicek beta", NUMBER, "CAPM beta, moved toward the average as far as it is unsure."
+        "Vasicek beta", NUMBER, "CAPM beta, moved toward the average, further if it is unsure."
     ),
     "alpha_capm": Measure(
         "CAPM alpha", SIGNED_PERCENT, "Alpha a year with the market as the only factor.", GREY, 0
@@ -110,9 +110,11 @@ MEASURES = {
     ),
     "joined": Measure("Joined", TEXT, "When it entered the index, if after the window began."),
     "alpha_since_joining": Measure(
-        "Alpha since joining", SIGNED_PERCENT, "For joiners with enough returns as a member."
+        "Alpha since joining", SIGNED_PERCENT, "From its months in the index, if it has had enough."
     ),
-    "flag": Measure("Price flag", TEXT, "Something in its prices; its own page has the details."),
+    "flag": Measure(
+        "Price flag", TEXT, "Its prices have something unusual, which its page explains."
+    ),
     "alpha_p_family": Measure(
         "Romano-Wolf p", PROBABILITY, "The chance of any false find if this stock counts as a find."
     ),
@@ -149,7 +151,7 @@ MEASURES = {
     "alpha_annual_point_in_time": Measure(
         "Point-in-time alpha",
         SIGNED_PERCENT,
-        "The alpha of whoever was a member when each month began: no hindsight.",
+        "The alpha of the companies that were in the index as each month began.",
     ),
     "coverage": Measure(
         "Coverage",

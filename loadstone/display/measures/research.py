@@ -21,7 +21,7 @@ MEASURES = {
     "forecast_bias": Measure("Mean miss", PRECISE, "The forecast less the beta that followed."),
     **plain_names(TEXT, "since loading event"),
     **plain_names(NUMBER, "trends compared before now change sector_moves"),
-    "shifts": Measure("Estimates that moved beyond their noise"),
+    "shifts": Measure("Estimates that moved by more than luck"),
     "intervals": Measure("The forecast's 80% interval"),
     "share_held": Measure("Outcomes inside", PERCENT, "The share that fell within the interval."),
     "loading_misses": Measure("Typical miss of a stock's estimates (RMSE)"),

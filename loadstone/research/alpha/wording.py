@@ -35,16 +35,16 @@ def alpha(screen: AlphaScreen) -> Wording:
         f"their own, and luck alone gives {screen.n_luck_low} to {screen.n_luck_high}.{left_out}",
         {
             "testing": _testing(screen),
-            "power": "The screen is blunt: the typical stock would need an alpha of "
+            "power": "The screen finds only very large alphas: the typical stock would need "
             f"{screen.alpha_detectable:.0%} a year (a t of {screen.t_needed:.1f}) to be found. "
-            "Finding none does not prove there is none.",
+            "Finding none does not prove that there are none.",
             "hindsight": hindsight_sentences(screen.hindsight) + _joiners(screen.stocks),
         },
         {
             "joint": joint,
             "correction": f"{CORRECTIONS[screen.correction]} at {screen.discovery_rate:.0%}",
-            "capm": "Below the diagonal, part of the CAPM alpha was another factor. The typical "
-            f"stock's alpha moves by {100 * moved:.1f} points.",
+            "capm": "For a stock below the diagonal, other factors explain part of what CAPM calls "
+            f"alpha. The typical stock's two alphas differ by {100 * moved:.1f} points.",
         },
     )
 
@@ -52,18 +52,19 @@ def alpha(screen: AlphaScreen) -> Wording:
 def _testing(screen: AlphaScreen) -> str:
     rate, is_bh = screen.discovery_rate, screen.correction == "bh"
     allowance = (
-        f"letting {rate:.0%} of finds be false"
+        f"allowing {rate:.0%} of its finds to be false"
         if is_bh
         else f"allowing a {rate:.0%} chance of any false find"
     )
-    bootstrap = " Under these settings plain p-values overstate, so the screen uses the bootstrap."
-    return (
-        f"A 5% test fires by chance for one stock in twenty, so among {screen.n_stocks:,} expect "
-        f"about {screen.n_expected:.0f}. {CORRECTIONS[screen.correction]} corrects for that, "
-        f"{allowance}. The best stock needs a rate of {screen.smallest_q:.1%} to pass."
-        + bootstrap
-        * (is_bh and screen.is_calibrated)
+    bootstrap = (
+        " Under these settings the usual p-values make luck look too rare, so the screen measures "
+        "it by the bootstrap."
     )
+    return (
+        f"One stock in twenty looks significant by luck, so among {screen.n_stocks:,} expect "
+        f"about {screen.n_expected:.0f}. {CORRECTIONS[screen.correction]} corrects for that, "
+        f"{allowance}. The best stock would pass if that were {screen.smallest_q:.1%} or more."
+    ) + bootstrap * (is_bh and screen.is_calibrated)
 
 
 def _joiners(stocks: pd.DataFrame) -> str:
@@ -73,6 +74,7 @@ def _joiners(stocks: pd.DataFrame) -> str:
     joiners, rest = (show("alpha_annual", alphas[each].mean()) for each in (is_joiner, ~is_joiner))
     top = is_joiner[np.argsort(-alphas)[:TOP]]
     return (
-        f" The {is_joiner.sum()} stocks that joined after the window began average {joiners}, "
-        f"the rest {rest}, and joiners hold {top.sum()} of the top {len(top)} places."
+        f" The {is_joiner.sum()} stocks that joined after the window began have an average alpha "
+        f"of {joiners}, against {rest} for the rest, and take {top.sum()} of the top {len(top)} "
+        "places."
     )

@@ -43,7 +43,9 @@ def _largest(moved: Changes) -> str:
     if not moved.n_tested:
         return f"There are too few daily returns to compare loadings with those of {moved.since}."
     if moved.shifts.empty:
-        return f"Since {moved.since}, no stock's loadings have moved beyond their noise."
+        return (
+            f"Since {moved.since}, no stock's loadings have moved by more than luck would explain."
+        )
     row = moved.shifts.iloc[0]
     before, now = (show(name, row[name]) for name in ("before", "now"))
     return (

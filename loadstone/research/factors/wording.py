@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from loadstone.data.factors import MODELS
+from loadstone.data.provenance import About
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.research.wording import SIGNIFICANCE
@@ -43,15 +44,20 @@ def premia(paid: Premia) -> Wording:
     ends, about = paid.beta_portfolios.iloc[[-1, 0]], paid.about
     high, low = (show("return_annual", each) for each in ends["return_annual"])
     said = " and ".join(show("return_annual", b * paid.market_premium) for b in ends["later_beta"])
-    members = "today's members" if about["universe"] == "current" else "the members of each month"
     return Wording(
         f"The highest-beta stocks earned {high} a year over cash and the lowest {low}. "
-        f"CAPM says {said}.",
+        f"From their betas, CAPM would expect {said}.",
         {
-            "sample": f"Monthly returns of {members}, from {about['start']} to {about['end']}. "
-            "Loadings are estimates, which pulls their premia toward zero."
+            "sample": f"{_sample(about)} Loadings are only estimates, which makes their premia "
+            "look smaller than they are."
         },
     )
+
+
+def _sample(about: About) -> str:
+    is_today = about["universe"] == "current"
+    whose = "today's members" if is_today else "the companies that were in the index each month"
+    return f"This follows {whose}, from {about['start']} to {about['end']}."
 
 
 def estimate_backtest(test: EstimateBacktest) -> Wording:
@@ -76,7 +82,7 @@ def sorts(found: Sorts) -> Wording:
     about, n_groups = found.about, len(found.groups)
     key = found.measures["prior"].label.removesuffix(" before")
     is_clear = abs(found.spread_t) > stdtrit(about["months"] - 1, 1 - SIGNIFICANCE / 2)
-    weights = "equally" if found.weighting == "equal" else "by market cap"
+    weights = "equally" if found.weighting == "equal" else "by market value"
     if np.isnan(found.grs_p):
         joint = "The GRS test needs more months than groups and factors together."
     else:
@@ -86,7 +92,7 @@ def sorts(found: Sorts) -> Wording:
             f"has a p-value of {show('grs_p', found.grs_p)}."
         )
     is_today = about["universe"] == "current"
-    members = "today's members" if is_today else "the members of each month"
+    alpha = show("alpha_annual", found.spread_alpha_annual)
     return Wording(
         f"Sorted on {key}, the highest of {n_groups} groups earned "
         f"{show('factor_volatility', abs(found.spread_annual))} a year "
@@ -94,16 +100,16 @@ def sorts(found: Sorts) -> Wording:
         f"(t {found.spread_t:z.1f}), which is {'more than' if is_clear else 'within what'} luck "
         "would explain.",
         {
-            "joint": f"That spread's alpha is {show('alpha_annual', found.spread_alpha_annual)} a "
-            f"year (t {found.spread_alpha_t:z.1f}). {joint}",
-            "sample": f"Monthly returns of {members}, from {about['start']} to {about['end']}, "
-            f"weighted {weights} and sorted afresh each month on up to {found.lookback} months "
-            f"before. {found.sorted_share:.0%} of them had all that this needs. There are no "
-            "trading costs, and one sort in twenty looks significant by luck.",
+            "joint": f"The alpha of that gap is {alpha} a year "
+            f"(t {found.spread_alpha_t:z.1f}). {joint}",
+            "sample": f"{_sample(about)} Each month they are sorted afresh, on an estimate from up "
+            f"to {found.lookback} months before, and weighted {weights}. {found.sorted_share:.0%} "
+            "of them had all the data that this needs. Trading costs are left out, and one sort "
+            "in twenty looks significant by luck.",
             "untested": f"{found.n_asked - about['months']} of the {found.n_asked} months had too "
             "few stocks to sort, and are left out." * (found.n_asked > about["months"]),
-            "hindsight": "Stocks join the index after they have risen, so today's members flatter "
-            "small and volatile stocks." * is_today,
+            "hindsight": "Stocks join the index after they have risen, so today's members make "
+            "small and volatile stocks look better than they were." * is_today,
         },
     )
 

@@ -52,9 +52,9 @@ def summary(whole: Summary) -> Wording:
         whole.n_discoveries, f"{whole.n_discoveries} alphas"
     )
     fit = (
-        f"{model} lifts mean R² from {whole.mean_r2_capm:.0%} to {whole.mean_r2:.0%}: "
-        f"{100 * whole.r2_lift:.1f} points, or {100 * whole.adj_r2_lift:z.1f} adjusted for its "
-        "extra factors."
+        f"The market alone explains {whole.mean_r2_capm:.0%} of the average stock's variance, and "
+        f"{model} explains {whole.mean_r2:.0%}. That gain of {100 * whole.r2_lift:.1f} points is "
+        f"{100 * whole.adj_r2_lift:z.1f} without what extra factors gain by chance."
     )
     if about["model"] == "capm":
         fit = f"The market explains {whole.mean_r2:.0%} of the average stock's variance."
@@ -71,7 +71,7 @@ def summary(whole: Summary) -> Wording:
         {
             **{name: _spread(whole, name) for name in whole.medians.index},
             "fit": fit,
-            "coverage": f"{_share(whole.coverage)} covered"
+            "coverage": f"{_share(whole.coverage)} of members have returns"
             + ", which flatters it" * bool(whole.coverage < GOOD_COVERAGE),
         },
     )
@@ -96,7 +96,7 @@ def hindsight_sentences(found: Survivorship) -> str:
         return show(name, getattr(found, name))
 
     today = (
-        "An equal-weighted portfolio of today's members has an alpha of "
+        "A portfolio with equal amounts of today's members has an alpha of "
         f"{said('alpha_annual_current_members')} a year"
     )
     if np.isnan(found.alpha_annual_point_in_time):
@@ -106,9 +106,8 @@ def hindsight_sentences(found: Survivorship) -> str:
         )
     caveat = ", and the missing ones flatter it" if found.coverage < GOOD_COVERAGE else ""
     fund = f", and {found.equal_weight_fund}, the fund that held them all, gave "
-    fund = (fund + said("alpha_annual_equal_weight_fund")) * pd.notna(
-        found.alpha_annual_equal_weight_fund
-    )
+    has_fund = pd.notna(found.alpha_annual_equal_weight_fund)
+    fund = fund + said("alpha_annual_equal_weight_fund") if has_fund else ""
     sectors = " No sector has such a figure, since the data lacks the sectors of those that left."
     return (
         f"{today}, but they were picked with hindsight. Holding whichever companies were in the "

@@ -54,7 +54,7 @@ def _group_mean(answer: Industries | Trends) -> str:
 def trends(moved: Trends) -> Wording:
     about = moved.about
     whose = (
-        "those of its stocks that were in the index at the time"
+        "those of its stocks that were then in the index"
         if about["universe"] == "then"
         else "the stocks that it has today"
     )
@@ -63,7 +63,7 @@ def trends(moved: Trends) -> Wording:
         f"among {whose}.",
         {
             "survivors": "The data records no sub-industry for most companies that have left the "
-            "index, so a sub-industry's past favours those that stayed." * moved.lacks_leavers,
+            "index, so a sub-industry's line leaves them out." * moved.lacks_leavers,
             "coverage": _thin_months(moved.coverage, about),
         },
     )

@@ -19,11 +19,11 @@ _HIGH_INFLATION = 5
 
 def residualized(left: Residualized) -> Wording:
     before, after = (show("return_annual", each) for each in left.versions["return_annual"])
-    verdict = "more than" if left.terms.at["alpha_annual", "p"] < SIGNIFICANCE else "within what"
+    verdict = "more than" if left.terms.at["alpha_annual", "p"] < SIGNIFICANCE else "no more than"
     return Wording(
         f"Taking out {', '.join(left.terms.index[1:])} removes {show('r2', left.r2)} of the "
         f"variance of {left.name}, and takes its return{' over cash' * left.is_over_cash} from "
-        f"{before} a year to {after}, which is {verdict} luck would explain."
+        f"{before} a year to {after}. What is left earns {verdict} luck would explain."
     )
 
 
@@ -47,7 +47,8 @@ def overlap(found: Overlap) -> Wording:
     return Wording(
         headline,
         {
-            "order": f"Sequential order: {', then '.join(names)}. Each loses what comes before it.",
+            "order": f"The sequential order is {', then '.join(names)}. From each, whatever comes "
+            "before it is taken out.",
             "explained": explained * bool(found.explained),
         },
     )

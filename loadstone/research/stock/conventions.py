@@ -53,10 +53,13 @@ def other_betas(dataset: Dataset, settings: Settings, ticker: str, own: pd.Serie
         model.label: (own["beta"], f"{span}, with the other factors held fixed"),
         "CAPM": (own["beta_capm"], f"{span}, on French's whole market alone"),
         "Blume": (own["beta_blume"], "CAPM, moved a third of the way to 1"),
-        "Vasicek": (own["beta_vasicek"], "CAPM, moved toward the average as far as it is unsure"),
+        "Vasicek": (own["beta_vasicek"], "CAPM, moved toward the average, further if it is unsure"),
         "As on Yahoo": (yahoo, f"60 months to {last_month}, on {benchmark} alone"),
         "As on Bloomberg": (blume_beta(weekly), f"Two years of weeks on {benchmark}, then Blume"),
-        "Forecast": (own["beta_forecast"], f"Clipped, weighted daily returns to {day:%Y-%m-%d}"),
+        "Forecast": (
+            own["beta_forecast"],
+            f"Daily returns to {day:%Y-%m-%d}, recent ones counting most",
+        ),
     }
     return pd.DataFrame(rows.values(), pd.Index(rows, name="convention"), ["beta", "recipe"])
 

@@ -39,9 +39,12 @@ from loadstone.stats.regression import Regression
 from loadstone.store.market_data import LARGE_MOVE, POSSIBLE_SPLIT
 
 _FINDINGS = {
-    "Jarque-Bera": ("Residuals look normal.", "Residuals are skewed or fat-tailed."),
-    "Ljung-Box": ("Residuals do not trend.", "Residuals are serially correlated."),
-    "Breusch-Pagan": ("Their size is steady.", "Their size varies with the factors: prefer HC3."),
+    "Jarque-Bera": ("Residuals follow a bell curve.", "Residuals are lopsided or often extreme."),
+    "Ljung-Box": ("Residuals do not trend.", "One residual helps to predict the next."),
+    "Breusch-Pagan": (
+        "Their size is steady.",
+        "Their size follows the factors: choose HC3 errors.",
+    ),
 }
 _WITHOUT = {LARGE_MOVE: "Without its moves over 50%", POSSIBLE_SPLIT: wording.WITHOUT_SPLITS}
 

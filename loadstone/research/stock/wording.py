@@ -25,8 +25,8 @@ def stock(own: Stock) -> Wording:
     beta = beta_phrase(own.terms, own.estimates["beta_capm"], own.about)
     betas, place = own.betas["beta"], own.sector_place.loc["beta"]
     peers = (
-        f"Its beta is above {place['percentile']:.0%} of its {len(own.peers)} peers', whose "
-        f"median is {show('beta', place['sector_median'])}."
+        f"Its beta is higher than that of {place['percentile']:.0%} of the {len(own.peers)} other "
+        f"stocks in its sector, whose median is {show('beta', place['sector_median'])}."
     )
     return Wording(
         f"{own.ticker} has {beta}.{tilt_sentence(own.terms, own.measures)}{_doubt(own)}",
@@ -37,7 +37,7 @@ def stock(own: Stock) -> Wording:
             "alpha": _no_verdict(own) or _alpha(own.terms.loc["alpha_annual"], own.estimates),
         },
         {
-            "conventions": f"The same prices give {show('beta', betas.min())} to "
+            "conventions": f"The same prices give betas from {show('beta', betas.min())} to "
             f"{show('beta', betas.max())}, depending on the window, the market and the other "
             "factors. These follow each site's recipe, so expect small differences.",
             "hedges": _hedges(own),
@@ -97,19 +97,22 @@ def _hedges(own: Stock) -> str:
     return (
         f"{'Selling' if best['hedge_ratio'] < 0 else 'Buying'} ${abs(best['hedge_ratio']):.2f} of "
         f"{best.name} for each $1 of {own.ticker} would have removed {best['risk_removed']:.0%} of "
-        "its recent volatility. The best of many does a little worse afterwards."
+        "its recent volatility. It was picked as the best of many, so expect a little less."
     )
 
 
 def _alpha(alpha: pd.Series, own: pd.Series) -> str:
+    q_value = f"q-value {show('alpha_q', own['alpha_q'])}"
     if alpha["p"] >= SIGNIFICANCE:
-        verdict = "is within the reach of luck"
+        verdict = "could well be luck"
     elif pd.isna(own["alpha_q"]):
         verdict = "is significant on its own, though past alpha rarely persists"
     elif own["alpha_q"] > SIGNIFICANCE:
-        verdict = f"is significant on its own, but not among all stocks (q {own['alpha_q']:.2f})"
+        verdict = (
+            f"is significant on its own, but among so many stocks it could be luck ({q_value})"
+        )
     else:
-        verdict = f"stands out even among all stocks (q {own['alpha_q']:.3f})"
+        verdict = f"stands out even among all stocks ({q_value})"
     reading = f"Its alpha of {show('alpha_annual', alpha['estimate'])} a year {verdict}."
     if pd.isna(own["joined"]):
         return reading
@@ -126,16 +129,18 @@ def history(moved: LoadingHistory) -> Wording:
     if moved.path.empty:
         return Wording(f"{moved.ticker}'s loadings cannot be followed: {moved.why_empty}.")
     fits = {
-        "rolling": f"the last {moved.about['months']} months, with a classical 95% interval",
-        "expanding": "everything up to then",
-        "weighted": f"the past, halving the weight every {sampling.half_life} {sampling.period}s",
+        "rolling": f"the {moved.about['months']} months before it, with a 95% interval",
+        "expanding": "all the returns before it",
+        "weighted": f"all the returns before it, and a return counts half as much for every "
+        f"{sampling.half_life} {sampling.period}s of its age",
     }
     factor, last = moved.about["factor"], moved.compared.iloc[-1].dropna()
     ends = ", ".join(
         f"{name} {moved.measures[factor].format(value)}" for name, value in last.items()
     )
     return Wording(
-        f"Each point fits {fits[moved.kind]}." + f" In {last.name}: {ends}." * bool(ends),
+        f"Each point is estimated from {fits[moved.kind]}."
+        + f" In {last.name}: {ends}." * bool(ends),
         {
             "unfitted": f"These months have too few returns for {', '.join(moved.unfitted)}."
             * bool(moved.unfitted)
@@ -172,6 +177,5 @@ def _shortened(indexed: Prices, first: pd.Timestamp) -> str:
             f"{starts}, because earlier returns of {', '.join(indexed.broken)} have a gap that no "
             "price bridges."
         )
-    return f"{starts}, when the prices of {indexed.shortened_by} begin." * bool(
-        indexed.shortened_by
-    )
+    latest = indexed.shortened_by
+    return f"{starts}, when the prices of {latest} begin." if latest else ""
