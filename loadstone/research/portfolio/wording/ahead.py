@@ -110,10 +110,11 @@ def hedge(own: Portfolio) -> str:
         f"{'of' if own.capital > 0 else 'of the capital in'} {ticker}"
         for ticker, weight in trades.items()
     ]
-    after = (
-        f" The forecast volatility would go from {show('volatility_annual', own.volatility_annual)}"
-        f" to {show('volatility_annual', own.hedged_volatility)}."
-    ) * bool(own.risk_benchmark)
+    before, hedged = (
+        show("volatility_annual", each) for each in (own.volatility_annual, own.hedged_volatility)
+    )
+    change = f"stay at {before}" if before == hedged else f"go from {before} to {hedged}"
+    after = f" The forecast volatility would {change}." * bool(own.risk_benchmark)
     return f"To take the forecast {joined(moves)}{keeping}, {joined(orders)}.{after}"
 
 
