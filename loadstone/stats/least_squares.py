@@ -22,7 +22,7 @@ ALPHA = "alpha"
 _COLLINEAR = 1e-10
 # A series is constant when its variation is this small beside its sum of squares.
 CONSTANT = 1e-22
-_BLOCK_RETURNS = 160_000
+_BLOCK_VALUES = 160_000
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ def make_design(factors: Floats) -> Design:
     return Design(basis, to_terms, usable, collinear=False)
 
 
-def series_blocks(n_periods: int, n_series: int) -> list[slice]:
+def series_blocks(values_each: int, n_series: int) -> list[slice]:
     """Series a few at a time, so that their working arrays stay in the processor's cache."""
-    size = _BLOCK_RETURNS // n_periods + 1
+    size = _BLOCK_VALUES // values_each + 1
     return [slice(first, first + size) for first in range(0, max(n_series, 1), size)]
 
 

@@ -60,7 +60,7 @@ def null_t_stats(fit: Regression, flips: Flips, term: str = ALPHA) -> tuple[Sing
     kernel = bartlett_weights(lags).astype(np.float32)
     estimates, classical, own = np.empty((3, len(fitted), DRAWS), np.float32)
     scores = np.empty((len(fitted), len(fit.periods)), np.float32)
-    for chunk in series_blocks(max(len(fit.periods), DRAWS), len(fitted)):
+    for chunk in series_blocks(len(fit.terms) * max(len(fit.periods), DRAWS), len(fitted)):
         refits = _Refits(batch, fit.terms.get_loc(term), fitted[chunk], flips)
         estimates[chunk], classical[chunk] = refits.estimates(), refits.classical_variances()
         if fit.errors != "ols":

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -78,14 +78,15 @@ def doubted(
 
     Every series is looked at first, since splits that are certain make the others likelier.
     """
-    shares, dates, found = _share_changes(data), list(data.prices.index), {}
+    table, dates, found = _share_changes(data), list(data.prices.index), {}
+    shares = dict(zip(table.columns, table.to_numpy().T, strict=True))
+    months = table.index.get_indexer(data.prices.index.to_period("M"))
 
     def informed(ticker: str, rows: np.ndarray, at: int, move: Move) -> Move:
-        day = dates[rows[at + 1]]
-        counted = (own.at[day.to_period("M"), ticker] for own in shares if ticker in own)
-        if (change := next(filter(pd.notna, counted), None)) is not None:
-            move = replace(move, shares=change)
-        return replace(move, **in_files(ticker).get(day, {})) if move.is_doubtful else move
+        row = rows[at + 1]
+        if ticker in shares:
+            move = replace(move, shares=shares[ticker][months[row]])
+        return replace(move, **in_files(ticker).get(dates[row], {})) if move.is_doubtful else move
 
     for ticker, column in zip(data.prices.columns, data.prices.to_numpy().T, strict=True):
         rows = np.flatnonzero(~np.isnan(column))
@@ -112,8 +113,8 @@ def doubted(
     return false, marked
 
 
-def _share_changes(data: MarketData) -> list[pd.DataFrame]:
-    """From the market caps, and then from an index fund's holdings."""
+def _share_changes(data: MarketData) -> pd.DataFrame:
+    """By month and ticker: from the market caps, or else from an index fund's holdings."""
     tables = []
     if data.market_caps is not None:
         tables.append(data.market_caps.rename(columns={"market_cap": "value"}))
@@ -123,4 +124,6 @@ def _share_changes(data: MarketData) -> list[pd.DataFrame]:
             held.assign(ticker=held["ticker"].map(spelled), value=held.eval("shares * price"))
         )
     values = (table.groupby(["date", "ticker"])["value"].sum().unstack() for table in tables)
-    return [share_changes(data.prices, own) for own in values if not own.empty]
+    changes = (share_changes(data.prices, own) for own in values if not own.empty)
+    none = pd.DataFrame(index=data.prices.index.to_period("M").unique())
+    return reduce(pd.DataFrame.combine_first, changes, none)
