@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from loadstone.data.returns import daily_returns, monthly_returns
 from loadstone.errors import LoadstoneError
+from loadstone.readers.grid import read_grid
 from loadstone.store.market_data import MarketData
 from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
+from pipeline.sources.folder_prices import read_prices
 from tests.pipeline.replay import DAYS, MONTHLY, walk
 
 NOW = pd.Timestamp("2025-07-01 12:00", tz="UTC")
@@ -17,6 +21,12 @@ def checked(prices, role="member", now=NOW, corrections=()):
     prices = prices.to_frame("AAA") if isinstance(prices, pd.Series) else prices
     securities = pd.DataFrame({"role": role}, prices.columns)
     return check(MarketData(securities, prices, MONTHLY), now, corrections)
+
+
+def through_a_file(prices):
+    """A source dates weekly and monthly bars by their close, before the checks see them."""
+    grid = read_grid(prices.rename("AAA").to_csv().encode())
+    return read_prices([Path("AAA.csv")], lambda _: grid, [])[0]
 
 
 def found(data):
@@ -136,7 +146,7 @@ def test_monthly_prices_give_the_daily_prices_monthly_returns(label):
     labels = {"first": months.start_time, "calendar end": months.end_time.normalize()}
     prices = ends.set_axis(labels.get(label, ends.index))
     event_row = pd.Series(np.nan, [pd.Timestamp("2024-02-07")])
-    data = checked(pd.concat([prices, event_row]).sort_index())
+    data = checked(through_a_file(pd.concat([prices, event_row]).sort_index()))
     assert data.prices.index.equals(ends.index)
     assert data.prices["AAA"].tolist() == ends.tolist()
     assert found(data) == []
@@ -146,21 +156,23 @@ def test_an_unfinished_monthly_bar_is_dropped():
     ends = month_ends()
     labelled = ends.set_axis(ends.index.to_period("M").start_time)
     early = pd.Timestamp("2025-06-20", tz="UTC")
-    assert checked(labelled, now=early).prices.index[-1] == pd.Timestamp("2025-05-30")
+    assert checked(through_a_file(labelled), now=early).prices.index[-1] == pd.Timestamp(
+        "2025-05-30"
+    )
     for finished in (labelled, ends[:-1]):
-        saved_mid_month = pd.concat([finished, walk(1)[["2025-06-13"]]])
+        saved_mid_month = through_a_file(pd.concat([finished, walk(1)[["2025-06-13"]]]))
         assert checked(saved_mid_month).prices.index[-1] == pd.Timestamp("2025-05-30")
 
 
 def test_mid_month_prices_are_refused():
     ends = month_ends()
     with pytest.raises(LoadstoneError, match="mid-month"):
-        checked(ends.set_axis(ends.index - pd.Timedelta(days=15)))
+        through_a_file(ends.set_axis(ends.index - pd.Timedelta(days=15)))
 
 
 def test_weekly_bars_move_to_the_day_of_their_close():
     fridays = walk(1)[:"2025-06-27"].groupby(lambda day: day.to_period("W")).tail(1)
-    data = checked(fridays.set_axis(fridays.index.to_period("W").start_time))
+    data = checked(through_a_file(fridays.set_axis(fridays.index.to_period("W").start_time)))
     assert data.prices.index.equals(fridays.index)
 
 
