@@ -1,5 +1,6 @@
 """Price checks: repair or set aside what is shown to be false, and mark what is only suspect."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,12 +41,12 @@ def check(
     columns = dict(zip(prices.columns, values.T, strict=True))
     corrected = _apply(corrections, columns, days)
     settled = {(event.ticker, event.date) for event in corrected}
-    for ticker, column in columns.items():
-        if moves.has_large_move(column):
-            spikes = moves.spikes(_priced(ticker, column, days))
-            spikes = [spike for spike in spikes if (ticker, spike.date) not in settled]
-            column[days.isin([spike.date for spike in spikes])] = np.nan
-            events += spikes
+    jumpy = {ticker for ticker, column in columns.items() if moves.has_large_move(column)}
+    for ticker in jumpy:
+        spikes = moves.spikes(_priced(ticker, columns[ticker], days))
+        spikes = [spike for spike in spikes if (ticker, spike.date) not in settled]
+        columns[ticker][days.isin([spike.date for spike in spikes])] = np.nan
+        events += spikes
     if market:
         # A file's other columns did not move with its prices.
         moved = {event.ticker for event in shifted}
@@ -59,7 +60,7 @@ def check(
     if price_frequency(prices) == "daily":
         stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]
         for ticker, column in columns.items():
-            if moves.has_large_move(column):
+            if ticker in jumpy:
                 large = moves.large_moves(_priced(ticker, column, days))
                 events += [move for move in large if (ticker, move.date) not in settled]
             if stale.may_be_stale(column):
@@ -77,10 +78,11 @@ def _apply(
     corrections: Sequence[Correction], columns: dict[str, np.ndarray], days: pd.Index
 ) -> list[Event]:
     """To the columns, in place."""
-    events = []
-    for ticker in {each.ticker for each in corrections} & columns.keys():
-        known = [each for each in corrections if each.ticker == ticker]
-        own, found = correct(_priced(ticker, columns[ticker], days), known)
+    events, by_ticker = [], defaultdict(list)
+    for each in corrections:
+        by_ticker[each.ticker].append(each)
+    for ticker in by_ticker.keys() & columns.keys():
+        own, found = correct(_priced(ticker, columns[ticker], days), by_ticker[ticker])
         columns[ticker][:] = own.reindex(days)
         events += found
     return events

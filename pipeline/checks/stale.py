@@ -17,7 +17,8 @@ _STARTS_UNSEEN = 0.6
 
 
 def may_be_stale(prices: np.ndarray) -> bool:
-    has_enough = np.count_nonzero(prices[1:] == prices[:-1]) >= _STARTS * _LEAST_DAYS
+    unchanged, more = np.flatnonzero(prices[1:] == prices[:-1]), int(_STARTS * _LEAST_DAYS)
+    has_enough = (unchanged[more:] - unchanged[:-more] < _WINDOW).any()
     return bool(has_enough and (_unchanged_share(prices) >= _STARTS).any())
 
 
