@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
-from typing import Any
 
 import pandas as pd
 
@@ -14,8 +13,9 @@ from loadstone.display.figures.base import (
     chart,
     colour_of,
     faded,
-    names_axis,
+    in_rows,
     numbers,
+    rows_axis,
     rule,
     text,
     texts,
@@ -41,7 +41,7 @@ def bars(
         "type": "bar",
         "orientation": "h",
         "x": numbers(values),
-        "y": texts(values.index),
+        "y": list(range(len(values))),
         "text": [show(unit, value) for value in values],
         "textposition": "outside",
         "cliponaxis": False,
@@ -53,11 +53,11 @@ def bars(
     x = axis(unit, range=[low - room * (low < 0), high + room], visible=False)
     layout: Spec = {
         "xaxis": x,
-        "yaxis": names_axis(),
+        "yaxis": rows_axis(values.index),
         "bargap": 0.35,
         "shapes": [rule("x", 0, "solid")],
     }
-    return chart(description, [trace], 20 + _ROW * len(values), narrow, **layout)
+    return in_rows(description, [trace], 20 + _ROW * len(values), narrow, **layout)
 
 
 def split_bars(
@@ -81,18 +81,23 @@ def several_bars(
             "type": "bar",
             "orientation": "h",
             "x": numbers(table[name]),
-            "y": texts(table.index),
+            "y": list(range(len(table))),
+            "hovertext": texts(table.index),
             "name": text(label),
             "showlegend": True,
             "marker": {"color": measure(name).colour or SERIES_COLOURS[position]},
-            "hovertemplate": "%{y}, %{fullData.name}: %{x}<extra></extra>",
+            "hovertemplate": "%{hovertext}, %{fullData.name}: %{x}<extra></extra>",
             **({} if link is None else {"meta": link, "customdata": table.index.tolist()}),
         }
         for position, (name, label) in enumerate(labels.items())
     ]
-    layout: Spec = {"xaxis": axis(unit), "yaxis": names_axis(), "shapes": [rule("x", 0, "solid")]}
+    layout: Spec = {
+        "xaxis": axis(unit),
+        "yaxis": rows_axis(table.index),
+        "shapes": [rule("x", 0, "solid")],
+    }
     mode = "relative" if stacked else "group"
-    return chart(description, traces, 80 + 26 * len(table), barmode=mode, bargap=0.3, **layout)
+    return in_rows(description, traces, 80 + 26 * len(table), barmode=mode, bargap=0.3, **layout)
 
 
 def interval_plot(
@@ -126,13 +131,9 @@ def interval_plot(
                     "hoverinfo": "text",
                 }
             )
-    rows: dict[str, Any] = {
-        "tickvals": list(range(len(names))),
-        "ticktext": [f"{measures[n].label}  " for n in names],
-    }
-    y = axis(range=[len(names) - 0.4, -0.5], showgrid=False, **rows)
+    y = rows_axis(measures[name].label for name in names)
     layout: Spec = {"xaxis": axis("beta"), "yaxis": y, "shapes": [rule("x", 0), rule("x", 1)]}
-    return chart(description, traces, 70 + 36 * len(names), **layout)
+    return in_rows(description, traces, 70 + 36 * len(names), **layout)
 
 
 def correlation_map(correlations: pd.DataFrame) -> Chart:
@@ -153,8 +154,8 @@ def correlation_map(correlations: pd.DataFrame) -> Chart:
     colours = [[0, faded(VERMILION, 0.8)], [0.5, faded(GREY, 0.06)], [1, faded(BLUE, 0.7)]]
     scale = {"cmin": -1, "cmax": 1, "colorscale": colours, "showscale": not is_small}
     layout: Spec = {
-        "xaxis": axis(showgrid=False, type="category", dtick=1),
-        "yaxis": names_axis(),
+        "xaxis": axis(showgrid=False, type="category", dtick=1, tickangle="auto"),
+        "yaxis": axis(showgrid=False, type="category", dtick=1, autorange="reversed"),
         "coloraxis": scale | {"colorbar": bar},
     }
     # A phone has no room for names on both sides, so the columns go by the rows' numbers.
@@ -163,7 +164,7 @@ def correlation_map(correlations: pd.DataFrame) -> Chart:
     ticks = {"tickmode": "array", "tickvals": labels, "ticks": "", "tickangle": 0}
     narrow = {
         "xaxis": ticks | {"ticktext": places, "tickfont": {"size": 9}},
-        "yaxis": ticks | {"ticktext": rows, "tickfont": {"size": 10}, "ticksuffix": ""},
+        "yaxis": ticks | {"ticktext": rows, "tickfont": {"size": 10}},
         "coloraxis": {"colorbar": bar | {"orientation": "h"}},
     }
     height = 240 if is_small else 540

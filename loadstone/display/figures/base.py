@@ -14,6 +14,7 @@ from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 Spec = dict[str, Any]
 
 _MOST_DOTS = 1000
+_WIDE_LETTER = 7
 SERIES_COLOURS = (
     BLUE,
     GREY,
@@ -77,7 +78,7 @@ def chart(
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"family": "Inter, system-ui, sans-serif", "size": 11.5, "color": GREY},
-        "showlegend": sum(1 for each in traces if each.get("showlegend")) > 1,
+        "showlegend": _n_named(traces) > 1,
         "legend": {
             "orientation": "h",
             "x": 0,
@@ -95,21 +96,44 @@ def chart(
 
 def framed(description: str, traces: Sequence[Spec], height: int, **layout: Any) -> Chart:
     """A chart with numbers on both axes. Plotly draws twice to find margins, so these are fixed."""
-    n_named = sum(1 for each in traces if each.get("showlegend"))
-    bottom = 42 if "title" in layout["xaxis"] else 26
-    margin = {
-        "l": 62,
-        "r": 12,
-        "t": 30 if n_named > 1 else 8,
-        "b": bottom,
-        "autoexpand": n_named > 4,
-    }
+    margin = {"l": 62, "r": 12, **_above_and_below(traces, layout["xaxis"])}
+    # A long legend wraps, as any does on a phone, and then needs room.
+    margin["autoexpand"] = _n_named(traces) > 4
     for name in ("xaxis", "yaxis"):
         layout[name] |= {"automargin": False}
-    # A long legend wraps, as any does on a phone, and then needs room.
     return chart(
         description, traces, height, {"margin": {"autoexpand": True}}, margin=margin, **layout
     )
+
+
+def in_rows(
+    description: str, traces: Sequence[Spec], height: int, narrow: Spec | None = None, **layout: Any
+) -> Chart:
+    """A chart with a `rows_axis`. It starts with room for the names, which saves drawing twice."""
+    margin = {"r": 12, **_beside(layout), **_above_and_below(traces, layout["xaxis"])}
+    narrow = narrow or {}
+    return chart(
+        description, traces, height, narrow | {"margin": _beside(narrow)}, margin=margin, **layout
+    )
+
+
+def _beside(layout: Spec) -> Spec:
+    return {
+        side: 32 + _WIDE_LETTER * max(map(len, layout[name]["ticktext"]), default=0)
+        for side, name in (("l", "yaxis"), ("r", "yaxis2"))
+        if name in layout
+    }
+
+
+def _n_named(traces: Sequence[Spec]) -> int:
+    return sum(1 for each in traces if each.get("showlegend"))
+
+
+def _above_and_below(traces: Sequence[Spec], across: Spec) -> Spec:
+    room = {"t": 42 if _n_named(traces) > 1 else 8, "b": 8}
+    if across.get("visible", True):
+        room["t" if across.get("side") == "top" else "b"] += 40 if "title" in across else 24
+    return room
 
 
 def distinct_spots(x: pd.Series, y: pd.Series | np.ndarray) -> np.ndarray:
@@ -124,6 +148,8 @@ def distinct_spots(x: pd.Series, y: pd.Series | np.ndarray) -> np.ndarray:
 def axis(name: str | Measure | None = None, title: str | None = None, **extra: Any) -> Spec:
     """An axis in the unit of the measure ``name``."""
     spec: Spec = {"automargin": True, "zeroline": False, "fixedrange": True, "ticklabelstandoff": 4}
+    # Plotly would otherwise lay the page out again to measure each label.
+    spec |= {"ticklabeloverflow": "allow", "tickangle": 0}
     if name is not None:
         unit = measure(name).unit
         spec |= {"hoverformat": unit.spec, "tickprefix": unit.prefix}
@@ -133,11 +159,11 @@ def axis(name: str | Measure | None = None, title: str | None = None, **extra: A
     return spec | extra
 
 
-def names_axis(**extra: Any) -> Spec:
-    """Names down the side, the first at the top."""
-    return axis(
-        type="category", autorange="reversed", showgrid=False, ticksuffix="  ", dtick=1, **extra
-    )
+def rows_axis(labels: Iterable[object]) -> Spec:
+    """Names down the side, for rows that are numbered from 0 at the top."""
+    names = texts(labels)
+    rows: Spec = {"tickvals": list(range(len(names))), "ticktext": names}
+    return axis(range=[len(names) - 0.4, -0.6], showgrid=False, ticklabelstandoff=10, **rows)
 
 
 def rule(along: str, value: float, dash: str = "dash", colour: str = GREY) -> Spec:

@@ -14,9 +14,10 @@ from loadstone.display.figures.base import (
     colour_of,
     distinct_spots,
     faded,
-    names_axis,
+    in_rows,
     numbers,
     reference_rules,
+    rows_axis,
     rule,
     texts,
 )
@@ -94,12 +95,6 @@ def _members(name: str, values: pd.Series, rows: Sequence[float], link: str, col
     }
 
 
-def _rows_axis(labels: Sequence[str]) -> Spec:
-    rows = {"tickvals": list(range(len(labels))), "ticktext": [f"{t}  " for t in texts(labels)]}
-    placed = {"type": "linear", "autorange": False, "range": [len(labels) - 0.4, -0.6]}
-    return names_axis(**rows) | placed
-
-
 def group_bars(
     name: str,
     title: str,
@@ -130,12 +125,12 @@ def group_bars(
 
     def labels(longest: int) -> Spec:
         counts = groups["n_stocks"].items()
-        return _rows_axis(
+        return rows_axis(
             [f"{g if len(g) <= longest else g[: longest - 1] + '…'} ({n})" for g, n in counts]
         )
 
-    means = _rows_axis([show(name, mean) for mean in groups[name]])
-    return chart(
+    means = rows_axis([show(name, mean) for mean in groups[name]])
+    return in_rows(
         f"Mean {title} by group, with each member as a dot",
         [bars, dots, {"type": "scatter", "yaxis": "y2", "x": [], "y": []}],
         height=70 + (40 if len(groups) < 15 else 22) * len(groups),
@@ -143,7 +138,7 @@ def group_bars(
         xaxis=axis(name, title, side="top"),
         yaxis=labels(40),
         narrow={"yaxis": labels(12) | {"tickfont": {"size": 10}}},
-        yaxis2=means | {"side": "right", "overlaying": "y", "ticklabelstandoff": 8},
+        yaxis2=means | {"side": "right", "overlaying": "y"},
         shapes=reference_rules("x", name),
     )
 
@@ -163,11 +158,11 @@ def among_peers(own: pd.Series, peers: pd.DataFrame, names: list[str], link: str
         "marker": {"color": [colour_of(name) for name in names], "size": 14, "symbol": "diamond"},
         "hovertemplate": "%{hovertext}: %{x}<extra></extra>",
     }
-    return chart(
+    return in_rows(
         f"{own.name} among its sector peers on each loading",
         [*dots, marked],
         height=60 + 52 * len(names),
         xaxis=axis("beta", "Loading"),
-        yaxis=_rows_axis([measure(name).label for name in names]),
+        yaxis=rows_axis([measure(name).label for name in names]),
         shapes=[rule("x", 0), rule("x", 1)],
     )

@@ -92,7 +92,7 @@ def _number(value: float, axis: Spec) -> str:
 
 
 def _bars(traces: Sequence[Spec], layout: Spec, width: int, top: int) -> tuple[list[str], int]:
-    names = traces[0]["y"]
+    names = layout["yaxis"]["ticktext"]
     values = np.nan_to_num(np.array([each["x"] for each in traces], dtype=float))
     labels = [t.get("text") or [_number(x, layout["xaxis"]) for x in t["x"]] for t in traces]
     room = 6 + _LETTER * max((len(each) for row in labels for each in row), default=0)
