@@ -20,7 +20,8 @@
     idleTimer = setTimeout(() => {
       const [element] = waiting.keys();
       if (!element) return;
-      run(element);
+      // The page that is being left must not hold up the next.
+      if (!document.documentElement.classList.contains("loading")) run(element);
       runNextWhenIdle(30);
     }, delay);
   }
@@ -57,7 +58,7 @@
 
   function fit(element) {
     const width = element.clientWidth;
-    if (element.layout && width && width !== element.layout.width) Plotly.relayout(element, { width });
+    if (element.layout && width && width !== element.layout.width && !waiting.has(element)) Plotly.relayout(element, { width });
   }
 
   const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
@@ -75,7 +76,12 @@
     if (element.clientWidth < NARROW) for (const name in narrow) Object.assign(layout[name], narrow[name]);
     const isNew = !element.layout;
     Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
-    if (isNew) element.on(data[0]?.type === "treemap" ? "plotly_treemapclick" : "plotly_click", follow);
+    if (!isNew) return;
+    // A click on a tile raises both events.
+    element.on("plotly_click", (event) => event.points[0].data.type === "treemap" || follow(event));
+    element.on("plotly_treemapclick", follow);
+    element.on("plotly_hover", ({ points }) => (element.dataset.leads = Boolean(points[0].customdata)));
+    element.on("plotly_unhover", () => (element.dataset.leads = false));
   }
 
   function Chart({ figure, description }) {

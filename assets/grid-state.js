@@ -49,7 +49,8 @@
     api
       .getColumnState()
       .filter(({ sort }) => sort)
-      .sort((a, b) => a.sortIndex - b.sortIndex);
+      .sort((a, b) => a.sortIndex - b.sortIndex)
+      .map(({ colId, sort }) => (sort === "desc" ? `-${colId}` : colId));
 
   // A filter on holdings can name them, and holdings never go in an address.
   const params = ({ isPrivate }) => new URLSearchParams(isPrivate ? history.state?.privateGrids : location.search);
@@ -62,7 +63,7 @@
     for (const [field, model] of Object.entries(api.getFilterModel())) {
       for (const text of written(model)) kept.append(`filter.${name}.${field}`, text);
     }
-    for (const { colId, sort } of sorting(api)) kept.append(`sort.${name}`, sort === "desc" ? `-${colId}` : colId);
+    for (const text of sorting(api)) kept.append(`sort.${name}`, text);
     if (isPrivate) loadstone.remember({ privateGrids: String(kept) });
     else loadstone.amend(kept);
   }
@@ -75,7 +76,9 @@
     const spelled = (entries) => JSON.stringify(entries.map(([field, model]) => [field, written(model)]).sort());
     // Setting the same filter again would disturb the typing in it.
     if (spelled(models) !== spelled(Object.entries(api.getFilterModel()))) api.setFilterModel(Object.fromEntries(models));
-    const state = given.getAll(`sort.${context.name}`).map((text, sortIndex) => ({ colId: text.replace(/^-/, ""), sort: text.startsWith("-") ? "desc" : "asc", sortIndex }));
+    const order = given.getAll(`sort.${context.name}`);
+    if (String(order) === String(sorting(api))) return;
+    const state = order.map((text, sortIndex) => ({ colId: text.replace(/^-/, ""), sort: text.startsWith("-") ? "desc" : "asc", sortIndex }));
     api.applyColumnState({ state, defaultState: { sort: null } });
   }
 

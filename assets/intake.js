@@ -27,14 +27,7 @@
     return keep({ ...files, file: fund, name: fundName });
   }
 
-  function openFund(ticker) {
-    if (!ticker?.trim()) return;
-    const next = new URL(loadstone.withSettings("/fund"), location.href);
-    next.searchParams.set("ticker", ticker.trim().toUpperCase());
-    loadstone.go(next);
-  }
-
-  window.dash_clientside = { ...window.dash_clientside, own: { keptUpload, keepFundFile, openFund } };
+  window.dash_clientside = { ...window.dash_clientside, own: { keptUpload, keepFundFile } };
 })();
 
 for (const kind of ["change", "drop"]) {

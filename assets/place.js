@@ -30,11 +30,12 @@
     timer = setTimeout(keep, PAUSE_MS);
   });
   // Our own navigation raises this event too, but only the browser's is trusted.
-  addEventListener("popstate", ({ isTrusted, state }) => {
+  function comeBack({ isTrusted, state }) {
     if (!isTrusted) return;
     clearTimeout(timer);
     wanted = state?.scroll ?? (location.hash ? null : 0);
-  });
+  }
+  addEventListener("popstate", comeBack, { capture: true });
   for (const kind of ["wheel", "touchstart", "pointerdown", "keydown"]) addEventListener(kind, () => (wanted = null), { passive: true });
   new ResizeObserver(restore).observe(document.body);
 

@@ -15,7 +15,7 @@
     change({ original: original ?? (shown && { rows, stated, ...shown }), ...changes });
   }
 
-  Object.assign(loadstone.actions, {
+  Object.assign(buttonActions, {
     "change-book": ({ dataset }) => change(JSON.parse(dataset.changes)),
     "edit-book": ({ dataset }) => edit(JSON.parse(dataset.changes)),
     "undo-edits"() {
@@ -71,9 +71,8 @@
 
   // An account's value is as private as its holdings, so it stays out of the address too.
   function CapitalBox({ stated }) {
-    const take = ({ target: { value } }) => value.trim() !== String(held().capital ?? "") && change({ capital: value.trim() });
-    const onKeyDown = (event) => event.key === "Enter" && take(event);
-    return h("input", { key: stated, className: "typed", defaultValue: stated, placeholder: "The net value of what is listed", onBlur: take, onKeyDown });
+    const onChange = (capital) => capital !== String(held().capital ?? "") && change({ capital });
+    return h(loadstone_components.TextBox, { label: "Capital", text: stated, placeholder: "The net value of what is listed", isWide: true, onChange });
   }
 
   function keptPortfolios() {

@@ -56,8 +56,7 @@
   }
 
   function visit({ ticker, sector }) {
-    if (sector === "Fund") dash_clientside.own.openFund(ticker);
-    else loadstone.go(loadstone.withSettings(loadstone.fill("/stock/{}", ticker)));
+    loadstone.go(loadstone.withSettings(loadstone.fill(sector === "Fund" ? "/fund?ticker={}" : "/stock/{}", ticker)));
   }
 
   async function open(position) {

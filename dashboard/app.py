@@ -10,7 +10,7 @@ from dash import Dash
 from flask import Flask
 from threadpoolctl import threadpool_limits
 
-from dashboard import callers, fetching, health, http, routing, shell, turns
+from dashboard import callers, downloads, fetching, health, http, routing, shell, turns
 from dashboard.api import replies
 from dashboard.files import ASSETS
 from dashboard.library import Library
@@ -59,6 +59,7 @@ def create_app(
     )
     app.layout = shell.layout()
     routing.register(app, library)
+    downloads.register(app, library)
     for page in PAGES:
         if page.register:
             page.register(app, library)

@@ -10,9 +10,8 @@ from dashboard.view import Content
 
 # By the pattern that finds each term. Where two start together, the earlier one wins.
 TERMS = {
-    "forecast beta": "The beta to expect from now on, worked out from recent daily returns. A "
-    "stock's is for the next year. A portfolio's is for the next month, from the risk model, so "
-    "the two can differ.",
+    "forecast beta": "The beta to expect over the next year, worked out from recent daily returns. "
+    "A portfolio's is the sum of each holding's, times its weight.",
     "point-in-time": "Counting only the companies that were in the index at each date, so that "
     "today's winners do not flatter the past.",
     "betas?": "How far something tends to move when the whole market moves. With a beta of 1.5, a "

@@ -2,16 +2,16 @@
 
 import logging
 import traceback
+from collections.abc import Callable
 from typing import Any
 
-import orjson
 from dash import (
-    ALL,
     MATCH,
     ClientsideFunction,
     Dash,
     Input,
     Output,
+    State,
     ctx,
     html,
     no_update,
@@ -27,7 +27,7 @@ from dashboard.library import Library
 from dashboard.pages import data, page_at
 from dashboard.usable import within_reach
 from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, Page, View
-from dashboard.view_cache import ViewCache, as_json, revision
+from dashboard.view_cache import ViewCache, revision, written
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import PENDING, risk_state
 from loadstone.errors import LoadstoneError
@@ -60,16 +60,19 @@ def register(app: Dash, library: Library) -> None:
         except LoadstoneError as error:
             return _refusal("No data to show", error), None, None
         context = view.context | {"revision": _revision(view.dataset, view.path)}
-        dates, page = shell.data_dates(view), page_at(view.path)
+        dates, page = written(shell.data_dates(view)), page_at(view.path)
         if page is None:
             return _refusal("Page not found", "There is no page at this address."), dates, context
         if len(query) > _LONGEST_ADDRESS:
             return _refusal("This view cannot be shown", "The address is too long."), dates, context
         used, reasons = within_reach(view, page)
-        drawn, controls = _page(used, page, cache), [*control_bar(view, used, page), dates]
-        if said := corrections(used, page, reasons):
-            drawn = [message(said), *drawn]
-        return drawn, controls, context | used.context
+
+        def draw() -> Content:
+            said = corrections(used, page, reasons)
+            return [*([message(said)] if said else []), *with_terms(page.render(used))]
+
+        controls = written([*control_bar(used, page), dates])
+        return _page(view, page, draw, cache), controls, context | used.context
 
     @app.callback(
         Output({"section": MATCH, "part": "body"}, "children"),
@@ -83,7 +86,7 @@ def register(app: Dash, library: Library) -> None:
             page = page_at(view.path)
             if page is None or name not in page.sections:
                 return None
-            return cache.get(view, name, lambda view: with_terms(page.sections[name](view)))
+            return cache.get(view, name, lambda: with_terms(page.sections[name](view)))
 
         return explained(section, "Not available", span=12)
 
@@ -92,9 +95,12 @@ def register(app: Dash, library: Library) -> None:
         Output("watch", "interval"),
         Output("watch", "disabled"),
         Input("watch", "n_intervals"),
-        Input(CONTEXT, "data"),
+        Input("watched", "data"),
+        State(CONTEXT, "data"),
     )
-    def watch_data(_: int | None, context: dict[str, str] | None) -> tuple:
+    def watch_data(
+        _ticks: int | None, _watched: str | None, context: dict[str, str] | None
+    ) -> tuple:
         """Keeps the banners true, and redraws the whole page when its data is replaced."""
         try:
             dataset = library.current()
@@ -111,30 +117,29 @@ def register(app: Dash, library: Library) -> None:
     app.clientside_callback(
         ClientsideFunction("loadstone", "requestPage"),
         Output("request", "data"),
-        Input("address", "pathname"),
-        Input("address", "search"),
         Input(HOLDINGS, "data"),
         Input(UPLOAD, "data"),
         Input("revision", "data"),
     )
     app.clientside_callback(
-        ClientsideFunction("loadstone", "writeAddress"),
-        Input({"param": ALL}, "value"),
-        prevent_initial_call=True,
+        ClientsideFunction("loadstone", "pageShown"),
+        Output("watched", "data"),
+        Input(CONTEXT, "data"),
+        State("watched", "data"),
     )
-    app.clientside_callback(ClientsideFunction("loadstone", "pageShown"), Input(CONTEXT, "data"))
 
 
 def _revision(dataset: Dataset, path: str) -> str:
     """A refresh that fails changes no answer, but it does change the page about the data."""
-    return revision(dataset) + (data.attempt_mark(dataset) if page_at(path) is data.PAGE else "")
+    is_about_data = page_at(path) is data.PAGE
+    return revision(dataset) + (data.attempt_mark(dataset) if is_about_data else "")
 
 
-def _page(view: View, page: Page, cache: ViewCache) -> Content:
+def _page(view: View, page: Page, draw: Callable[[], Content], cache: ViewCache) -> Content:
     try:
         if view.own or not page.is_cached:
-            return orjson.loads(as_json(with_terms(page.render(view))))
-        return cache.get(view, "page", lambda view: with_terms(page.render(view)))
+            return written(draw())
+        return cache.get(view, "page", draw)
     except LoadstoneError as error:
         return _refusal("This view cannot be shown", error, page.path, fetch_remedy(view, error))
     except Exception as error:
@@ -151,4 +156,4 @@ def _page(view: View, page: Page, cache: ViewCache) -> Content:
 
 def _refusal(title: str, reason: object, start: str = "/", remedy: Content = None) -> Content:
     again = html.A("Start again with the defaults", href=start, className="button")
-    return [html.H1(title), message(reason, remedy, again, kind="error")]
+    return written([html.H1(title), message(reason, remedy, again, kind="error")])

@@ -53,14 +53,16 @@ def index_page(may_fetch: bool) -> str:
 def layout() -> Content:
     return html.Div(
         [
-            dcc.Location(id="address"),
             dcc.Store(id=CONTEXT),
             dcc.Store(id="revision"),
             dcc.Store(id=HOLDINGS, storage_type="session"),
             dcc.Store(id=UPLOAD),
             dcc.Store(id="request"),
+            dcc.Store(id="watched"),
             dcc.Interval(id="watch", disabled=True),
             html.Aside(id="banners", **attributes(aria_label="Notices about the data")),
+            dcc.Download(id="download"),
+            html.Div(id="download-refusal"),
             html.Section(id="controls", **attributes(aria_label="Settings")),
             html.Main(html.Div("Loading…", className="card waiting"), id="page", tabIndex="-1"),
         ]

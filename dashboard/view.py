@@ -12,6 +12,7 @@ from dashboard.api.openapi import PREFIX, parameters
 from dashboard.library import Library
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import MIN_MONTHS, Settings
+from loadstone.display.answer import Answer
 from loadstone.market import Market
 from loadstone.questions import Question, Reply
 
@@ -144,6 +145,8 @@ class Page:
     """The labels of the endings that it offers, if those are not the factors' months."""
     sections: Mapping[str, Callable[[View], Content]] = field(default_factory=dict)
     """Slow parts, which follow the page where it calls `later` with their name."""
+    downloads: Mapping[str, Callable[[View], Answer]] = field(default_factory=dict)
+    """The answers behind its `download_button`s, by name."""
     register: Callable[[Dash, Library], None] | None = None
     """Adds the page's own callbacks."""
 

@@ -34,13 +34,16 @@ def revision(dataset: Dataset) -> str:
     return f"{_code_version()}/{dataset.manifest.id}/{risk_state(dataset).status}"
 
 
-def as_json(content: Content) -> bytes:
-    """Several times faster than leaving Dash to walk the components."""
-
+def _as_json(content: Content) -> bytes:
     def convert(value: Any) -> Any:
         return value.to_plotly_json() if isinstance(value, Component | Chart) else plain(value)
 
     return orjson.dumps(content, default=convert, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def written(content: Content) -> orjson.Fragment:
+    """As JSON already. Given one component, Dash would walk every value of its reply in Python."""
+    return orjson.Fragment(_as_json(content))
 
 
 class ViewCache:
@@ -49,9 +52,9 @@ class ViewCache:
     def __init__(self) -> None:
         self._cache = ByteCache("views", SIZE_LIMIT)
 
-    def get(self, view: View, part: str, render: Callable[[View], Content]) -> Content:
+    def get(self, view: View, part: str, render: Callable[[], Content]) -> orjson.Fragment:
         key = f"{revision(view.dataset)}/{part}{view.path}?{view.query}"
         if (drawn := self._cache.get(key)) is None:
-            drawn = as_json(render(view))
+            drawn = _as_json(render())
             self._cache.set(key, drawn)
-        return orjson.loads(drawn)
+        return orjson.Fragment(drawn)

@@ -17,16 +17,13 @@ from loadstone.market import Market
 _UNDER_MORE = ("errors", "universe")
 
 
-def control_bar(asked: View, used: View, page: Page) -> list[Content]:
+def control_bar(used: View, page: Page) -> list[Content]:
     """``used`` has the settings that the page could answer, which the controls show."""
-    controls = {}
-    for name, (labels, default) in _offers(used, page).items():
-        if name in page.settings and (len(labels) > 1 or name in used.carried):
-            if (value := asked.get(name)) != used.get(name):
-                # A control's value must be the address's, so only its label can be corrected.
-                shown = used.get(name, default)
-                labels = {value if each == shown else each: text for each, text in labels.items()}
-            controls[name] = pick(asked, Market.table, name, labels, default)
+    controls = {
+        name: pick(used, Market.table, name, labels, default)
+        for name, (labels, default) in _offers(used, page).items()
+        if name in page.settings and (len(labels) > 1 or name in used.carried)
+    }
     more = [controls.pop(name) for name in _UNDER_MORE if name in controls]
     is_open = any(name in used.carried and name in page.settings for name in _UNDER_MORE)
     folded = html.Details([html.Summary("More"), html.Div(more)], className="more", open=is_open)
@@ -35,10 +32,10 @@ def control_bar(asked: View, used: View, page: Page) -> list[Content]:
 
 def corrections(used: View, page: Page, reasons: Mapping[str, str]) -> str:
     """What the page says about the settings that it could not use."""
-    offers, said = _offers(used, page), []
+    said = []
     for name, reason in reasons.items():
         if name in page.settings:
-            labels, default = offers[name]
+            labels, default = _offers(used, page)[name]
             title, value = Settings.model_fields[name].title, used.get(name, default)
             said.append(
                 f"{reason} {title} is set to “{labels.get(value, value or 'Latest')}” instead."

@@ -1,66 +1,48 @@
-"""Controls whose state is the address. The browser's `writeAddress` keeps the two in step."""
+"""Controls whose state is the address. They are drawn by assets/controls.js."""
 
 from collections.abc import Callable, Mapping
 
 import pandas as pd
-from dash import dcc, html
+from dash import html
 
 from dashboard.components.layout import attributes
-from dashboard.view import Content, View, question_of
+from dashboard.view import Content, View, component, question_of
 from loadstone.data.settings import Settings
 from loadstone.store.market_data import FORMER, MEMBER
 
 _WINDOWS = (6, 12, 24, 36, 60, 120, 240)
-# The value that stands for "not in the address"; loadstone.js knows it too.
-_DEFAULT = "default"
 
 
-def _options(view: View, name: str, labels: Mapping[str, str], default: str) -> tuple[list, str]:
-    """The control's value is the address's, even a wrong one, so drawing never navigates."""
-    chosen = view.get(name, _DEFAULT)
-    options = [
-        {"label": label, "value": _DEFAULT if value == default != chosen else value}
-        for value, label in labels.items()
-    ]
-    if chosen != _DEFAULT and chosen not in labels:
-        options.append({"label": chosen[:20], "value": chosen})
-    return options, chosen
-
-
-def field(label: str, control: Content, wide: bool = False) -> html.Label:
-    return html.Label([html.Span(label), control], className="field wide" if wide else "field")
+def _choice(
+    name: str, label: str, labels: Mapping[str, str], chosen: str | list[str], **more: object
+) -> Content:
+    """A wrong value in the address is listed too, so that it can be seen and changed."""
+    values = [chosen] if isinstance(chosen, str) else chosen
+    known = {**labels, **{value: value[:40] for value in values if value and value not in labels}}
+    options = [{"label": text, "value": value} for value, text in known.items()]
+    return component("Choice", name=name, label=label, options=options, chosen=chosen, **more)
 
 
 def pick_one(
     view: View, name: str, label: str, labels: Mapping[str, str], default: str, wide: bool = False
-) -> html.Label:
-    options, chosen = _options(view, name, labels, default)
-    dropdown = dcc.Dropdown(
-        options, chosen, id={"param": name}, clearable=False, searchable=len(options) > 15
-    )
-    return field(label, dropdown, wide)
+) -> Content:
+    return _choice(name, label, labels, view.get(name, default), usual=default, isWide=wide)
 
 
 def pick_many(
     view: View, name: str, label: str, labels: Mapping[str, str], placeholder: str, usual: str = ""
-) -> html.Label:
+) -> Content:
     """``usual`` is ticked while the address has none, so that a second tick adds to it."""
-    chosen = view.all(name)
-    if usual and not chosen:
-        chosen = [f"{_DEFAULT}:{usual}"]
-        labels = {chosen[0] if value == usual else value: text for value, text in labels.items()}
-    known = {**labels, **{value: value[:40] for value in chosen if value not in labels}}
-    options = [{"label": text, "value": value} for value, text in known.items()]
-    dropdown = dcc.Dropdown(
-        options, chosen, id={"param": name}, multi=True, placeholder=placeholder
+    ticked = [usual] if usual else []
+    chosen = view.all(name) or ticked
+    return _choice(name, label, labels, chosen, usual=ticked, placeholder=placeholder, isWide=True)
+
+
+def typed(view: View, name: str, label: str, placeholder: str, wide: bool = False) -> Content:
+    text = view.get(name)
+    return component(
+        "Typed", name=name, label=label, text=text, placeholder=placeholder, isWide=wide
     )
-    return field(label, dropdown, wide=True)
-
-
-def typed(view: View, name: str, label: str, placeholder: str, wide: bool = False) -> html.Label:
-    """Takes effect on Enter, or on leaving the box."""
-    box = dcc.Input(view.get(name), id={"param": name}, placeholder=placeholder, debounce=True)
-    return field(label, box, wide)
 
 
 def month_labels(months: pd.PeriodIndex, default: str) -> dict[str, str]:
@@ -86,7 +68,7 @@ def pick(
     name: str,
     labels: Mapping[str, str] | None = None,
     default: str | None = None,
-) -> html.Label:
+) -> Content:
     """A list for a declared option."""
     return pick_one(view, name, *_declared(method, name, labels, default))
 
@@ -97,6 +79,13 @@ def switch(
     """A declared option's few choices side by side, as links."""
     _, labels, default = _declared(method, name, labels, None)
     chosen = view.get(name) if view.get(name) in labels else default
+    return shortcuts(view, name, labels, chosen, default)
+
+
+def shortcuts(
+    view: View, name: str, labels: Mapping[str, str], chosen: str, default: str = ""
+) -> html.Div:
+    """A link for each value. ``chosen`` may be none of them."""
     links = [
         html.A(
             label,

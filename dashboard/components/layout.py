@@ -10,6 +10,8 @@ from dashboard.view import Content, View
 from loadstone.display.measures import show
 from loadstone.errors import LoadstoneError
 
+_FILE_LABELS = {"xlsx": "Excel", "csv": "CSV", "html": "Report"}
+
 
 def opening(title: str, headline: str, *aside: Content, welcome: str = "") -> html.Header:
     """Every page opens with its answer, and the front page first says what this is."""
@@ -119,14 +121,23 @@ def listed(*parts: str) -> str:
 
 
 def downloads(view: View, method: Callable, **stated: Any) -> list[html.A]:
-    return [
-        html.A(label, href=view.download(method, kind, **stated), className="button", download="")
-        for kind, label in (("xlsx", "Excel"), ("csv", "CSV"))
-    ]
+    return [download_link(view, method, kind, **stated) for kind in ("xlsx", "csv")]
+
+
+def download_button(name: str, kind: str) -> html.Button:
+    """For one of the page's own `downloads`."""
+    return html.Button(_FILE_LABELS[kind], id={"download": f"{name}.{kind}"}, className="button")
+
+
+def download_link(
+    view: View, method: Callable, kind: str, label: str = "", /, **stated: Any
+) -> html.A:
+    address = view.download(method, kind, **stated)
+    return html.A(label or _FILE_LABELS[kind], href=address, className="button", download="")
 
 
 def action(label: str, name: str, style: str = "", **data: str) -> html.Button:
-    """A button that runs one of the `actions` in loadstone.js."""
+    """A button that runs one of the `actions` in assets/buttons.js."""
     named = attributes(data_action=name, **{f"data_{key}": value for key, value in data.items()})
     return html.Button(label, className=f"button {style}", **named)
 

@@ -106,8 +106,15 @@ def grid(
     clear = action("Clear the filters", "clear-filters", "quiet if-filtered", grid=name)
     count = html.Span(f"{len(rows):,} rows.", className="count")
     hint = html.Span("Click a heading to sort, its icon to filter.", className="hint")
-    foot = html.Div([count, hint, clear, export], className="grid-foot")
+    foot = html.Div([count, hint, clear, _meanings(columns), export], className="grid-foot")
     return html.Div([component("Grid", grid=properties), foot], className="grid")
+
+
+def _meanings(columns: list[dict[str, Any]]) -> Content:
+    """A heading's own tooltip cannot be reached by touch or keyboard."""
+    lines = [f"{each['headerName']}: {said}" for each in columns if (said := each["headerTooltip"])]
+    listed = html.P("\n".join(lines))
+    return html.Details([html.Summary("What the columns mean"), listed]) if lines else None
 
 
 def grid_properties(
@@ -172,11 +179,12 @@ def column_definition(column: pd.Series, view: View, described: Measure) -> dict
         return definition | size | {"filter": "agTextColumnFilter"}
     unit = described.unit
     definition["context"] |= {"spec": unit.spec, "prefix": unit.prefix, "floor": unit.floor}
-    longest_word = max(map(len, label.replace("-", " ").split()))
+    # A heading has room for two lines.
+    longest_line = max(*map(len, label.replace("-", " ").split()), (len(label) + 3) // 2)
     return definition | {
         "type": "rightAligned",
         "flex": 1,
-        "minWidth": max(84, 46 + 7 * longest_word),
+        "minWidth": max(84, 46 + 7 * longest_line),
         "filter": "agNumberColumnFilter",
         "filterParams": {"defaultOption": "greaterThan", "inRangeInclusive": True},
         "filterValueGetter": {"function": "asShown(params)"},

@@ -3,7 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import switch
-from dashboard.components.layout import card, downloads, formula, small
+from dashboard.components.layout import card, download_link, formula, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.data.settings import TODAY
@@ -35,7 +35,7 @@ def strip(view: View) -> Content:
     ]
     actions = [
         switch(view, Market.changes, "since", _SINCE),
-        *downloads(view, Market.changes)[:1],
+        download_link(view, Market.changes, "xlsx"),
     ]
     return card(
         "What changed",

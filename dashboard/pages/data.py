@@ -5,7 +5,7 @@ import pandas as pd
 from dashboard.components.layout import (
     card,
     cards,
-    downloads,
+    download_link,
     formula,
     message,
     opening,
@@ -33,7 +33,7 @@ def render(view: View) -> Content:
     fetched = answer.sources["fetched"].astype("str").str[:16].str.replace("T", " ") + " UTC"
     sources = answer.sources.assign(fetched=fetched)
     return [
-        opening("Data", answer.headline, *downloads(view, Market.status)[:1]),
+        opening("Data", answer.headline, download_link(view, Market.status, "xlsx")),
         *(message(note) for note in answer.notes if note != answer.readings.get("self_check")),
         tiles(
             tile("Prices through", answer.prices_through, f"Source: {answer.about['source']}"),
@@ -81,7 +81,9 @@ def render(view: View) -> Content:
 def attempt_mark(dataset: Dataset) -> str:
     """Changes when a refresh starts or ends."""
     attempt = dataset.store and read_activity(dataset.store.folder)
-    return f"/{attempt.state}/{attempt.state == 'running' or attempt.updated}" if attempt else ""
+    return (
+        f"/{attempt.state}/{attempt.state == 'running' or attempt.updated}" if attempt else "/none"
+    )
 
 
 def _last_refresh(answer: Status) -> list[Content]:

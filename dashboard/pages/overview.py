@@ -67,9 +67,8 @@ def render(view: View) -> Content:
         ),
         *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
+        cards(*histograms, _fit_card(view, whole)),
         cards(
-            *histograms,
-            _fit_card(view, whole),
             _map(view, whole),
             later("changes", view, span=6) if view.dataset.has_daily_prices else None,
             _stocks_card(view, whole),

@@ -1,4 +1,4 @@
-"""Risk: what the factors did, what the models miss, and how their forecasts scored."""
+"""Risk: how volatile each factor is expected to be, and how good those forecasts have been."""
 
 import pandas as pd
 from dash import html

@@ -19,8 +19,9 @@ def is_redrawn(client, page):
         "outputs": [{"id": name, "property": part} for name, part in outputs],
         "inputs": [
             {"id": "watch", "property": "n_intervals", "value": 1},
-            {"id": "context", "property": "data", "value": page["context"]["data"]},
+            {"id": "watched", "property": "data", "value": ""},
         ],
+        "state": [{"id": "context", "property": "data", "value": page["context"]["data"]}],
         "changedPropIds": ["watch.n_intervals"],
     }
     return "revision" in client.post(CALLBACKS, json=body).json.get("sideUpdate", {})

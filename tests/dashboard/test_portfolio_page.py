@@ -118,16 +118,19 @@ def test_nothing_of_a_comparison_or_a_download_reaches_the_disk_or_the_log(
     for name in ("portfolio.html", "portfolio.xlsx", "compare.xlsx", "compare.html"):
         button = {"download": name}
         request = {
-            "output": "portfolio-download.data",
-            "outputs": {"id": "portfolio-download", "property": "data"},
+            "output": "..download.data...download-refusal.children..",
+            "outputs": [
+                {"id": "download", "property": "data"},
+                {"id": "download-refusal", "property": "children"},
+            ],
             "inputs": [[{"id": button, "property": "n_clicks", "value": 1}]],
             "changedPropIds": [f"{json.dumps(button, separators=(',', ':'))}.n_clicks"],
             "state": [
-                {"id": "holdings", "property": "data", "value": {"/portfolio": own}},
                 {"id": "context", "property": "data", "value": reply["context"]["data"]},
+                {"id": "request", "property": "data", "value": {"own": own}},
             ],
         }
-        sent = client.post(CALLBACKS, json=request).json["response"]["portfolio-download"]["data"]
+        sent = client.post(CALLBACKS, json=request).json["response"]["download"]["data"]
         assert sent["filename"] == f"loadstone-{name}"
     assert b"$7,654,321" in base64.b64decode(sent["content"])
     draw(client, "/alpha")

@@ -70,14 +70,14 @@ def render(view: View) -> Content:
                 view,
                 "forecasts",
                 "Which beta forecasts best?",
-                "Eight ways to estimate beta, scored against the year that followed.",
+                "The usual ways to estimate beta, scored against the year that followed.",
                 lambda: later("forecasts", view),
             ),
             folded(
                 view,
                 "estimates",
                 "How good are the estimated factors?",
-                "Past estimates, against what French later published. It takes a few seconds.",
+                "Past estimates, against what French later published.",
                 lambda: later("estimates", view),
             ),
             folded(

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, html
 
-from dashboard.components.controls import field, pick, pick_one, ticker_labels, toolbar
+from dashboard.components.controls import pick, pick_one, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
+from dashboard.library import Library
 from dashboard.view import UPLOAD, Content, View
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
@@ -78,7 +79,7 @@ def chooser(view: View) -> Content:
         "Choose a fund",
         toolbar(
             pick_one(view, "ticker", "One that is followed", tickers, "", wide=True),
-            field("Or any ticker", dcc.Input(id="fund-typed", placeholder="FMAGX", debounce=True)),
+            typed(view, "ticker", "Or any ticker", "FMAGX"),
         ),
         drop_zone("fund-file", "Or drop a file of its prices or returns", options.UPLOAD),
         toolbar(*(stated if view.own else []), forget),
@@ -90,12 +91,7 @@ def chooser(view: View) -> Content:
     return html.Div(body, className="contents no-print")
 
 
-def register(app: Dash) -> None:
-    app.clientside_callback(
-        ClientsideFunction("own", "openFund"),
-        Input("fund-typed", "value"),
-        prevent_initial_call=True,
-    )
+def register(app: Dash, _: Library) -> None:
     app.clientside_callback(
         ClientsideFunction("own", "keepFundFile"),
         Output(UPLOAD, "data"),

@@ -1,17 +1,25 @@
 """Portfolio: what the visitor owns, what it could do to them, and what a trade would change."""
 
-from dash import Dash, dcc, html
+from dash import html
 
 from dashboard.components.fetching import fetch_button
-from dashboard.components.layout import action, cards, formula, heading, message, opening
-from dashboard.library import Library
-from dashboard.pages.portfolio import deciding, depth, downloads, intake, overview
+from dashboard.components.layout import (
+    action,
+    cards,
+    download_button,
+    formula,
+    heading,
+    message,
+    opening,
+)
+from dashboard.pages.portfolio import deciding, depth, intake, overview
 from dashboard.pages.portfolio.book import Book, open_book
 from dashboard.view import Content, Page, View, component, settings_of
 from loadstone.display.export import render as exported
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
 from loadstone.readers.holdings.model import is_cash
+from loadstone.research import Comparison
 
 
 def render(view: View) -> Content:
@@ -39,7 +47,6 @@ def _arranged(
         cards(intake.editor(view, edits), beside),
         cards(*below),
         intake.other_holdings(is_open=beside is None),
-        dcc.Download(id=downloads.DOWNLOAD),
     ]
 
 
@@ -56,7 +63,7 @@ def _refusal(view: View, error: LoadstoneError) -> list[Content]:
 
 def _first_screen(book: Book) -> list[Content]:
     actions = [
-        *(downloads.download_button("portfolio", kind) for kind in ("html", "xlsx")),
+        *(download_button("portfolio", kind) for kind in ("html", "xlsx")),
         action("Print", "print"),
         formula(book.view, "capital"),
     ]
@@ -69,9 +76,10 @@ def _first_screen(book: Book) -> list[Content]:
     ]
 
 
-def _register(app: Dash, library: Library) -> None:
-    intake.register(app, library)
-    downloads.register(app, library)
+def _comparison(view: View) -> Comparison:
+    if (both := open_book(view).comparison()) is None:
+        raise LoadstoneError("There is nothing to compare the portfolio with.")
+    return both
 
 
 PAGE = Page(
@@ -81,5 +89,6 @@ PAGE = Page(
     rank="yours",
     settings=settings_of(Market.portfolio),
     suits_model=True,
-    register=_register,
+    downloads={"portfolio": lambda view: open_book(view).answer, "compare": _comparison},
+    register=intake.register,
 )

@@ -6,11 +6,18 @@ from dash import html
 
 from dashboard.components.controls import pick_many, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
-from dashboard.components.layout import action, card, formula, message, notes, small
+from dashboard.components.layout import (
+    action,
+    card,
+    download_button,
+    formula,
+    message,
+    notes,
+    small,
+)
 from dashboard.components.tables import grid, side_by_side, table
 from dashboard.pages.portfolio import intake
 from dashboard.pages.portfolio.book import Book
-from dashboard.pages.portfolio.downloads import download_button
 from dashboard.pages.portfolio.overview import problem
 from dashboard.view import Content
 from loadstone.errors import LoadstoneError

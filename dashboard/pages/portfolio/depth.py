@@ -6,30 +6,18 @@ import pandas as pd
 from dash import html
 
 from dashboard.components.clone import clone_card
-from dashboard.components.controls import toolbar, typed
+from dashboard.components.controls import shortcuts, toolbar, typed
 from dashboard.components.folds import folded
-from dashboard.components.layout import attributes, card, formula, message, notes
+from dashboard.components.layout import card, formula, message, notes
 from dashboard.components.tables import grid, table
 from dashboard.pages.portfolio.book import Book
 from dashboard.pages.portfolio.overview import problem
-from dashboard.view import Content, View
+from dashboard.view import Content
 from loadstone.display.figures.bars import interval_plot, split_bars
 from loadstone.readers.holdings import holdings_from_rows
 from loadstone.research import return_chart
 
 _LARGEST = 7
-
-
-def _switch(view: View, name: str, labels: dict[str, str]) -> Content:
-    links = [
-        html.A(
-            label,
-            href=view.here(**{name: [value] if value else []}),
-            **attributes(aria_current=str(value == view.get(name)).lower()),
-        )
-        for value, label in labels.items()
-    ]
-    return html.Div(links, className="switch", role="group")
 
 
 def returns(book: Book) -> Content:
@@ -42,7 +30,7 @@ def returns(book: Book) -> Content:
         "": "A year",
     }
     controls = toolbar(
-        _switch(view, "since", spans),
+        shortcuts(view, "since", spans, view.get("since")),
         typed(view, "since", "From", "YYYY-MM-DD"),
         typed(view, "through", "Through", "The last close"),
     )

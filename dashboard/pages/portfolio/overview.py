@@ -3,7 +3,7 @@
 from dash import html
 
 from dashboard.components import layout
-from dashboard.components.controls import field, toolbar, typed
+from dashboard.components.controls import toolbar, typed
 from dashboard.components.fetching import fetch_button, fetch_remedy
 from dashboard.components.layout import card, message, small
 from dashboard.components.tables import table
@@ -53,7 +53,7 @@ def owned(book: Book) -> list[Content]:
             own.chart(),
             table(largest, links, own.measures, ticker="Largest holdings"),
             small(" ".join(own.said("fee", "base"))),
-            toolbar(field("Capital", box, wide=True)),
+            toolbar(box),
             problem(book, "capital"),
             span=4,
             anchor="owned",

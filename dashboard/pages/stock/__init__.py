@@ -12,7 +12,7 @@ from dashboard.components.layout import (
     capm_beside,
     card,
     cards,
-    downloads,
+    download_link,
     estimate_tile,
     formula,
     jump,
@@ -60,7 +60,7 @@ def render(view: View) -> Content:
         return [opening(title, str(reason), hint if can_shorten else None), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
-        *downloads(view, Market.stock, ticker=ticker)[:1],
+        download_link(view, Market.stock, "xlsx", ticker=ticker),
         action("Print", "print"),
         formula(view, "loadings"),
     ]

@@ -1,8 +1,6 @@
 """The back of the Deep Dive: what drove the return, and how far to trust the fit."""
 
-from dash import html
-
-from dashboard.components.layout import card, explained, small
+from dashboard.components.layout import card, download_link, explained, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.bars import split_bars
@@ -15,7 +13,9 @@ _LOADING_FOR = {"Beta": "beta", "Size": "smb", "Value": "hml", "Momentum": "wml"
 
 def cards(view: View, answer: Stock) -> list[Content]:
     total = show("return_split", answer.return_split.sum())
-    inputs = view.download(Market.stock, "csv", ticker=answer.ticker, table="inputs")
+    inputs = download_link(
+        view, Market.stock, "csv", "Regression inputs", ticker=answer.ticker, table="inputs"
+    )
     return [
         card(
             "Where the return came from",
@@ -35,7 +35,7 @@ def cards(view: View, answer: Stock) -> list[Content]:
             table(answer.diagnostics.drop(columns="statistic")),
             small(f"{answer.influential_period} moves the estimates most:"),
             table(answer.sensitivity),
-            actions=[html.A("Regression inputs", href=inputs, download="", className="button")],
+            actions=[inputs],
         ),
         card(
             "Best single hedges",

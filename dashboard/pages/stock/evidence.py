@@ -10,7 +10,15 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
-from dashboard.components.layout import card, downloads, explained, formula, message, small
+from dashboard.components.layout import (
+    card,
+    download_link,
+    downloads,
+    explained,
+    formula,
+    message,
+    small,
+)
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.distributions import among_peers
@@ -96,7 +104,7 @@ def _path(view: View, ticker: str) -> Content:
         explained(plot),
         actions=[
             switch(view, Market.history, "path"),
-            *downloads(view, Market.history, **stated)[:1],
+            download_link(view, Market.history, "xlsx", **stated),
         ],
         span=8,
     )

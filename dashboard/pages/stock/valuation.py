@@ -4,7 +4,16 @@ from dash import html
 
 from dashboard.components.controls import pick, pick_many, ticker_labels, toolbar, typed
 from dashboard.components.folds import folded
-from dashboard.components.layout import card, explained, formula, notes, small, tile, tiles
+from dashboard.components.layout import (
+    card,
+    download_link,
+    explained,
+    formula,
+    notes,
+    small,
+    tile,
+    tiles,
+)
 from dashboard.components.tables import table
 from dashboard.view import Content, View, question_of
 from loadstone.market import Market
@@ -28,12 +37,7 @@ def section(view: View, ticker: str) -> Content:
 
 def _card(view: View, ticker: str) -> Content:
     files = [
-        html.A(
-            label,
-            href=view.download(Market.cost_of_equity, kind, ticker=ticker),
-            className="button",
-            download="",
-        )
+        download_link(view, Market.cost_of_equity, kind, label, ticker=ticker)
         for kind, label in (("html", "One-page exhibit"), ("xlsx", "Excel, with formulas"))
     ]
     return card(

@@ -163,9 +163,9 @@ def test_the_factors_page_names_the_stocks_that_it_used(data_folder):
         ("?open=sorts&universe=current", "Today's members", "Monthly returns of today's members"),
     ]:
         reply = draw(client, f"/factors{query}")
-        (control,) = (each for each in nodes(reply) if each.get("id") == {"param": "universe"})
+        (control,) = (each for each in nodes(reply) if each.get("name") == "universe")
         assert {each["value"]: each["label"] for each in control["options"]}[
-            control["value"]
+            control["chosen"]
         ] == label
         assert used in words(reply["page"])
 
