@@ -95,16 +95,18 @@ def _sector_totals(
     """Of those in the index as each month began: their returns, their count, and those priced."""
     month = held.index.get_indexer(months_of(returns.index), method="ffill")
     codes, names = pd.factorize(sectors[held.columns].to_numpy().ravel(), sort=True)
-    period, stock = np.nonzero(held.to_numpy()[month])
-    opening = (month - 1).clip(0)
-    cells = period * len(names) + codes.reshape(held.shape)[opening[period], stock]
-    own = returns.reindex(columns=held.columns).to_numpy()[period, stock]
-
-    def totals(values: np.ndarray | None) -> pd.DataFrame:
-        sums = np.bincount(cells, values, len(returns) * len(names)).reshape(len(returns), -1)
-        return pd.DataFrame(np.c_[sums, sums.sum(axis=1)], returns.index, [*names, _WHOLE])
-
-    return [totals(np.nan_to_num(own)), totals(None), totals(np.isfinite(own))]
+    codes, is_member = codes.reshape(held.shape), held.to_numpy()
+    own, of_code = returns.reindex(columns=held.columns).to_numpy(), np.eye(len(names))
+    totals = np.zeros((3, len(returns), len(names)))
+    for each in np.unique(month):
+        rows = slice(*month.searchsorted([each, each + 1]))
+        inside = own[rows][:, is_member[each]]
+        by_sector = of_code[codes[max(each - 1, 0), is_member[each]]]
+        is_priced = np.isfinite(inside)
+        totals[0, rows] = np.where(is_priced, inside, 0) @ by_sector
+        totals[1, rows], totals[2, rows] = by_sector.sum(axis=0), is_priced @ by_sector
+    columns = [*names, _WHOLE]
+    return [pd.DataFrame(np.c_[t, t.sum(axis=1)], returns.index, columns) for t in totals]
 
 
 def _coverage(held: _Portfolios, periods: pd.Index) -> dict[str, float]:
