@@ -159,8 +159,8 @@ def test_a_past_sub_industry_shows_the_leavers_that_may_belong_to_it(reference_f
 def test_the_factors_page_names_the_stocks_that_it_used(data_folder):
     client = create_app(Store.to_read(data_folder)).server.test_client()
     for query, label, used in [
-        ("?open=sorts", "In the index then", "the members of each month"),
-        ("?open=sorts&universe=current", "Today's members", "Monthly returns of today's members"),
+        ("?open=sorts", "In the index then", "the companies that were in the index each month"),
+        ("?open=sorts&universe=current", "Today's members", "This follows today's members"),
     ]:
         reply = draw(client, f"/factors{query}")
         (control,) = (each for each in nodes(reply) if each.get("name") == "universe")
