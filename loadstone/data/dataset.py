@@ -13,7 +13,7 @@ from loadstone.data.symbols import successor
 from loadstone.errors import FormerMemberError, UnknownTickerError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
-from loadstone.store.market_data import FORMER, MEMBER, MarketData, yahoo_ticker
+from loadstone.store.market_data import FORMER, MarketData, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 
@@ -51,7 +51,7 @@ class Dataset:
     @cached_property
     def members(self) -> pd.Index:
         """Today's members, with or without prices."""
-        return self.data.securities.index[self.data.securities["role"] == MEMBER]
+        return self.data.members
 
     @cached_property
     def former_members(self) -> pd.DataFrame:
@@ -65,7 +65,7 @@ class Dataset:
     @cached_property
     def priced(self) -> pd.Index:
         """The tickers that have any price."""
-        return self.data.prices.columns[self.data.prices.notna().any()]
+        return self.data.priced
 
     @cached_property
     def monthly_only(self) -> pd.Index:

@@ -12,6 +12,7 @@ UNCLASSIFIED = "Unclassified"
 HOLDINGS_COLUMNS = (
     "date", "ticker", "name", "sector", "asset_class", "isin", "cusip", "shares", "price",
 )  # fmt: skip
+SPELL_COLUMNS = ["ticker", "name", "start", "end", "sector"]
 EVENT_COLUMNS = ("ticker", "date", "end", "kind", "action", "detail")
 
 # The kinds of event that change which returns are used. Any other kind is only reported.
@@ -105,3 +106,7 @@ def yahoo_ticker(symbol: str) -> str:
 def retired_symbol(ticker: str, year: int) -> str:
     """What a former member is called once its symbol means another company: ``Q-2011``."""
     return f"{ticker}-{year}"
+
+
+def is_retired(ticker: str) -> bool:
+    return bool(re.fullmatch(r".+-\d{4}", ticker))

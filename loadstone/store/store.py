@@ -74,14 +74,16 @@ class Store:
 
     def require_own_files(self) -> None:
         """Refuse a new data folder in which the user has files under the names that we write."""
+        if self.ids():
+            return
+        lock = self.folder / LOCK_FILE
         is_ours = {
-            self._pointer.name: bool(SNAPSHOT_ID.fullmatch(self._pointed())),
-            ACTIVITY_FILE: read_activity(self.folder) is not None,
-            LOCK_FILE: False,
+            self._pointer: bool(SNAPSHOT_ID.fullmatch(self._pointed())),
+            self.folder / ACTIVITY_FILE: read_activity(self.folder) is not None,
+            lock: lock.exists() and lock.stat().st_size == 0,
         }
-        for name in () if self.ids() else is_ours:
-            path = self.folder / name
-            if path.exists() and not is_ours[name] and (name != LOCK_FILE or path.stat().st_size):
+        for path, ours in is_ours.items():
+            if path.exists() and not ours:
                 raise SnapshotError(
                     f"{path} was not made by Loadstone, which needs that name: "
                     "move it, or give the data a folder of its own."

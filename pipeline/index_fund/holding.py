@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pipeline.index_fund.names import bare_symbol
+from pipeline.index_fund.spellings import bare_symbol
 
 
 @dataclass(eq=False)

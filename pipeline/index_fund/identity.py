@@ -13,10 +13,11 @@ import pandas as pd
 
 from loadstone.stats.least_squares import Floats
 from loadstone.store.market_data import MarketData, retired_symbol
+from pipeline.company_names import are_named_alike, name_words, readable
 from pipeline.index_fund.holding import Holding
 from pipeline.index_fund.listed import listed_spells
-from pipeline.index_fund.names import are_named_alike, bare_symbol, name_words, readable, us_symbol
 from pipeline.index_fund.positions import NONE
+from pipeline.index_fund.spellings import bare_symbol, us_symbol
 
 # Wide enough for a monthly dividend. Two companies are this close in about one month of twelve.
 _SAME_RETURN = 0.007
@@ -141,12 +142,9 @@ def _name_the_rest(
         if is_held_last:
             symbol = today.get(company.symbols[0], symbol)
         if owner := owners.get(symbol):
-            # One that left the index and came back as another security, or else a stranger.
-            is_free = symbol not in priced and owner.may_follow(company)
-            is_free &= are_named_alike(name_words(owner.names[-1]), name_words(company.names[0]))
+            is_free = symbol not in priced and _came_back_as(company, owner)
         elif symbol in priced:
-            months = data.prices[symbol].dropna().index.to_period("M").asi8
-            is_free = symbol not in company.unlike and not company.months.isdisjoint(months)
+            is_free = _may_own(company, data.prices[symbol])
         else:
             is_free = is_held_last or symbol not in today.values()
         ticker = symbol
@@ -161,3 +159,15 @@ def _name_the_rest(
         elif ticker not in priced:
             names[ticker] = name
     return names, displaced
+
+
+def _came_back_as(company: Holding, later: Holding) -> bool:
+    """Whether it left the index and returned as another security, and not as a stranger."""
+    names = name_words(later.names[-1]), name_words(company.names[0])
+    return later.may_follow(company) and are_named_alike(*names)
+
+
+def _may_own(company: Holding, prices: pd.Series) -> bool:
+    """Whether the prices are of its time, and their returns do not rule it out."""
+    months = prices.dropna().index.to_period("M").asi8
+    return prices.name not in company.unlike and not company.months.isdisjoint(months)

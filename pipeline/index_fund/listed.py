@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from pipeline.company_names import are_named_alike, name_words
 from pipeline.index_fund.holding import Holding
-from pipeline.index_fund.names import are_named_alike, bare_symbol, name_words, with_stems
+from pipeline.index_fund.spellings import bare_symbol, with_stems
 
 
 class Spell(NamedTuple):

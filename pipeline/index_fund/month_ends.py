@@ -5,8 +5,8 @@ import pandas as pd
 
 from loadstone.readers.wording import first_few
 from loadstone.store.calendar import last_finished_month
-from pipeline.index_fund.names import as_tickers
 from pipeline.index_fund.positions import is_stock
+from pipeline.index_fund.spellings import as_tickers
 
 _FEWEST_COMPARED = 8
 # Dividends put half of all stocks within 0.1 point of the usual gap; a day's moves do not.

@@ -9,9 +9,9 @@ import pandas as pd
 from loadstone.store.market_data import FALSE_MOVE, SOURCES_DIFFER
 from pipeline.checks.corrections import TRUE_MOVE
 from pipeline.checks.events import Event
+from pipeline.company_names import readable
 from pipeline.index_fund.actions import SPIN_OFF, SPLIT
 from pipeline.index_fund.identity import Identities
-from pipeline.index_fund.names import readable
 
 _DISAGREEMENT = 0.02
 # In logarithms. A smaller gap is left alone: one stale price of the fund's could cause it.

@@ -37,20 +37,7 @@ def positions(holdings: pd.DataFrame) -> pd.DataFrame:
     - `units`: shares, as if no money had entered or left the fund since its first month.
     - `is_member`: not a crumb left over from a spin-off or a sale.
     """
-    rows = holdings[is_stock(holdings)]
-    rows = (
-        rows.assign(
-            month=rows["date"].dt.to_period("M"),
-            key=rows["isin"]
-            .fillna(rows["cusip"])
-            .fillna(rows["ticker"] + rows["name"].fillna("").str[:3]),
-            sector=rows["sector"].replace(_SECTORS),
-            value=rows["shares"] * rows["price"],
-        )
-        .dropna(subset="key")
-        .sort_values(["month", "value"], ascending=[True, False])
-        .drop_duplicates(["month", "key"], ignore_index=True)
-    )
+    rows = _stocks(holdings)
     names = pd.Series(rows["name"].dropna().unique(), dtype="str")
     is_ordinary = ~rows["name"].isin(names[names.str.contains(_NOT_A_STOCK)]).to_numpy()
     is_ordinary &= ~rows["ticker"].str.endswith(_WHEN_ISSUED).to_numpy()
@@ -81,6 +68,24 @@ def positions(holdings: pd.DataFrame) -> pd.DataFrame:
         # A member whose price has collapsed weighs as little as a crumb.
         is_member[kept] |= units[kept] > _STILL_HELD * units[before[kept]]
     return rows.assign(before=before, units=units, is_member=is_member)
+
+
+def _stocks(holdings: pd.DataFrame) -> pd.DataFrame:
+    """Each security once a month, the largest first."""
+    rows = holdings[is_stock(holdings)]
+    return (
+        rows.assign(
+            month=rows["date"].dt.to_period("M"),
+            key=rows["isin"]
+            .fillna(rows["cusip"])
+            .fillna(rows["ticker"] + rows["name"].fillna("").str[:3]),
+            sector=rows["sector"].replace(_SECTORS),
+            value=rows["shares"] * rows["price"],
+        )
+        .dropna(subset="key")
+        .sort_values(["month", "value"], ascending=[True, False])
+        .drop_duplicates(["month", "key"], ignore_index=True)
+    )
 
 
 def looked_up(returns: pd.DataFrame, months: pd.Series, tickers: pd.Series) -> Floats:

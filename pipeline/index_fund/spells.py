@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone.store.market_data import MEMBER, UNCLASSIFIED
+from loadstone.store.market_data import MEMBER, SPELL_COLUMNS, UNCLASSIFIED
 
 _DAY = pd.Timedelta(days=1)
-_COLUMNS = ["ticker", "name", "start", "end", "sector"]
 
 Spell = tuple[str, pd.Timestamp, pd.Timestamp]
 
@@ -39,7 +38,7 @@ def spells_of(
         described = described.combine_first(listed.groupby("ticker")[["name", "sector"]].last())
     table = table.join(described, on="ticker").fillna({"sector": UNCLASSIFIED})
     table = table.astype({"ticker": "str", "start": "datetime64[us]", "end": "datetime64[us]"})
-    return table[_COLUMNS].sort_values(["ticker", "start"], ignore_index=True)
+    return table[SPELL_COLUMNS].sort_values(["ticker", "start"], ignore_index=True)
 
 
 def _dated(

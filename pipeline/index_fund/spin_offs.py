@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from loadstone.stats.least_squares import Floats, Mask
-from pipeline.index_fund.names import as_tickers, readable
+from pipeline.company_names import readable
 from pipeline.index_fund.positions import NONE, looked_up
+from pipeline.index_fund.spellings import as_tickers
 
 _ROUND_RATIOS = np.array([1, 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5])
 # How far the shares may be from a round ratio: exactly on it, in another sector, and in the same.

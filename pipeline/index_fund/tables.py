@@ -4,8 +4,8 @@ import pandas as pd
 
 from loadstone.store.market_data import FORMER, FUND, UNCLASSIFIED, MarketData
 from pipeline.checks.events import Event
+from pipeline.company_names import are_named_alike, name_words, readable
 from pipeline.index_fund.identity import Identities
-from pipeline.index_fund.names import are_named_alike, name_words, readable
 
 _OF_A_RETURN = ["month", "date", "ticker", "return"]
 

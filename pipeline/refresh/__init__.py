@@ -13,7 +13,7 @@ from pipeline.checks import check
 from pipeline.checks.corrections import read_corrections
 from pipeline.checks.losses import require_no_loss
 from pipeline.progress import OnProgress, Progress, quietly
-from pipeline.refresh.lock import failure_sentence, recorded
+from pipeline.refresh.attempt import failure_sentence, recorded
 from pipeline.refresh.snapshot import build_snapshot
 from pipeline.refresh.summary import summary_lines
 from pipeline.retention import current_snapshot, prune

@@ -7,7 +7,7 @@ from typing import Any
 from pipeline.process import FAILED, NO_RISK_MODELS, UNFINISHED
 from pipeline.progress import terminal_progress
 from pipeline.refresh import RefreshReport, RiskStageError, refresh, refresh_risk
-from pipeline.refresh.lock import failure_sentence
+from pipeline.refresh.attempt import failure_sentence
 
 _RESUME = "The next refresh goes on from there, and is best left for two hours."
 

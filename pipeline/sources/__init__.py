@@ -13,7 +13,7 @@ from pipeline.sources.contract import Fetched, Order
 
 def _live(order: Order) -> Iterator[Fetched]:
     from pipeline.sources.live.download import fetch_live
-    from pipeline.sources.live.ishares import with_fund_holdings
+    from pipeline.sources.live.holdings import with_fund_holdings
 
     yield from with_fund_holdings(fetch_live(order), order)
 

@@ -22,7 +22,7 @@ def _say(**news: Any) -> None:
 def _load() -> Command:
     from loadstone.errors import LoadstoneError
     from loadstone.store.activity import read_activity
-    from pipeline.refresh.lock import failure_sentence
+    from pipeline.refresh.attempt import failure_sentence
     from pipeline.watchlist import parse_tickers
     from pipeline.watchlist.add import add_tickers
 

@@ -60,7 +60,7 @@ def add_tickers(
             )
         data, followed = before.data, read_watchlist(folder)
         lagging = set(data.events["ticker"][data.events["kind"] == CARRIED_OVER]) & set(followed)
-        priced = set(data.prices.columns[data.prices.notna().any()]) - lagging
+        priced = set(data.priced) - lagging
         new = [ticker for ticker in wanted if ticker not in priced]
         summary = [f"{ticker} is already in the data." for ticker in wanted if ticker in priced]
         # Too many are refused before any is asked for.

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from benchmarks.server import LOADSTONE, running
 from loadstone.store.store import Store
 from pipeline.refresh import publish
-from pipeline.refresh.lock import recorded
+from pipeline.refresh.attempt import recorded
 from tests.pipeline.replay import Listing, small_internet
 from tests.stand_in.proxy import StandIn, serving
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from pipeline.refresh import refresh
-from pipeline.sources.live import constituents, ishares, libraries, roster
+from pipeline.sources.live import constituents, french_and_fred, holdings, roster
 from pipeline.sources.live.prices import Harvester
 from tests.pipeline.replay import MEMBERS, small_internet
 
 # Nearly every night is served the same six files.
-read_french_once = cache(libraries.read_french_file)
+read_french_once = cache(french_and_fred.read_french_file)
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def internet(monkeypatch, packaged_history, tmp_path):
     monkeypatch.setenv("LOADSTONE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(constituents, "PLAUSIBLE_COUNT", range(9, 14))
     monkeypatch.setattr(roster, "FUNDS", {"SPY": roster.FUNDS["SPY"]})
-    monkeypatch.setattr(libraries, "read_french_file", read_french_once)
-    monkeypatch.setattr(ishares, "FIRST_MONTH", pd.Period("2100-01"))
+    monkeypatch.setattr(french_and_fred, "read_french_file", read_french_once)
+    monkeypatch.setattr(holdings, "FIRST_MONTH", pd.Period("2100-01"))
     return small_internet()
 
 

@@ -10,7 +10,7 @@ import requests
 from loadstone.errors import LoadstoneError
 from loadstone.store.activity import read_activity
 from loadstone.store.store import Store
-from pipeline.sources.live import libraries, web, yahoo
+from pipeline.sources.live import french_and_fred, web, yahoo
 from pipeline.sources.live.constituents import PLAUSIBLE_COUNT
 from pipeline.sources.live.past import Past
 from tests.pipeline import replay
@@ -177,7 +177,7 @@ def three_factors(factors=MONTHLY, **options):
 )
 def test_french_files_parse_when_only_their_dress_changes(internet, text):
     internet.french[THREE_FACTORS] = zipped(text)
-    factors = libraries.fetch_french(internet.world, Past(None, internet.now))
+    factors = french_and_fred.fetch_french(internet.world, Past(None, internet.now))
     assert factors.monthly["mkt"].to_numpy() == pytest.approx(MONTHLY["mkt"], abs=1e-8)
 
 
@@ -185,7 +185,7 @@ def test_frenchs_codes_for_missing_values_are_gaps(internet):
     coded = MONTHLY.copy()
     coded.iloc[3:5, 1] = [-0.9999, -9.99]
     internet.french[THREE_FACTORS] = zipped(three_factors(coded))
-    factors = libraries.fetch_french(internet.world, Past(None, internet.now))
+    factors = french_and_fred.fetch_french(internet.world, Past(None, internet.now))
     assert factors.monthly["smb"].isna().sum() == 2
 
 
@@ -201,14 +201,14 @@ def test_a_bad_french_file_never_replaces_a_good_one(night, internet):
         zipped(good)[:500],
     ):
         internet.french[THREE_FACTORS] = reply
-        factors = libraries.fetch_french(internet.world, past)
+        factors = french_and_fred.fetch_french(internet.world, past)
         assert "something other than the data" in factors.outcomes["French monthly"].problem
         pd.testing.assert_frame_equal(factors.monthly, past.table("factors_monthly"))
 
 
 def test_a_web_page_from_fred_is_not_a_series(internet):
     internet.faults["id=DGS2"] = HTML
-    macro, outcome = libraries.fetch_fred(internet.world, Past(None, internet.now))
+    macro, outcome = french_and_fred.fetch_fred(internet.world, Past(None, internet.now))
     assert "DGS2" in outcome.problem
     assert "DGS2" not in macro
     assert macro.shape == (11, 6)
@@ -218,7 +218,7 @@ def test_a_reply_that_never_ends_is_abandoned(internet, monkeypatch):
     monkeypatch.setattr(web, "_REPLY_SECONDS", 0.02)
     released = threading.Event()
     internet.faults["fred"] = lambda _: released.wait() and None
-    macro, outcome = libraries.fetch_fred(internet.world, Past(None, internet.now))
+    macro, outcome = french_and_fred.fetch_fred(internet.world, Past(None, internet.now))
     released.set()
     assert macro is None
     assert "did not answer in time" in outcome.problem

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from loadstone.data.dataset import Dataset
-from pipeline.sources.live import ishares
+from pipeline.sources.live.holdings import SOURCE
 from tests.pipeline.replay import HTML, walk
 from tests.support.index_fund import holdings_of
 
@@ -59,7 +59,7 @@ class Shares:
 
 @pytest.fixture
 def site(internet, monkeypatch):
-    monkeypatch.setattr(ishares, "FIRST_MONTH", pd.Period("2022-12"))
+    monkeypatch.setattr("pipeline.sources.live.holdings.FIRST_MONTH", pd.Period("2022-12"))
     shares = Shares(internet)
     internet.faults[SITE] = shares.reply
     return shares
@@ -71,7 +71,7 @@ def months_held(report):
 
 
 def problem(report):
-    return report.snapshot.manifest.details.sources[ishares.SOURCE].problem
+    return report.snapshot.manifest.details.sources[SOURCE].problem
 
 
 def test_the_history_comes_once_newest_first_after_the_first_publish(site, internet, night):
@@ -158,7 +158,7 @@ def test_a_failure_publishes_without_it_and_says_so(site, internet, night, fault
     report = night()
     assert report.snapshot.manifest.details.n_modelled == 10
     assert months_held(report) == []
-    assert any(line.startswith(ishares.SOURCE) and said in line for line in report.summary)
+    assert any(line.startswith(SOURCE) and said in line for line in report.summary)
     assert len(site.months_asked()) <= 4
 
 

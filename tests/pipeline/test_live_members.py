@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from pipeline.sources.live.membership import is_same_company
+from pipeline.sources.live.symbols import is_same_company
 from tests.pipeline.replay import Listing, events_of, member_rows, walk
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from pipeline.refresh import refresh
-from pipeline.sources.live import constituents, libraries
+from pipeline.sources.live import constituents, french_and_fred
 from pipeline.sources.live.adjustments import mended
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import Failure, FetchError
@@ -121,12 +121,12 @@ def test_recorded_wikipedia_french_and_fred_replies(reference_data):
 
     for release in (replies / "french").iterdir():
         internet.french |= {p.stem.removesuffix("_CSV"): p.read_bytes() for p in release.iterdir()}
-        factors = libraries.fetch_french(internet.world, past)
+        factors = french_and_fred.fetch_french(internet.world, past)
         assert factors.vintage == release.name
         assert factors.monthly["wml"].first_valid_index() == pd.Period("1927-01")
         assert factors.monthly.at[pd.Period("1987-10"), "mkt"] == pytest.approx(-0.232, abs=1e-3)
 
     internet.faults["id=CPIAUCSL"] = 200, (replies / "fred/CPIAUCSL.csv").read_bytes()
-    inflation = libraries.fetch_fred(internet.world, past)[0]["CPIAUCSL"].dropna()
+    inflation = french_and_fred.fetch_fred(internet.world, past)[0]["CPIAUCSL"].dropna()
     assert inflation.index[0] == pd.Timestamp("1947-01-01")
     assert pd.Timestamp("2025-10-01") not in inflation

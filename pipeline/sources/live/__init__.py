@@ -1,1 +1,1 @@
-"""The live source: Yahoo, French, FRED, and the list of members."""
+"""The live source: Yahoo, French, FRED, iShares, and the list of members."""

@@ -12,8 +12,8 @@ from pipeline.checks.events import event_table
 from pipeline.sources.contract import Fetched
 from pipeline.sources.live import fundamentals, membership
 from pipeline.sources.live.errands import Errands
+from pipeline.sources.live.french_and_fred import Factors
 from pipeline.sources.live.funds import BENCHMARK
-from pipeline.sources.live.libraries import Factors
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.prices import Harvest
 from pipeline.sources.live.schedule import Topic

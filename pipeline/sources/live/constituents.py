@@ -13,7 +13,7 @@ from loadstone.readers.wording import first_few
 from loadstone.store.manifest import Outcome
 from loadstone.version import __version__
 from pipeline.sources.contract import World
-from pipeline.sources.live import membership
+from pipeline.sources.live import membership, symbols
 from pipeline.sources.live.past import Past
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing
 
@@ -61,7 +61,7 @@ def fetch_constituents(world: World, past: Past) -> tuple[pd.DataFrame | None, O
     if is_behind or (problems and not is_trusted and newest < past.today - _LONGEST_CALM):
         # All that is known of such a list's age is its last change.
         outcome = Outcome(newest.tz_localize("UTC").isoformat(), problem)
-    return membership.without_twins(listed, spells), outcome
+    return symbols.without_twins(listed, spells), outcome
 
 
 def _download(
@@ -71,12 +71,12 @@ def _download(
     with CheckedSession(world) as session, parsing():
         table = parse(session.get(url, headers={"User-Agent": _AGENT}).content.decode())
         names = table.get("Security", table["Symbol"])
-        symbols = table["Symbol"].str.extract(_SYMBOL, expand=False).map(ticker_in, "ignore")
+        tickers = table["Symbol"].str.extract(_SYMBOL, expand=False).map(ticker_in, "ignore")
         if last_list is not None:
             known = last_list.reset_index().drop_duplicates("name").set_index("name")["ticker"]
-            symbols = symbols.fillna(names.map(known))
-        unread = names[symbols.isna() & (names != "")].tolist()
-        table = table.assign(Symbol=symbols).dropna(subset="Symbol")
+            tickers = tickers.fillna(names.map(known))
+        unread = names[tickers.isna() & (names != "")].tolist()
+        table = table.assign(Symbol=tickers).dropna(subset="Symbol")
         listed = read_constituents(read_grid(table.to_csv(index=False).encode()))
         written = table.reindex(columns=["Date added"])["Date added"].astype("str").str[:10]
         days = pd.to_datetime(written, format="%Y-%m-%d", errors="coerce").astype("datetime64[us]")

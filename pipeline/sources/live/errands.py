@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from loadstone.store.market_data import FUND, MEMBER
+from loadstone.store.market_data import FUND, MEMBER, is_retired
 from pipeline.progress import OnProgress, Progress
-from pipeline.sources.live import membership
 from pipeline.sources.live.fundamentals import Fundamentals
 from pipeline.sources.live.funds import BENCHMARKS
 from pipeline.sources.live.prices import Harvester
@@ -45,7 +44,7 @@ class Errands:
     def run_rest(self) -> None:
         """Funds, then what has never been downloaded, then what has waited longest."""
         roles = self.roster.securities["role"].drop(self._essential())
-        others = [t for t in roles.index[roles != FUND] if not membership.is_retired(t)]
+        others = [t for t in roles.index[roles != FUND] if not is_retired(t)]
         stored_through = {t: self.roster.stored_through(t) for t in others}
         new = [t for t in others if not stored_through[t] and not self._was_denied(t)]
         self._run("Downloading funds", _prices(roles.index[roles == FUND]))

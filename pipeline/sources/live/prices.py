@@ -4,15 +4,22 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from loadstone.store.market_data import FALSE_MOVE, FOLLOWED, FORMER, MEMBER
+from loadstone.store.market_data import (
+    FALSE_MOVE,
+    FOLLOWED,
+    FORMER,
+    MEMBER,
+    is_retired,
+    retired_symbol,
+)
 from pipeline.checks.corrections import TRUE_REVISION, Correction
 from pipeline.checks.events import Event, carried_over, lasting_events
-from pipeline.sources.live import membership
 from pipeline.sources.live.adjustments import mended
 from pipeline.sources.live.funds import BENCHMARK
 from pipeline.sources.live.revisions import is_same_history, reconciled
 from pipeline.sources.live.roster import Roster, outsiders
 from pipeline.sources.live.schedule import Schedule, Topic
+from pipeline.sources.live.symbols import is_same_company
 from pipeline.sources.live.web import Failure, FetchError
 from pipeline.sources.live.yahoo import History, Yahoo
 
@@ -38,7 +45,7 @@ def followed_row(ticker: str, history: History) -> pd.DataFrame:
 def is_former_member(spell: pd.Series, history: History) -> bool:
     first_priced = history.table["adjusted"].first_valid_index()
     is_stock = history.instrument == "EQUITY"
-    return is_stock and membership.is_same_company(spell, history.name, first_priced)
+    return is_stock and is_same_company(spell, history.name, first_priced)
 
 
 class Harvester:
@@ -48,23 +55,22 @@ class Harvester:
         self._roster, self._yahoo, self._schedule = roster, yahoo, schedule
         self._true_revisions = [each for each in corrections if each.action == TRUE_REVISION]
         self._harvest = Harvest(roster.securities.copy())
-        self._asked: set[str] = set()
+        self._settled: set[str] = set()
 
     def fetch(self, ticker: str) -> None:
         """Raises only if Yahoo has been given up on, which leaves the ticker for later."""
         role, stored = self._role(ticker), self._roster.stored_prices(ticker)
         is_listed = role == MEMBER or ticker == BENCHMARK
-        self._asked.add(ticker)
         try:
             downloaded = self._yahoo.history(ticker, self._roster.start(ticker), is_listed)
             if not downloaded.is_in_dollars:
                 raise FetchError(Failure.GARBLED, f"prices in {downloaded.currency}")
         except FetchError as error:
-            if error is self._yahoo.given_up and role == FORMER:
-                self._asked.remove(ticker)
-            else:
+            is_given_up = error is self._yahoo.given_up
+            # A former member that was not reached only waits its turn, which is no failure.
+            if not (is_given_up and role == FORMER):
                 self._do_without(ticker, role, stored, error)
-            if error is self._yahoo.given_up:
+            if is_given_up:
                 raise
         else:
             self._take(ticker, role, stored, downloaded)
@@ -73,9 +79,9 @@ class Harvester:
         """What has come so far, and the stored prices of every other ticker."""
         so_far = self._harvest
         harvest = replace(so_far, prices=dict(so_far.prices), events=list(so_far.events))
-        for ticker in self._roster.securities.index.drop(list(self._asked)):
+        for ticker in self._roster.securities.index.drop(list(self._settled)):
             why = "its turn comes in a later refresh"
-            if membership.is_retired(ticker):
+            if is_retired(ticker):
                 why = _REUSED
             elif self._schedule.has(ticker, Topic.PRICES):
                 why = "Yahoo no longer has this company"
@@ -87,13 +93,14 @@ class Harvester:
         if self._harvest.securities.at[ticker, "role"] not in (MEMBER, FORMER):
             return False
         is_priced = ticker in self._harvest.prices or self._roster.stored_through(ticker)
-        has_ended = membership.is_retired(ticker) or self._schedule.has(ticker, Topic.PRICES)
+        has_ended = is_retired(ticker) or self._schedule.has(ticker, Topic.PRICES)
         return bool(is_priced) and not has_ended
 
     def _role(self, ticker: str) -> str:
         return self._roster.securities.at[ticker, "role"]
 
     def _take(self, ticker: str, role: str, stored: pd.Series | None, downloaded: History) -> None:
+        self._settled.add(ticker)
         history, repairs = mended(ticker, downloaded, self._harvest.prices.get(BENCHMARK))
         is_continued = stored is not None and is_same_history(history.table["adjusted"], stored)
         is_stranger = role == FORMER and not (
@@ -114,6 +121,7 @@ class Harvester:
     def _do_without(
         self, ticker: str, role: str, stored: pd.Series | None, error: FetchError
     ) -> None:
+        self._settled.add(ticker)
         if role == FORMER and error.failure == Failure.UNKNOWN:
             if stored is None or self._has_stopped(stored):
                 self._schedule.note_no_prices(ticker)
@@ -164,7 +172,7 @@ class Harvester:
         if own.empty:
             return
         spell = own.iloc[-1]
-        symbol = membership.retired_symbol(ticker, spell["end"])
+        symbol = retired_symbol(ticker, spell["end"].year)
         spells.loc[own.index, "ticker"] = symbol
         row = outsiders({symbol: spell["name"]}, FORMER).assign(sector=spell["sector"])
         self._harvest.securities.loc[symbol] = row.loc[symbol]

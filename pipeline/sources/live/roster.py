@@ -4,14 +4,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from loadstone.store.market_data import FOLLOWED, FORMER, FUND, MEMBER, UNCLASSIFIED, no_events
-from pipeline.sources.live import membership
+from loadstone.store.market_data import (
+    FOLLOWED,
+    FORMER,
+    FUND,
+    MEMBER,
+    UNCLASSIFIED,
+    is_retired,
+    no_events,
+)
+from pipeline.sources.live import membership, symbols
 from pipeline.sources.live.funds import BENCHMARKS, FUNDS
 from pipeline.sources.live.past import Past
 
-YEARS = 20
+_YEARS = 20
 WHOLE_HISTORY = pd.Timestamp("1970-01-02")
-IDENTITY = ["name", "sector", "industry", "role", "company"]
+_IDENTITY = ["name", "sector", "industry", "role", "company"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +60,11 @@ def outsiders(names: dict[str, str], role: str, kind: str = UNCLASSIFIED) -> pd.
 
 
 def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) -> Roster:
-    """Stocks' prices go back `YEARS` from ``year``."""
+    """Stocks' prices go back `_YEARS` from ``year``."""
     spells, known = past.table("spells"), past.table("securities")
     if spells is None or known is None:
         spells, known = membership.packaged_spells(past.today), outsiders({}, FORMER)
-    renames = membership.renamed(spells, listed, known["company"], past.today)
+    renames = symbols.renamed(spells, listed, known["company"], past.today)
     spells = membership.extended(spells.replace({"ticker": renames}), listed, past.today)
     # Whatever was stored under a member's new symbol belonged to someone else.
     displaced = list(renames.values())
@@ -64,34 +72,14 @@ def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) ->
     stored, events = past.table("prices"), past.table("events")
     stored = pd.DataFrame() if stored is None else stored.drop(columns=displaced, errors="ignore")
     # The December before, so that the first January has a return.
-    first_day = pd.Timestamp(year - YEARS - 1, 12, 1)
+    first_day = pd.Timestamp(year - _YEARS - 1, 12, 1)
 
-    left = spells[spells["end"] > first_day].sort_values("end", ascending=False)
-    left = left.drop_duplicates("ticker").set_index("ticker")
-    former = outsiders(left["name"].to_dict(), FORMER).assign(sector=left["sector"])
-    # A member that leaves keeps its industry and company; a retired symbol is known only here.
-    was_stock = known[known["role"].isin([MEMBER, FORMER])].assign(role=FORMER)
-    still_wanted = [
-        each for each in was_stock.index if each in left.index or membership.is_retired(each)
-    ]
-    funds = outsiders(FUNDS, FUND, "Fund")
-    added = outsiders({ticker: ticker for ticker in followed}, FOLLOWED)
-    still_followed = known[known.index.isin(followed)].assign(role=FOLLOWED)
-    # A ticker takes its role from the first group that has it. The benchmarks are asked for first.
-    groups = [
-        funds.filter(BENCHMARKS, axis=0),
-        listed.assign(role=MEMBER),
-        funds,
-        was_stock.loc[still_wanted],
-    ]
-    groups += [still_followed, former, added]
-    securities = pd.concat([group[IDENTITY] for group in groups])
-    securities = securities[~securities.index.duplicated()].rename_axis("ticker")
-    can_wait = (securities["role"] == FORMER) & ~securities.index.isin(followed)
+    securities = _wanted(listed, spells[spells["end"] > first_day], known, followed)
     # An added ticker that is no longer followed must not pass for its symbol's former member.
-    strangers = securities.index[securities["role"] == FORMER].difference(was_stock.index)
+    were_stocks = known.index[known["role"].isin([MEMBER, FORMER])]
+    strangers = securities.index[securities["role"] == FORMER].difference(were_stocks)
     return Roster(
-        securities=pd.concat([securities[~can_wait], securities[can_wait]]),
+        securities=securities,
         spells=spells,
         followed=followed,
         first_day=first_day,
@@ -100,3 +88,28 @@ def draw_up(listed: pd.DataFrame, followed: list[str], past: Past, year: int) ->
         stored_roles=known["role"],
         renames=renames,
     )
+
+
+def _wanted(
+    listed: pd.DataFrame, ended: pd.DataFrame, known: pd.DataFrame, followed: list[str]
+) -> pd.DataFrame:
+    """`Roster.securities`, from the members, the ``ended`` spells and last night's securities."""
+    left = ended.sort_values("end", ascending=False).drop_duplicates("ticker").set_index("ticker")
+    # A member that leaves keeps its industry and company; a retired symbol is known only here.
+    was_stock = known[known["role"].isin([MEMBER, FORMER])]
+    still_wanted = [each for each in was_stock.index if each in left.index or is_retired(each)]
+    funds = outsiders(FUNDS, FUND, "Fund")
+    # A ticker takes its role from the first group that has it. The benchmarks are asked for first.
+    groups = [
+        funds.filter(BENCHMARKS, axis=0),
+        listed.assign(role=MEMBER),
+        funds,
+        was_stock.loc[still_wanted].assign(role=FORMER),
+        known[known.index.isin(followed)].assign(role=FOLLOWED),
+        outsiders(left["name"].to_dict(), FORMER).assign(sector=left["sector"]),
+        outsiders({ticker: ticker for ticker in followed}, FOLLOWED),
+    ]
+    securities = pd.concat([group[_IDENTITY] for group in groups])
+    securities = securities[~securities.index.duplicated()].rename_axis("ticker")
+    can_wait = (securities["role"] == FORMER) & ~securities.index.isin(followed)
+    return pd.concat([securities[~can_wait], securities[can_wait]])

@@ -24,11 +24,7 @@ class Schedule:
         if (table := past.table("schedule")) is not None:
             self._due = {(t, topic): day for t, topic, day in table.itertuples(index=False)}
         elif (asked := past.table("asked")) is not None:
-            # Release 0.1.0 kept the day of asking, and had one topic for both fundamentals.
-            for ticker, topic, day in asked.itertuples(index=False):
-                both = (Topic.SHARES, Topic.BALANCE_SHEET)
-                for each in both if topic == "fundamentals" else [topic]:
-                    self._due[ticker, each] = _next_turn(ticker, day, MONTH_DAYS)
+            self._due = _from_format_1(asked)
 
     def has(self, ticker: str, topic: Topic) -> bool:
         return (ticker, topic) in self._due
@@ -59,6 +55,15 @@ class Schedule:
         rows = [(ticker, str(topic), day) for (ticker, topic), day in self._due.items()]
         table = pd.DataFrame(rows, columns=["ticker", "topic", "due"])
         return table.astype({"due": "datetime64[us]"})
+
+
+def _from_format_1(asked: pd.DataFrame) -> dict[tuple[str, str], pd.Timestamp]:
+    """That format kept the day of asking, and had one topic for both fundamentals."""
+    return {
+        (ticker, each): _next_turn(ticker, day, MONTH_DAYS)
+        for ticker, topic, day in asked.itertuples(index=False)
+        for each in ([Topic.SHARES, Topic.BALANCE_SHEET] if topic == "fundamentals" else [topic])
+    }
 
 
 def _next_turn(ticker: str, after: pd.Timestamp, cycle_days: int) -> pd.Timestamp:

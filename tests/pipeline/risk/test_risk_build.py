@@ -16,7 +16,7 @@ from loadstone.stats.risk.cross_sectional import walk_cross_sectional
 from loadstone.stats.risk.panel import INDEX
 from loadstone.store.snapshot import Snapshot
 from pipeline.progress import quietly
-from pipeline.refresh.lock import recorded
+from pipeline.refresh.attempt import recorded
 from pipeline.risk import publish_risk, time_series
 from pipeline.risk.panel import build_panel
 from pipeline.sources.sample import read_sample

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 from pandas_datareader.famafrench import FamaFrenchReader
@@ -35,16 +36,14 @@ class Factors:
     daily: pd.DataFrame | None
     vintage: str | None
     outcomes: dict[str, Outcome]
+    is_unfinished: bool = False
+    """Whether French's site was down, with no earlier copy of some file to fall back on."""
 
-    @property
-    def unfinished(self) -> str | None:
-        """A sentence, if French's site was down and there is no earlier file to fall back on."""
-        for source, table in ((FRENCH, self.monthly), (FRENCH_DAILY, self.daily)):
-            problem = self.outcomes[source].problem or ""
-            is_lacking = table is None or len(table.columns) < len(FACTOR_COLUMNS)
-            if is_lacking and any(failure in problem for failure in _SERVICE_IS_DOWN):
-                return "French's site failed, so some of the factors are still to come."
-        return None
+
+class _Update(NamedTuple):
+    table: pd.DataFrame | None
+    outcome: Outcome
+    was_down: bool
 
 
 def fetch_french(world: World, past: Past) -> Factors:
@@ -61,12 +60,16 @@ def fetch_french(world: World, past: Past) -> Factors:
         file = _french_file(f"{name}_daily", "daily", world)
         return _at_least(file.table[_FRENCH_FILES[name]], past.table("factors_daily"))
 
-    monthly, outcome = _updated(FRENCH, "factors_monthly", _FRENCH_FILES, monthly_file, past)
-    if (monthly := _factor_table(monthly)) is None:
-        return Factors(None, None, None, {FRENCH: outcome})
-    daily, daily_outcome = _updated(FRENCH_DAILY, "factors_daily", _FRENCH_FILES, daily_file, past)
-    outcomes = {FRENCH: outcome, FRENCH_DAILY: daily_outcome}
-    return Factors(monthly, _factor_table(daily), vintages[-1], outcomes)
+    monthly = _updated(FRENCH, "factors_monthly", _FRENCH_FILES, monthly_file, past)
+    if (table := _factor_table(monthly.table)) is None:
+        return Factors(None, None, None, {FRENCH: monthly.outcome})
+    daily = _updated(FRENCH_DAILY, "factors_daily", _FRENCH_FILES, daily_file, past)
+    outcomes = {FRENCH: monthly.outcome, FRENCH_DAILY: daily.outcome}
+    is_unfinished = any(
+        each.was_down and (each.table is None or len(each.table.columns) < len(FACTOR_COLUMNS))
+        for each in (monthly, daily)
+    )
+    return Factors(table, _factor_table(daily.table), vintages[-1], outcomes, is_unfinished)
 
 
 def fetch_fred(world: World, past: Past) -> tuple[pd.DataFrame | None, Outcome]:
@@ -75,14 +78,15 @@ def fetch_fred(world: World, past: Past) -> tuple[pd.DataFrame | None, Outcome]:
         table.index = pd.DatetimeIndex(table.index, name="date").as_unit("us")
         return _at_least(table.astype("float64").dropna(), past.table("macro"))
 
-    return _updated(FRED, "macro", _FRED_SERIES, series, past)
+    macro = _updated(FRED, "macro", _FRED_SERIES, series, past)
+    return macro.table, macro.outcome
 
 
 def _updated(
     source: str, stored: str, names: Iterable[str], read: Callable[[str], pd.DataFrame], past: Past
-) -> tuple[pd.DataFrame | None, Outcome]:
+) -> _Update:
     """The stored table with each column that could be downloaded replaced whole."""
-    before, problems = past.table(stored), []
+    before, problems, was_down = past.table(stored), [], False
     columns = {} if before is None else {name: own.dropna() for name, own in before.items()}
     for name in names:
         try:
@@ -90,10 +94,10 @@ def _updated(
                 columns |= dict(read(name).items())
         except FetchError as error:
             problems.append(f"asked for {name}, it {error}")
-            if error.failure in _SERVICE_IS_DOWN:
+            if was_down := error.failure in _SERVICE_IS_DOWN:
                 break
     table = pd.DataFrame(columns).sort_index() if columns else None
-    return table, past.kept(source, problems[0]) if problems else past.fresh()
+    return _Update(table, past.kept(source, problems[0]) if problems else past.fresh(), was_down)
 
 
 def _french_file(name: str, frequency: str, world: World) -> FrenchFile:
