@@ -1,11 +1,13 @@
 """What records other than its prices say about a large move, in the terms of `splits.Move`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from loadstone.stats.least_squares import Floats
+from loadstone.errors import UnreadableFileError
+from loadstone.stats.least_squares import Floats, Mask
 from loadstone.stats.sampling import sampling_of
 from loadstone.stats.splits import SMALLEST
 
@@ -21,19 +23,23 @@ _ROUNDING = 1e-3
 
 
 def in_files(
-    prices: pd.DataFrame, read_others: Callable[[], dict[str, pd.DataFrame]]
+    prices: pd.DataFrame, read: Callable[[str], pd.DataFrame | None]
 ) -> dict[str, Evidence]:
     """By series, from the `volume`, `splits` and bare `close` beside a file's daily prices."""
+
+    def beside(meaning: str) -> Floats:
+        with suppress(UnreadableFileError):
+            if (table := read(meaning)) is not None and table.shape == prices.shape:
+                return table.to_numpy()
+        return np.full(prices.shape, np.nan)
+
     with np.errstate(all="ignore"):
         logs = np.log(prices.to_numpy())
-        is_large = np.abs(np.diff(logs, axis=0)) > SMALLEST
-        is_daily = is_large.any() and sampling_of(prices.index) == "daily"
-        others = read_others() if is_daily else {}
-        if not (
-            known := {n: own.to_numpy() for n, own in others.items() if own.shape == logs.shape}
-        ):
+        is_large = np.abs(moves := np.diff(logs, axis=0)) > SMALLEST
+        if not is_large.any() or sampling_of(prices.index) != "daily":
             return {}
-        volume, splits, close = (known.get(n, logs * np.nan) for n in ("volume", "splits", "close"))
+        volume, splits, close = map(beside, ("volume", "splits", "close"))
+        volume = np.where(_follows_news(moves, np.diff(np.log(volume), axis=0)), volume, np.nan)
         # An adjusted close that leaps while the bare one stays has had a split applied wrongly.
         adjusted, listed = np.diff(np.log(close) - logs, axis=0), np.log(splits[1:])
     listed = np.where(np.isfinite(listed) & (listed != 0), listed, adjusted)
@@ -45,6 +51,15 @@ def in_files(
             "turnover": _turnover(np.exp(logs[days, column]), volume[days, column]),
         }
     return found
+
+
+def _follows_news(moves: Floats, changes: Floats) -> Mask:
+    """By series: whether trading picks up on the days of its larger moves, as real trading does."""
+    sizes = pd.DataFrame(np.abs(moves))
+    on_news = pd.DataFrame(np.where(np.isfinite(changes), changes, np.nan))[
+        sizes.rank(pct=True) > 0.9
+    ]
+    return (on_news.mean() > 2.5 * on_news.sem()).to_numpy()
 
 
 def _turnover(prices: Floats, volume: Floats) -> float:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 # Old symbol: the one that followed it, and the company's name at the time. Some old symbols now
 # belong to other securities, and some companies changed their names alone.
@@ -77,6 +77,43 @@ _ALSO_CALLED = {
     "WAB": "Westinghouse Air Brake",
     "XYZ": "Block",
 }
+# Widely held coins. Those of the second kind share their symbols with American stocks.
+_COINS = {
+    "ADA": "Cardano",
+    "AVAX": "Avalanche",
+    "BNB": "Binance Coin",
+    "BTC": "Bitcoin",
+    "DOGE": "Dogecoin",
+    "DOT": "Polkadot",
+    "ETH": "Ethereum",
+    "HBAR": "Hedera",
+    "MATIC": "Polygon",
+    "SHIB": "Shiba Inu",
+    "SOL": "Solana",
+    "USDC": "USD Coin",
+    "USDT": "Tether",
+    "XLM": "Stellar",
+    "XMR": "Monero",
+    "XRP": "Ripple",
+}
+_COINS_OR_STOCKS = {
+    "AMP": "Amp",
+    "APT": "Aptos",
+    "ARB": "Arbitrum",
+    "ATOM": "Cosmos",
+    "AXS": "Axie Infinity",
+    "BCH": "Bitcoin Cash",
+    "COMP": "Compound",
+    "DASH": "Dash",
+    "FET": "Fetch.ai",
+    "LINK": "Chainlink",
+    "LTC": "Litecoin",
+    "NEO": "Neo",
+    "STX": "Stacks",
+    "SUI": "Sui",
+    "TRX": "Tron",
+    "VET": "VeChain",
+}
 _FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "limited", "nv", "sa"}
 # No member of the index has one of these.
 _FOREIGN_FORMS = {"kgaa", "ag", "se", "ab", "asa", "oyj", "spa"}
@@ -125,6 +162,19 @@ def other_companies(
         if is_foreign or (is_name and (ticker, name) not in agreeing):
             others.add((ticker, name))
     return others
+
+
+def coins_among(lines: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The pairs of a symbol and a written name that mean a coin: by that name, or by their company.
+
+    With no name, a symbol is a coin's in a list that has two such, unless both are stocks' too.
+    """
+    known = _COINS | _COINS_OR_STOCKS
+    possible = [(symbol, name) for symbol, name in lines if symbol in known]
+    unnamed = {(symbol, name) for symbol, name in possible if name in ("", symbol)}
+    named = {line for line in possible if _words(line[1]) == _words(known[line[0]])} - unnamed
+    symbols = {symbol for symbol, _ in named | unnamed}
+    return named | unnamed if named or (len(symbols) > 1 and symbols & _COINS.keys()) else set()
 
 
 def _words(name: str) -> list[str]:

@@ -9,35 +9,31 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid, Rows, plain
-from loadstone.readers.numbers import cast_cells, is_missing
+from loadstone.readers.numbers import cast_cells
 from loadstone.readers.options import AmbiguousFileError
 
 Days = NDArray[np.datetime64]
 
 MONTHS = [name.lower() for name in month_abbr[1:]]
-_YEAR, _ANY_YEAR = r"((?:18|19|20|21)\d\d)", r"'?((?:18|19|20|21)?\d\d)"
-_TWO, _DAY, _NAME = r"(\d\d?)", r"(\d\d?)(?:st|nd|rd|th)?", rf"({'|'.join(MONTHS)})[a-z]*\.?"
-_GAP, _WEEKDAY = r"[-/., ]+", r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME, _EITHER = r"(?:(?:t|,? +)\d\d?:\d\d.*)?", "%m %d %Y"
-_SPELLINGS = {
-    "%Y %m %d": f"{_YEAR}{_GAP}{_TWO}{_GAP}{_DAY}{_TIME}",
-    _EITHER: f"{_WEEKDAY}{_TWO}[-/.] ?{_TWO}[-/.] ?{_ANY_YEAR}{_TIME}",
-    "%Y%m%d": r"((?:18|19|20|21)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(?:[.,]0+)?",
-    "%Y%m": r"((?:18|19|20|21)\d\d(?:0[1-9]|1[0-2]))(?:[.,]0+)?",
-    "%Y %m": f"{_YEAR}[-/.m]{_TWO}",
-    "%m %Y": f"{_TWO}[-/.]{_YEAR}",
-    "%d %b %Y": f"{_WEEKDAY}{_DAY}[-/., ]*{_NAME}[-/., ]*{_ANY_YEAR}{_TIME}",
-    "%b %d %Y": f"{_WEEKDAY}{_NAME}{_GAP}{_DAY}{_GAP}{_ANY_YEAR}{_TIME}",
-    "%b %Y": f"{_NAME}[-/., ]*{_ANY_YEAR}",
-    "%Y %b %d": f"{_YEAR}{_GAP}{_NAME}{_GAP}{_DAY}",
-    "%Y %b": f"{_YEAR}{_GAP}{_NAME}",
-    "D": r"([1-7]\d{4})(?:[.,]\d+)?",
-    "s": r"([3-9]\d{8}|[12]\d{9})(?:\d{3})?(?:\.\d+)?",
-}
-_ORIGINS = {"D": "1899-12-30", "s": "unix"}
-_IS_DATE = re.compile("|".join(_SPELLINGS.values()), re.ASCII)
+_YEAR, _ANY_YEAR = r"(?P<year>(?:18|19|20|21)\d\d)", r"'?(?P<year>(?:18|19|20|21)?\d\d)"
+_MONTH, _NAME = r"(?P<month>\d\d?)", rf"(?P<month>{'|'.join(MONTHS)})[a-z]*\.?"
+_DAY, _GAP = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", "[-/., ]"
+_WEEKDAY, _TIME = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?", r"(?:(?:t|,? +)\d\d?:\d\d.*)?"
+_SPELLINGS = (
+    f"{_YEAR}{_GAP}+{_MONTH}{_GAP}+{_DAY}{_TIME}",
+    rf"{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_ANY_YEAR}{_TIME}",
+    rf"{_YEAR}(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)?(?:[.,]0+)?",
+    f"{_YEAR}(?:[-/.m]|-m){_MONTH}",
+    f"{_MONTH}[-/.]{_YEAR}",
+    f"{_WEEKDAY}{_DAY}{_GAP}*{_NAME}{_GAP}*{_ANY_YEAR}{_TIME}",
+    f"{_WEEKDAY}{_NAME}(?:{_GAP}+{_DAY}{_GAP})?{_GAP}*{_ANY_YEAR}{_TIME}",
+    f"{_YEAR}{_GAP}+{_NAME}(?:{_GAP}+{_DAY})?",
+    r"(?P<serial>[1-7]\d{4})(?:[.,]\d+)?",
+    r"(?P<seconds>[3-9]\d{8}|[12]\d{9})(?:\d{3})?(?:\.\d+)?",
+)
+_IS_DATE = re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(_SPELLINGS)), re.ASCII)
+_NUMBERED = {name: str(number) for number, name in enumerate(MONTHS, start=1)}
 
 
 def is_date(text: str) -> bool:
@@ -46,9 +42,8 @@ def is_date(text: str) -> bool:
 
 def find_dates(grid: Grid, column: int, rows: Rows) -> Days:
     """NaT where a cell is not spelled like a date. A month alone stands for its last day."""
-    cells = grid.cells(column, rows)
-    if pa.types.is_date(cells.type):
-        return cells.to_numpy(zero_copy_only=False)
+    if pa.types.is_date(grid.columns[column].type):
+        return grid.cells(column, rows).to_numpy(zero_copy_only=False)
     cells = grid.text(column, rows)
     try:
         return cast_cells(cells, pa.date32())
@@ -60,55 +55,39 @@ def find_dates(grid: Grid, column: int, rows: Rows) -> Days:
         return _parsed(grid, column, written)[codes]
 
 
-def read_dates(grid: Grid, column: int, rows: Rows) -> Days:
-    """NaT where a cell is empty; anything else must be a date."""
-    days = find_dates(grid, column, rows)
-    undated = rows[np.isnat(days)]
-    for row, text in zip(undated, grid.text(column, undated).to_pylist(), strict=True):
-        if not is_missing(text) and text.lower() not in ("nat", "present", "current"):
-            raise UnreadableFileError(f"{grid.at(row, column)} is not a date.")
-    return days
-
-
 def _parsed(grid: Grid, column: int, texts: pd.Series) -> Days:
     """Of a column's different cells, each under the first row that holds it."""
     days = pd.Series(pd.NaT, texts.index, dtype="M8[us]")
-    for form, spelling in _SPELLINGS.items():
-        left = texts[days.isna()]
-        if (left := left[left.str.fullmatch(spelling)]).empty:
+    for spelling in _SPELLINGS:
+        if (left := texts[days.isna() & texts.str.fullmatch(spelling)]).empty:
             continue
-        parts = left.str.extract(f"^{spelling}$")
-        if form in _ORIGINS:
-            found = pd.to_datetime(parts[0].astype(int), unit=form, origin=_ORIGINS[form])
+        parts = left.str.extract(f"^{spelling}$").replace(_NUMBERED).astype(float)
+        if "year" in parts:
+            parts = _in_order(grid, column, parts) if "first" in parts else parts
+            parts, latest = parts.reindex(columns=["year", "month", "day"]), date.today().year + 1
+            parts.loc[parts["year"] < 100, "year"] = latest - (latest - parts["year"]) % 100
+            found = pd.to_datetime(parts.fillna(1), errors="coerce")
+            found = found.where(parts["day"].notna(), found + pd.offsets.MonthEnd(0))
         else:
-            if form.endswith("Y"):
-                year, latest = parts.pop(parts.columns[-1]).astype(int), date.today().year + 1
-                parts["year"] = year.where(year > 99, latest - (latest - year) % 100).astype(str)
-            if form == _EITHER and _is_day_first(
-                grid, column, *(parts[n].astype(int) for n in (0, 1))
-            ):
-                form = "%d %m %Y"
-            found = pd.to_datetime(
-                parts.add(" ").sum(axis=1).str.strip(), format=form, errors="coerce"
-            )
-            found = found if "d" in form else found + pd.offsets.MonthEnd(0)
+            unit, origin = ("D", "1899-12-30") if "serial" in parts else ("s", "unix")
+            found = pd.to_datetime(parts.iloc[:, 0], unit=unit, origin=origin)
         if found.isna().any():
-            raise UnreadableFileError(f"{grid.at(found.isna().idxmax(), column)} is not a date.")
+            raise grid.wrong(found.isna().idxmax(), column, "is not a date")
         days[found.index] = found
     return days.to_numpy("M8[D]")
 
 
-def _is_day_first(grid: Grid, column: int, first: pd.Series, second: pd.Series) -> bool:
-    if (order := grid.options.date_order) is None:
-        if (first > 12).any() or (second > 12).any():
-            order = "day-first" if (first > 12).sum() > (second > 12).sum() else "month-first"
-        elif {first.nunique(), second.nunique()} == {1, 12} and len(first) > 12:
-            # The same day of every month, and not twelve days of one month every year.
-            order = "day-first" if first.nunique() == 1 else "month-first"
-        elif (first == second).all():
-            return False
-        else:
-            where = grid.at((first != second).idxmax(), column)
-            raise AmbiguousFileError(f"{where} could have the day or the month first", "date_order")
-    grid.say(f"Dates have the {order.replace('-', ' ')}.")
-    return order == "day-first"
+def _in_order(grid: Grid, column: int, parts: pd.DataFrame) -> pd.DataFrame:
+    first, second, order = parts["first"], parts["second"], grid.options.date_order
+    if not order and ((first > 12).any() or (second > 12).any()):
+        order = "day-first" if (first > 12).sum() > (second > 12).sum() else "month-first"
+    elif not order and {first.nunique(), second.nunique()} == {1, 12} and len(first) > 12:
+        # The same day of every month, and not twelve days of one month every year.
+        order = "day-first" if first.nunique() == 1 else "month-first"
+    if order:
+        grid.say(f"Dates have the {order.replace('-', ' ')}.")
+    elif (first != second).any():
+        where = grid.at((first != second).idxmax(), column)
+        raise AmbiguousFileError(f"{where} could have the day or the month first", "date_order")
+    day, month = (first, second) if order == "day-first" else (second, first)
+    return parts.assign(day=day, month=month)

@@ -24,12 +24,9 @@ def decode(name: str, content: bytes) -> str:
     from bs4 import UnicodeDammit
 
     text = UnicodeDammit(content or b" ", user_encodings=_ENCODINGS).unicode_markup or ""
-    if _WEB_PAGE.match(text):
-        raise UnreadableFileError(
-            f"{name} is a web page, not a table: download the data itself, as CSV or xlsx."
-        )
-    if text[:1000].count("\0") > 2:
-        raise UnreadableFileError(f"{name} is not a table: save it as CSV, xlsx or Parquet.")
+    if _WEB_PAGE.match(text) or text[:1000].count("\0") > 2:
+        kind = "a web page, not a table" if _WEB_PAGE.match(text) else "not a table"
+        raise UnreadableFileError(f"{name} is {kind}: get the data itself, as CSV or xlsx.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     if not content.translate(None, _ORDINARY):
         return text
@@ -78,15 +75,10 @@ def split_cells(name: str, text: str, separator: str, limits: Limits) -> list[pa
     width = int(np.diff(line_ends, prepend=-1).max())
     limits.check_shape(name, len(line_ends) - 1, width)
     names = [str(position) for position in range(width)]
-    table = csv.read_csv(
-        pa.BufferReader(content),
-        csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
-        csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            pad_short_rows=True,
-        ),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    reading = csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False)
+    parsing = csv.ParseOptions(
+        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, pad_short_rows=True
     )
+    as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    table = csv.read_csv(pa.BufferReader(content), reading, parsing, as_text)
     return [column.chunk(0) for column in table.combine_chunks().columns]

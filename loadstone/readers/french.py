@@ -1,8 +1,7 @@
 """Kenneth French's factor files, known by their columns and dates and not by their titles."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -38,100 +37,36 @@ _SURELY_FALLS = 24
 class FrenchFile:
     name: str
     table: pd.DataFrame
-    """Decimal returns in the columns of `MarketData.factors_monthly`, by month or by day."""
+    """Decimal returns. French's factors have their usual columns, and others their own headers."""
     frequency: str
     vintage: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class FrenchFactors:
-    monthly: pd.DataFrame
-    daily: pd.DataFrame | None
-    vintage: str | None
     """The CRSP release that French built the market factor from, such as ``202604``."""
-    understood: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class OwnTables:
+class FactorTables:
     tables: dict[str, pd.DataFrame]
-    """By frequency. French's factors have their usual columns, and others their own headers."""
-    vintage: str | None
-    understood: str
+    """By frequency."""
+    files: list[FrenchFile]
+
+    @property
+    def understood(self) -> str:
+        return " ".join(
+            f"{file.name}: {file.frequency} {', '.join(file.table)}, "
+            f"{file.table.index[0]!s:.10} to {file.table.index[-1]!s:.10}."
+            for file in self.files
+        )
 
 
 def read_french_file(source: Source, name: str | None = None) -> FrenchFile:
-    return _french_file(read_grid(source, name))
+    return _factor_file(read_grid(source, name), keeps_others=False)
 
 
-def read_french(folder: Path | str) -> FrenchFactors:
+def read_french(folder: Path, keeps_others: bool = False) -> FactorTables:
     """Every file of French's in a folder."""
-    files = _in_order(_files_in(Path(folder)))
-    monthly, daily = (_combine([f for f in files if f.frequency == each]) for each in _FREQUENCIES)
-    if monthly is None:
-        raise _lacks_monthly(folder)
-    return FrenchFactors(monthly, daily, files[0].vintage, tuple(map(_understood, files)))
-
-
-def read_own_factors(source: Source | pd.Series) -> OwnTables:
-    """A folder of French's files, or one table of any factors. No column of numbers is dropped."""
-    if isinstance(source, Path) and source.is_dir():
-        files = _in_order(_files_in(source, keeps_others=True))
-        found = {each: _combine([f for f in files if f.frequency == each]) for each in _FREQUENCIES}
-        if found["monthly"] is None:
-            raise _lacks_monthly(source)
-        tables = {name: table for name, table in found.items() if table is not None}
-    else:
-        source = (
-            source.to_frame(source.name or "Factor") if isinstance(source, pd.Series) else source
-        )
-        name = None if isinstance(source, Path) else "The factor table"
-        files = [_own_file(read_grid(source, name))]
-        tables = {files[0].frequency: files[0].table}
-    return OwnTables(tables, files[0].vintage, " ".join(map(_understood, files)))
-
-
-def _in_order(files: Iterator[FrenchFile]) -> list[FrenchFile]:
-    """Monthly ones first, and of those the three-factor file, whose history is the longest."""
-    return sorted(
-        (each for each in files if each.frequency in _FREQUENCIES),
-        key=lambda file: (
-            file.frequency != "monthly",
-            "rmw" in file.table,
-            "mkt" not in file.table,
-        ),
-    )
-
-
-def _lacks_monthly(folder: Path | str) -> MissingDataError:
-    return MissingDataError(
-        f"{folder} lacks French's monthly {THREE_FACTOR_FILE} file, as CSV or zip."
-    )
-
-
-def _understood(file: FrenchFile) -> str:
-    first, last = (str(each)[:10] for each in file.table.index[[0, -1]])
-    return f"{file.name}: {file.frequency} {', '.join(file.table)}, {first} to {last}."
-
-
-def _own_file(grid: Grid) -> FrenchFile:
-    file = _factor_file(grid, keeps_others=True)
-    table = file.table
-    if file.frequency == "weekly":
-        fridays = weeks.fridays_of(table.index)
-        if ((fridays - table.index).days == 0).mean() < 0.5 or fridays.has_duplicates:
-            raise UnreadableFileError(f"{file.name} has weeks that do not end on Fridays.")
-        return replace(file, table=table.set_axis(fridays))
-    if file.frequency not in _FREQUENCIES:
-        raise UnreadableFileError(
-            f"{file.name} has {file.frequency} dates: a fit needs daily, weekly or monthly ones."
-        )
-    return file
-
-
-def _files_in(folder: Path, keeps_others: bool = False) -> Iterator[FrenchFile]:
     if not folder.is_dir():
         raise MissingDataError(f"There is no folder {folder} to read French's factors from.")
+    files = []
     for path in tables_in(folder):
         must_read = _FRENCH_NAME.match(path.name)
         try:
@@ -140,8 +75,33 @@ def _files_in(folder: Path, keeps_others: bool = False) -> Iterator[FrenchFile]:
             if must_read:
                 raise
             continue
-        if must_read or any(_is_header(row) for row in grid.top):
-            yield _french_file(grid, keeps_others)
+        if must_read or any(map(_is_header, grid.top)):
+            files.append(_factor_file(grid, keeps_others))
+    files = [file for file in files if file.frequency in _FREQUENCIES]
+    # Monthly ones first, and of those the three-factor file, whose history is the longest.
+    files.sort(key=lambda n: (n.frequency != "monthly", "rmw" in n.table, "mkt" not in n.table))
+    found = {each: _combine([n for n in files if n.frequency == each]) for each in _FREQUENCIES}
+    tables = {frequency: table for frequency, table in found.items() if {"mkt", "rf"} <= set(table)}
+    if "monthly" not in tables:
+        raise MissingDataError(f"{folder} lacks French's monthly {THREE_FACTOR_FILE} file.")
+    return FactorTables(tables, files)
+
+
+def read_own_factors(source: Source | pd.Series) -> FactorTables:
+    """A folder of French's files, or one table of any factors. No column of numbers is dropped."""
+    if isinstance(source, Path) and source.is_dir():
+        return read_french(source, keeps_others=True)
+    source = source.to_frame(source.name or "Factor") if isinstance(source, pd.Series) else source
+    grid = read_grid(source, None if isinstance(source, Path) else "The factor table")
+    file = _factor_file(grid, keeps_others=True)
+    if file.frequency == "weekly":
+        fridays = weeks.fridays_of(file.table.index)
+        if (fridays == file.table.index).mean() < 0.5 or fridays.has_duplicates:
+            raise grid.error("has weeks that do not end on Fridays")
+        file.table.index = fridays
+    elif file.frequency not in _FREQUENCIES:
+        raise grid.error(f"has {file.frequency} dates: a fit needs daily, weekly or monthly ones")
+    return FactorTables({file.frequency: file.table}, [file])
 
 
 def _is_header(row: list[str]) -> bool:
@@ -149,31 +109,24 @@ def _is_header(row: list[str]) -> bool:
     return "mkt" in found or (bool(_ALONE & set(found)) and sum(map(bool, row)) <= 2)
 
 
-def _french_file(grid: Grid, keeps_others: bool = False) -> FrenchFile:
-    if not any(_is_header(row) for row in grid.top):
-        raise UnreadableFileError(f"{grid.name} has neither a Mkt-RF nor a Mom column.")
-    return _factor_file(grid, keeps_others)
-
-
 def _factor_file(grid: Grid, keeps_others: bool) -> FrenchFile:
     dated = dated_table(grid)
     columns = _every_column(dated) if keeps_others else match_columns(dated.names, _COLUMNS)
-    if not set(columns) - {"rf"}:
-        raise UnreadableFileError(f"{grid.name} has no factors' names above its first date.")
     table = dated.frame(list(columns.values()), list(columns))
-    table = table.mask(table.isin(MISSING_CODES))
-    if keeps_others:
-        table = _checked_returns(grid.name, table)
+    table = table.mask(table.isin(MISSING_CODES)).dropna(axis=1, how="all")
+    if (factors := table.drop(columns="rf", errors="ignore")).empty:
+        raise grid.error("has no factors' returns under names such as Mkt-RF or Mom")
+    if (never_falls := (factors.min() >= 0) & (factors.count() >= _SURELY_FALLS)).any():
+        name = never_falls.idxmax()[:40]
+        raise grid.error(f"has {name}, which is never negative: give returns, and not prices")
+    frequency = sampling_of(table.index)
     has_signs = any("%" in cell for column in columns.values() for cell in dated.sample(column))
-    table = _in_decimals(grid.name, table, has_signs)
-    if "rmw" in table:
-        table = table.rename(columns={"smb": "smb5"})
-    if (frequency := sampling_of(table.index)) == "monthly":
-        table = table.to_period("M").rename_axis("month")
+    table = _in_decimals(grid, table, PERIODS_PER_YEAR.get(frequency, 12), has_signs)
+    table = table.rename(columns={"smb": "smb5"}) if "rmw" in table else table
+    table = table.to_period("M").rename_axis("month") if frequency == "monthly" else table
     table = table[~table.reset_index().duplicated().to_numpy()]
-    if frequency in _FREQUENCIES and table.index.has_duplicates:
-        repeated = str(table.index[table.index.duplicated()][0])[:10]
-        raise UnreadableFileError(f"{grid.name} has two different rows for {repeated}.")
+    if frequency in _FREQUENCIES and (is_repeated := table.index.duplicated()).any():
+        raise grid.error(f"has two different rows for {table.index[is_repeated][0]!s:.10}")
     vintage = re.search(r"(\d{6}) CRSP", " ".join(cell for row in grid.top[:9] for cell in row))
     return FrenchFile(grid.name, table, frequency, vintage[1] if vintage else None)
 
@@ -185,67 +138,42 @@ def _every_column(dated: DatedTable) -> dict[str, int]:
         if not name or column in columns.values() or not dated.may_be_numbers(column):
             continue
         if name in columns or match_columns([name], _OWN_COLUMNS):
-            raise UnreadableFileError(f"{dated.grid.name} has two columns for {name[:40]}.")
+            raise dated.grid.error(f"has two columns for {name[:40]}")
         if _DOUBTFUL_MARKET.fullmatch(key(name)):
-            raise UnreadableFileError(
-                f"{dated.grid.name} has a column named {name[:40]}: if the risk-free rate has been "
-                "subtracted from it, name it Mkt-RF, and otherwise subtract that first."
-            )
+            remedy = "name it Mkt-RF, once the risk-free rate has been subtracted from it"
+            raise dated.grid.error(f"has a column named {name[:40]}: {remedy}")
         columns[name] = column
     return columns
 
 
-def _checked_returns(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    table = table.dropna(axis=1, how="all")
-    factors = table.drop(columns="rf", errors="ignore")
-    if factors.empty:
-        raise UnreadableFileError(f"{name} has no factors' returns.")
-    never_falls = (factors.min() >= 0) & (factors.count() >= _SURELY_FALLS)
-    if never_falls.any():
-        raise UnreadableFileError(
-            f"{name}: {never_falls.idxmax()[:40]} is never negative, so it is not a factor's "
-            "return: give returns, not prices, or remove the column."
-        )
-    return table
-
-
-def _in_decimals(name: str, table: pd.DataFrame, has_percent_signs: bool) -> pd.DataFrame:
+def _in_decimals(grid: Grid, table: pd.DataFrame, per_year: int, has_signs: bool) -> pd.DataFrame:
     """A factor's volatility is 5% to 30% a year, so its size tells its unit in a few rows."""
-    per_year = PERIODS_PER_YEAR.get(sampling_of(table.index), 12)
     sizes = table.drop(columns="rf", errors="ignore").abs()
     volatility = 1.48 * sizes[sizes > 0].median().dropna() * per_year**0.5
-    is_percent = has_percent_signs or volatility.median() > _SURELY_PERCENT
+    is_percent = has_signs or volatility.median() > _SURELY_PERCENT
     if not (is_percent or volatility.median() < _SURELY_DECIMAL):
-        raise UnreadableFileError(
-            f"{name} has too few rows to tell percent from decimals: add rows, or percent signs."
-        )
+        raise grid.error("has too few rows to tell percent from decimals: add rows, or % signs")
     # French's missing codes, in a copy that someone has divided already.
     table = table / 100 if is_percent else table.mask(table.round(6).isin((-0.9999, -9.99)))
     if len(table) >= 12 and volatility.max() > _APART * volatility.min():
         large, small = volatility.idxmax(), volatility.idxmin()
-        raise UnreadableFileError(f"{name} has {large} in percent and {small} in decimals.")
-    if "rf" in table and table["rf"].max() * per_year > _HIGHEST_RATE:
-        raise UnreadableFileError(
-            f"{name} has a risk-free rate of {table['rf'].max() * per_year:.0%} a year: give "
-            "it for each period, and in the factors' unit."
-        )
+        raise grid.error(f"has {large} in percent and {small} in decimals")
+    if "rf" in table and (rate := table["rf"].max() * per_year) > _HIGHEST_RATE:
+        remedy = "give it for each period, and in the factors' unit"
+        raise grid.error(f"has a risk-free rate of {rate:.0%} a year: {remedy}")
     return table
 
 
-def _combine(files: list[FrenchFile]) -> pd.DataFrame | None:
-    columns: dict[str, pd.Series] = {}
-    seen: dict[str, FrenchFile] = {}
+def _combine(files: list[FrenchFile]) -> pd.DataFrame:
+    first: dict[str, FrenchFile] = {}
     for file in files:
-        # Each of these is in one kind of file only.
-        for own in {"smb", "smb5", *_ALONE} & set(file.table):
-            earlier = seen.setdefault(own, file)
-            if not earlier.table[own].equals(file.table[own]):
+        for name, own in file.table.items():
+            earlier = first.setdefault(name, file)
+            # Each of these is in one kind of file only.
+            if name in ("smb", "smb5", *_ALONE) and not earlier.table[name].equals(own):
                 raise UnreadableFileError(
                     f"{earlier.name} and {file.name} hold different versions of the same "
                     "factors: keep one of them."
                 )
-        columns = dict(file.table.items()) | columns
-    if not {"mkt", "rf"} <= set(columns):
-        return None
-    ordered = dict.fromkeys([*FACTOR_COLUMNS, *columns])
-    return pd.DataFrame({name: columns[name] for name in ordered if name in columns})
+    ordered = dict.fromkeys([*FACTOR_COLUMNS, *first])
+    return pd.DataFrame({name: first[name].table[name] for name in ordered if name in first})

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
-from loadstone.errors import LoadstoneError, UnreadableFileError
+from loadstone.errors import UnreadableFileError
 from loadstone.readers import delimited, workbook
 from loadstone.readers.options import CONTROL, UNSTATED, UPLOAD, Limits, ReadOptions
 
@@ -37,6 +37,9 @@ _ACCOUNT_NUMBER = re.compile(
     r"\b[A-Za-z]{0,3}\d(?:-?\d){5,20}\b|\b\d{4}(?: \d{4}){1,4}\b"
     r"|(?:[.*xX#]{2,12}|…|ending in )-?\d{3,}"
 )
+hide_account_numbers = partial(_ACCOUNT_NUMBER.sub, HIDDEN)
+# Without full-width letters, odd spaces and the like.
+plain = partial(unicodedata.normalize, "NFKC")
 # What the zip, workbook and Parquet libraries raise on a file that is cut short or corrupt.
 _DAMAGE = (
     *(BadZipFile, zlib.error, CalamineError, pa.ArrowException),
@@ -51,8 +54,6 @@ class Grid:
     name: str
     options: ReadOptions
     limits: Limits
-    is_private: bool = False
-    """Whether messages must hide anything that could be an account number."""
     columns: list[pa.Array] = field(default_factory=list)
     labels: list[list[str]] = field(default_factory=list)
     separator: str | None = None
@@ -88,25 +89,22 @@ class Grid:
         return _as_text(self.cells(column, rows))
 
     def quote(self, text: str) -> str:
-        return repr((hide_account_numbers(text) if self.is_private else text)[:40])
+        return repr((hide_account_numbers(text) if self.limits.is_private else text)[:40])
 
     def at(self, row: int, column: int) -> str:
         """The opening of a message about one cell."""
         text = self.text(column, np.array([row]))[0].as_py()
         return f"{self.name}, line {row + 1}: {self.quote(text)}"
 
+    def wrong(self, row: int, column: int, problem: str) -> UnreadableFileError:
+        return UnreadableFileError(f"{self.at(row, column)} {problem}.")
+
+    def error(self, problem: str, line: int | None = None) -> UnreadableFileError:
+        return UnreadableFileError(f"{self.name}{f', line {line}' if line else ''} {problem}.")
+
     def say(self, sentence: str) -> None:
         if len(self.understood) < _MOST_SENTENCES and sentence not in self.understood:
             self.understood.append(sentence)
-
-
-def hide_account_numbers(text: str) -> str:
-    return _ACCOUNT_NUMBER.sub(HIDDEN, text)
-
-
-def plain(text: str) -> str:
-    """Without full-width letters, odd spaces and the like."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
@@ -128,20 +126,16 @@ def read_grid(
     name: str | None = None,
     options: ReadOptions = UNSTATED,
     limits: Limits = UPLOAD,
-    *,
-    is_private: bool = False,
 ) -> Grid:
     """CSV, TSV, xlsx, Parquet or a zip of one text file, told apart by content and not by name."""
     if isinstance(source, pd.DataFrame):
-        return _from_frame(Grid(name or "The table", options, limits, is_private), source)
+        return _from_frame(Grid(name or "The table", options, limits), source)
     name = name or (UNNAMED if isinstance(source, bytes) else Path(source).name or str(source))
-    grid = Grid(re.sub(CONTROL, "", name), options, limits, is_private)
-    content = source if isinstance(source, bytes) else _read_file(grid.name, Path(source), limits)
+    grid = Grid(re.sub(CONTROL, "", name), options, limits)
+    content = source if isinstance(source, bytes) else _read_file(grid, Path(source))
     limits.check_size(grid.name, len(content))
     if content.startswith(_OLD_EXCEL):
-        raise UnreadableFileError(
-            f"{grid.name} is an old or password-protected workbook: save it as plain xlsx or CSV."
-        )
+        raise grid.error("is an old or password-protected workbook: save it as plain xlsx or CSV")
     try:
         if content.startswith(b"PK\x03\x04"):
             grid = _from_zip(grid, content)
@@ -149,26 +143,25 @@ def read_grid(
             grid = _from_parquet(grid, content)
         else:
             grid = _from_text(grid, io.BytesIO(content), len(content))
-    except LoadstoneError:
+    except UnreadableFileError:
         raise
     except _DAMAGE as error:
-        problem = "is damaged or cut short: save or download it again"
         if "Not yet implemented" in str(error):
-            problem = "has an unusual compression: save it as CSV"
-        raise UnreadableFileError(f"{grid.name} {problem}.") from error
+            raise grid.error("has an unusual compression: save it as CSV") from error
+        raise grid.error("is damaged or cut short: save or download it again") from error
     if not grid.columns or not any(map(any, grid.top)):
-        raise UnreadableFileError(f"{grid.name} is empty.")
+        raise grid.error("is empty")
     return grid
 
 
-def _read_file(name: str, path: Path, limits: Limits) -> bytes:
+def _read_file(grid: Grid, path: Path) -> bytes:
     try:
-        limits.check_size(name, path.stat().st_size)
+        grid.limits.check_size(grid.name, path.stat().st_size)
         with path.open("rb") as file:
             # A pipe has no size to check beforehand.
-            return file.read() if path.is_file() else file.read(limits.size + 1)
+            return file.read() if path.is_file() else file.read(grid.limits.size + 1)
     except OSError as error:
-        raise UnreadableFileError(f"{name} cannot be read: {error.strerror}.") from None
+        raise grid.error(f"cannot be read: {error.strerror}") from None
 
 
 def _from_text(grid: Grid, stream: IO[bytes], size: int) -> Grid:
@@ -182,19 +175,19 @@ def _from_text(grid: Grid, stream: IO[bytes], size: int) -> Grid:
 
 def _from_zip(grid: Grid, content: bytes) -> Grid:
     if content.count(b"PK\x01\x02") > _MOST_MEMBERS:
-        raise UnreadableFileError(f"{grid.name} holds over the limit of {_MOST_MEMBERS:,} files.")
+        raise grid.error(f"holds over the limit of {_MOST_MEMBERS:,} files")
     archive = ZipFile(io.BytesIO(content))
     # No member is read past its declared size.
-    grid.limits.check_unpacked(grid.name, sum(each.file_size for each in archive.infolist()))
+    grid.limits.check_size(grid.name, sum(n.file_size for n in archive.filelist), is_unpacked=True)
     if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in archive.infolist()):
-        raise UnreadableFileError(f"{grid.name} has an unusual compression: unzip it first.")
+        raise grid.error("has an unusual compression: unzip it first")
     if "xl/workbook.xml" in (members := archive.namelist()):
         workbook.check_extent(grid.name, archive, grid.limits)
         columns, said = workbook.read_sheet(grid.name, archive, grid.options.sheet, grid.quote)
         return replace(grid, columns=columns, understood=said)
     texts = [name for name in members if re.fullmatch(r"(?i)(?!__MACOSX).*\.(csv|tsv|txt)", name)]
     if len(texts) != 1:
-        raise UnreadableFileError(f"{grid.name} is neither a workbook nor a zip of one CSV file.")
+        raise grid.error("is neither a workbook nor a zip of one CSV file")
     return _from_text(grid, archive.open(texts[0]), archive.getinfo(texts[0]).file_size)
 
 
@@ -206,21 +199,22 @@ def _from_parquet(grid: Grid, content: bytes) -> Grid:
     n_rows = max(facts.num_rows, sum(group.num_rows for group in groups))
     grid.limits.check_shape(grid.name, n_rows, facts.num_columns)
     leaves = [facts.schema.column(n) for n in range(facts.num_columns)]
-    fixed = n_rows * sum(leaf.length for leaf in leaves)
-    grid.limits.check_unpacked(grid.name, max(fixed, sum(n.total_byte_size for n in groups)))
+    size = max(n_rows * sum(n.length for n in leaves), sum(n.total_byte_size for n in groups))
+    grid.limits.check_size(grid.name, size, is_unpacked=True)
     if any(leaf.max_repetition_level for leaf in leaves):
-        raise UnreadableFileError(f"{grid.name} has lists in its cells, and so is no plain table.")
+        raise grid.error("has lists in its cells, and so is no plain table")
     # Repeated text is stored once, and would be unpacked for every row.
     if texts := [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]:
         coded = pq.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read(texts)
-        chunks = (chunk for column in coded.columns for chunk in column.chunks)
-        grid.limits.check_unpacked(grid.name, sum(map(_unpacked_size, chunks)))
+        chunks = (chunk.dictionary_encode() for column in coded.columns for chunk in column.chunks)
+        sizes = (pc.binary_length(each.dictionary).take(each.indices).sum() for each in chunks)
+        grid.limits.check_size(grid.name, sum(n.as_py() or 0 for n in sizes), is_unpacked=True)
     return _from_frame(grid, pd.read_parquet(pa.BufferReader(content)))
 
 
 def _from_frame(grid: Grid, frame: pd.DataFrame) -> Grid:
     if frame.empty:
-        raise UnreadableFileError(f"{grid.name} is empty.")
+        raise grid.error("is empty")
     grid.limits.check_shape(grid.name, *frame.shape)
     series = list(frame.items())
     if not isinstance(frame.index, pd.RangeIndex):
@@ -230,12 +224,6 @@ def _from_frame(grid: Grid, frame: pd.DataFrame) -> Grid:
     labels = [[workbook.cell_text(n).strip() for n in level] for level in zip(*names, strict=True)]
     columns = [_typed(values) for _, values in series]
     return replace(grid, columns=columns, labels=labels, separator=",")
-
-
-def _unpacked_size(texts: pa.Array) -> int:
-    if not pa.types.is_dictionary(texts.type):
-        return texts.nbytes
-    return pc.sum(pc.binary_length(texts.dictionary).take(texts.indices), min_count=0).as_py()
 
 
 def _typed(values: pd.Series) -> pa.Array:

@@ -3,11 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-import numpy as np
-
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.numbers import matches
 
@@ -56,35 +52,10 @@ def match_columns(row: Sequence[str], meanings: Meanings) -> dict[str, int]:
     return found
 
 
-@dataclass(frozen=True)
-class NamedTable:
-    columns: dict[str, int]
-    rows: Rows
-    """Everything below the header."""
-
-
-def find_table(grid: Grid, meanings: Meanings, required: Sequence[str]) -> NamedTable:
-    """The table under the header that has every required column and the most others."""
-    matched = [match_columns(row, meanings) for row in grid.top]
-    header = max(
-        range(len(matched)),
-        key=lambda row: (sum(each in matched[row] for each in required), len(matched[row])),
-    )
-    for meaning in required:
-        if meaning not in matched[header]:
-            raise UnreadableFileError(f"{grid.name} has no column named {meaning}.")
-    rows = np.arange(header + 1, grid.height)
-    check_not_split(grid, [grid.top[header]], rows)
-    return NamedTable(matched[header], rows)
-
-
 def check_not_split(grid: Grid, headers: Sequence[Sequence[str]], rows: Rows) -> None:
     """An unquoted 1,200 is two cells: the first is a wrong number, and the row runs over."""
     width = 1 + max(column for row in headers for column, name in enumerate(row) if name)
     if grid.separator == "," and width < len(grid.columns):
-        runs_over = matches(grid.text(width, rows), r"^[-+$(]*\d[\d.%)]*$")
-        if runs_over.any():
-            raise UnreadableFileError(
-                f"{grid.name}, line {rows[runs_over.argmax()] + 1} has more cells than the "
-                "header: name every column, and put numbers with commas in quotation marks."
-            )
+        remedy = "name every column, and put numbers with commas in quotation marks"
+        for row in rows[matches(grid.text(width, rows), r"^[-+$(]*\d[\d.%)]*$")][:1]:
+            raise grid.error(f"has more cells than the header: {remedy}", row + 1)

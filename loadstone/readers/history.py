@@ -1,7 +1,7 @@
 """A file of prices or returns, daily or monthly: one fund, or several indices."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -20,12 +20,18 @@ from loadstone.store.calendar import month_end_prices
 # A year's volatility, were the numbers decimals: funds stay under the first, and a reading over
 # the second can only be percent.
 _CREDIBLE, _INCREDIBLE = 0.8, 2.0
+_UNITS = {1: "decimals", 100: "in percent", 10_000: "in basis points"}
+_OVER_BILLS = r"(over|above|less|minus|net of) (the )?(risk.?f|t.?bill|cash)"
 _FORMS = {
-    "excess": r"(?i)excess(?! (over|to|vs))|\bexret|[-_ ]rf\b|(over|minus) (the )?(risk.f|t.?bill)",
-    "log": r"(?i)(\b|_)(log|ln)[-_ (]?(total |excess )?(ret|1 ?\+)|logarithmic|continuously comp",
-    "cumulative": r"(?i)(\b|_)cum(ulative|\.|_| |ret)|since inception",
+    "excess": rf"(?i)excess|(\b|_)(exret|exc|xs)(\b|_)|[-_ ]rf\b|ret_?e\b|{_OVER_BILLS}",
+    "log": r"(?i)(\b|_)d?(log|ln)(\b.|_|ret|1p)|[_(](log|ln)\b|logarithmic|continuously comp",
+    "cumulative": r"(?i)(\b|_)(cum(ulative|\.|_| |ret)|itd\b)|since inception|total gain",
 }
-_TRAILING = r"(?i)ytd|year.to.date|trailing|rolling|annuali[sz]ed"
+_UNUSABLE = {
+    "spans several periods": r"(?i)ytd|year.to.date|trailing|rolling|annuali[sz]ed",
+    "is net of a benchmark": r"(?i)(excess|active|relative) .*(bench|index\b.|s&p)|active return",
+}
+_BARE_PRICE = r"(?i)(price|capital).?(return|index|change|only)|retx| \^|exclud\w* div"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +82,9 @@ def read_history(
     if values.columns.empty:
         raise AmbiguousFileError(f"{grid.name} has no such series", "column", list(series.table))
     if len(known := values.dropna(how="all")) < 2:
-        raise UnreadableFileError(f"{grid.name} needs numbers on at least two dates.")
+        raise grid.error("needs numbers on at least two dates")
     if (frequency := sampling_of(known.index)) not in ("daily", "weekly", "monthly"):
-        raise UnreadableFileError(
-            f"{grid.name} has {frequency} dates, and a fit needs daily, weekly or monthly ones."
-        )
+        raise grid.error(f"has {frequency} dates, and a fit needs daily, weekly or monthly ones")
     forms = {name: _forms(grid, series, name) for name in values}
     stated = options.kind and options.kind.split("-")[-1]
     kind = stated or _kind(grid, series, known, set.union(*forms.values()))
@@ -88,27 +92,24 @@ def read_history(
         values = _dated_by_month_end(grid, values, kind)
     values, warnings = _one_row_a_date(grid, values), []
     if (values > (0 if kind == "prices" else -np.inf)).sum().max() < 2:
-        raise UnreadableFileError(f"{grid.name} needs {kind} on at least two dates.")
+        raise grid.error(f"needs {kind} on at least two dates")
     span = f"{values.first_valid_index():%F} to {values.last_valid_index():%F}"
     if kind == "returns":
         values = _simple_returns(grid, series, values, forms)
     elif (is_void := (values <= 0).any(axis=1)).any():
         values = values.where(values > 0)
         warnings = [f"Prices of zero or less were left out, the first on {is_void.idxmax():%F}."]
-    is_bare = re.search(r"(?i)price.?return|retx| \^", f"{series.label} {values.columns[0]}")
+    is_bare = re.search(_BARE_PRICE, f"{series.label} {values.columns[0]}")
     lacks = is_bare or (series.field == CLOSE and "adj" in series.label.lower())
     is_adjusted = False if lacks else kind == "returns" or series.field == ADJUSTED or None
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
-    excess = frozenset(name for name in values if "excess" in forms[name] and kind == "returns")
     evidence = split_evidence.in_files(series.table, series.beside) if kind == "prices" else {}
-    facts = (tuple(warnings), excess, is_adjusted, evidence)
-    history = History(grid.name, values, kind, options, (), *facts)
+    excess = frozenset(name for name in values if "excess" in forms[name])
+    said = tuple(grid.understood), tuple(warnings)
+    history = History(grid.name, values, kind, options, *said, excess, is_adjusted, evidence)
     if frequency == "monthly" and history.monthly_returns.isna().all(axis=None):
-        raise UnreadableFileError(
-            f"{grid.name} has no prices at the ends of two months in a row, "
-            "so it has no return that lines up with French's factors."
-        )
-    return replace(history, understood=tuple(grid.understood))
+        raise grid.error("has no prices at the ends of two months in a row, and so no return")
+    return history
 
 
 def series_in(source: Source, options: ReadOptions = UNSTATED) -> list[str]:
@@ -124,11 +125,9 @@ def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
     if grid.options.kind:
         return set(grid.options.kind.split("-")[:-1])
     header = series.label or name
-    if re.search(_TRAILING, header):
-        raise UnreadableFileError(
-            f"{grid.name}: {grid.quote(header)} spans several periods, and a fit needs each "
-            "period's own return. Export those, or prices; if these are those, rename the column."
-        )
+    remedy = "a fit needs each period's own return, or prices (if it holds those, rename it)"
+    for problem in (each for each, words in _UNUSABLE.items() if re.search(words, header)):
+        raise grid.error(f"has {grid.quote(header)}, which {problem}: {remedy}")
     title = series.title if re.search("(?i)return|performance", series.title) else ""
     text = header if any(re.search(words, header) for words in _FORMS.values()) else title
     return {form for form, words in _FORMS.items() if re.search(words, text)}
@@ -138,11 +137,10 @@ def _dated_by_month_end(grid: Grid, values: pd.DataFrame, kind: str) -> pd.DataF
     """Yahoo labels a month with its first day, but some prices are really of that day."""
     if kind == "prices" and grid.options.first_of_month == "as-dated":
         return values.set_axis(values.index.where(values.index.day > 4, values.index - MonthEnd()))
-    if not (values.index.day[:-1] == 1).all():
-        return values
-    grid.say("Each date on the 1st stands for the end of that month.")
-    days = values.index.where(values.index.day > 1, values.index + MonthEnd(0))
-    return values.set_axis(days).sort_index(kind="stable")
+    if (values.index.day[:-1] == 1).all():
+        grid.say("Each date on the 1st stands for the end of that month.")
+        values.index = values.index.where(values.index.day > 1, values.index + MonthEnd(0))
+    return values.sort_index(kind="stable")
 
 
 def _simple_returns(
@@ -161,16 +159,14 @@ def _simple_returns(
             doubt = ("column", list(values)) if len(forms) > 1 else ("kind",)
             raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", *doubt)
         elif 0.6 < values[name].min() < 1 < values[name].max() < 1.5 and not grid.options.unit:
-            raise UnreadableFileError(f"{grid.name}: {name} may be 1 plus returns: subtract it.")
+            raise grid.error(f"has {name}, which may be 1 plus returns: subtract the 1")
         returns[name] = own
         if forms[name]:
             grid.say(f"They are {' '.join(sorted(forms[name]))} returns.")
-    for problem, is_wrong in {"loses over": returns < -1, "gains 100 times": returns > 100}.items():
-        if is_wrong.any(axis=None):
-            raise UnreadableFileError(
-                f"{grid.name}: the return on {is_wrong.any(axis=1).idxmax():%F} {problem} "
-                "all that was invested, so check whether these are returns, and in what unit."
-            )
+    for day in returns.index[((returns < -1) | (returns > 100)).any(axis=1)][:1]:
+        problem = "loses over" if returns.loc[day].min() < -1 else "gains 100 times"
+        remedy = "check whether these are returns, and in what unit"
+        raise grid.error(f"{problem} all that was invested on {day:%F}: {remedy}")
     return returns
 
 
@@ -178,24 +174,16 @@ def _one_row_a_date(grid: Grid, table: pd.DataFrame) -> pd.DataFrame:
     if table.index.is_unique:
         return table
     dates = table.groupby(level=0)
-    latest = dates.last()
-    differs = (dates.max() > dates.min()).any(axis=1)
     # A download can catch the last day twice as it trades; elsewhere nothing says which is right.
-    if differs.iloc[:-1].any():
-        raise UnreadableFileError(
-            f"{grid.name} has different numbers for {differs.idxmax():%Y-%m-%d}: keep one row a "
-            "date, or add a Ticker column if they are different series."
-        )
+    if (differs := (dates.max() > dates.min()).any(axis=1)).iloc[:-1].any():
+        remedy = "keep one row a date, or add a Ticker column if they are different series"
+        raise grid.error(f"has different numbers for {differs.idxmax():%F}: {remedy}")
     grid.say("A date that appears twice was kept once, with its later row.")
-    return latest
-
-
-def _example(grid: Grid, known: pd.DataFrame) -> str:
-    return f"{grid.name}: {known.iloc[-1].max():g} on {known.index[-1]:%F}"
+    return dates.last()
 
 
 def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str]) -> str:
-    if series.has_percent_signs:
+    if series.has_percent_signs or re.search("(?i)perf.*%", f"{series.label} {known.columns[0]}"):
         return "returns"
     values = known.to_numpy()
     numbers = values[np.isfinite(values)]
@@ -209,36 +197,29 @@ def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str])
         first, step = known.iloc[0].max(), known.diff().iloc[:12].abs().max().max()
         is_index = first > 3 * step >= 0 and abs(np.log10(first) % 2 - 1) > 0.95
         return "prices" if is_index else "returns"
-    if series.field == RETURN or (forms and series.field is None):
-        if not is_level:
-            return "returns"
-    elif has_losses:
-        if series.field is None:
-            return "returns"
-    elif series.field is not None or is_level:
+    if (series.field == RETURN and not is_level) or (has_losses and series.field is None):
+        return "returns"
+    if series.field != RETURN and not has_losses and (series.field or is_level):
         return "prices"
-    raise AmbiguousFileError(f"{_example(grid, known)} could be a price or a return", "kind")
+    raise AmbiguousFileError(f"{grid.name}: {numbers[-1]:g} could be a price or a return", "kind")
 
 
 def _scale(grid: Grid, series: DatedSeries, known: pd.DataFrame) -> int:
-    unit = "percent" if series.has_percent_signs else grid.options.unit
-    if unit is None and re.search(r"(?i)\bbps?\b|basis points", " ".join([series.label, *known])):
-        grid.say("Returns are in basis points.")
-        return 10_000
-    if unit is None:
-        per_year = PERIODS_PER_YEAR.get(sampling_of(known.index), 12)
-        sizes = known.where(known != 0).abs().median()
-        volatility = 1.48 * sizes.max() * per_year**0.5
-        lowest, gain = known.min().min(), known.mean().max() * per_year
-        header = " ".join([series.label, *known, *re.findall(r"\(%\)|in percent", series.title)])
-        if volatility > _INCREDIBLE or (volatility > _CREDIBLE and lowest < -1):
-            unit = "percent"
-        elif grid.separator and re.search(r"(?i)%|percent|pct\b", header):
-            # A workbook stores 5% as 0.05, whatever its header says.
-            unit = "percent" if volatility > _CREDIBLE else None
-        elif volatility < _CREDIBLE and -1 <= lowest < 0 and gain < 1:
-            unit = "decimal"
-    if unit is None:
-        raise AmbiguousFileError(f"{_example(grid, known)} could be percent or decimal", "unit")
-    grid.say("Returns are in percent." if unit == "percent" else "Returns are decimals.")
-    return 100 if unit == "percent" else 1
+    header = " ".join([series.label, *known, *re.findall(r"\(%\)|in percent", series.title)])
+    per_year = PERIODS_PER_YEAR.get(sampling_of(known.index), 12)
+    volatility = 1.48 * known.where(known != 0).abs().median().max() * per_year**0.5
+    lowest, gain = known.min().min(), known.mean().max() * per_year
+    # A workbook stores 5% as 0.05, whatever its header says.
+    says_percent = grid.separator and re.search(r"(?i)%|percent|pct\b", header)
+    if series.has_percent_signs or grid.options.unit:
+        scale = 100 if series.has_percent_signs or grid.options.unit == "percent" else 1
+    elif re.search(r"(?i)\bbps?\b|basis points", header):
+        scale = 10_000
+    elif volatility > (_CREDIBLE if says_percent or lowest < -1 else _INCREDIBLE):
+        scale = 100
+    elif not says_percent and volatility < _CREDIBLE and -1 <= lowest < 0 and gain < 1:
+        scale = 1
+    else:
+        raise AmbiguousFileError(f"{grid.name}: {lowest:g} could be percent or decimal", "unit")
+    grid.say(f"Returns are {_UNITS[scale]}.")
+    return scale

@@ -1,22 +1,18 @@
-"""The tables that describe an index: members, their history, caps, book equity, funds, FRED's."""
+"""The tables that describe an index: members, caps, book equity, funds, holdings and FRED's."""
 
 import re
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from loadstone.data.funds import HOLDS
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.dated import dated_table
-from loadstone.readers.dates import read_dates
 from loadstone.readers.grid import Grid, plain
-from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, NamedTable, find_table, key
-from loadstone.readers.numbers import is_missing, matches, read_numbers
-from loadstone.store.market_data import UNCLASSIFIED, is_ticker, yahoo_ticker
+from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, key
+from loadstone.readers.named import NamedTable
+from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _IDENTITY = {
-    "symbol": TICKER,
     "name": ("security|(security|company)?name|company|description",),
     "sector": ("(gics)?sector(name)?",),
     "industry": ("(gics)?subindustry", "(gics)?industry"),
@@ -34,10 +30,20 @@ _BOOK = {
     "cash": ("(total)?cash((and)?(cash)?equivalents)?((and)?shortterminvestments)?",),
 }
 _FUNDS = {
-    "symbol": TICKER,
     "name": ("(fund|security)?name|fund|description",),
     "expense_ratio": ("(net|total)?(expenseratio|expenses?|fees?|ter)(%|percent|pct)?",),
     "asset_class": ("assetclass",),
+}
+_HOLDINGS = {
+    "date": DATE,
+    "isin": ("isin",),
+    "cusip": ("cusip",),
+    "ticker": TICKER,
+    "name": ("(security|company|issue)?name|security|company|description",),
+    "sector": _IDENTITY["sector"],
+    "asset_class": ("asset(class|type)",),
+    "shares": ("(shares|units)(held)?|quantity",),
+    "price": ("(unit|share)?price",),
 }
 # A usual fee above the first is no likelier in decimals than in percent; none reaches the second.
 _DOUBTFUL_FEE, _IMPOSSIBLE_FEE = 0.02, 0.15
@@ -45,38 +51,18 @@ _DOUBTFUL_FEE, _IMPOSSIBLE_FEE = 0.02, 0.15
 
 def read_constituents(grid: Grid) -> pd.DataFrame:
     """By ticker: `name`, `sector`, `industry` and `company`."""
-    table, tickers = _by_ticker(grid, _IDENTITY, ["symbol"])
-    written = (
-        _text(grid, table, "cik", "").map(plain).str.replace(r"[ ,.](?=\d{3}\b)", "", regex=True)
-    )
+    table, tickers = _by_ticker(grid, _IDENTITY)
+    written = table.texts("cik").str.replace(r"[ ,.](?=\d{3}\b)", "", regex=True)
     ciks = pd.to_numeric(written.str.replace(",", "."), errors="coerce").map("{:.0f}".format)
-    members = pd.DataFrame(
-        {
-            "ticker": tickers,
-            "name": _text(grid, table, "name", tickers),
-            "sector": _category(grid, table, "sector"),
-            "industry": _category(grid, table, "industry"),
-            "company": ciks.where(ciks.str.isdigit(), tickers),
-        }
-    )
+    members = _identities(table, tickers).assign(company=ciks.where(ciks.str.isdigit(), tickers))
     return members.drop_duplicates("ticker").set_index("ticker")
 
 
 def read_membership(grid: Grid) -> pd.DataFrame:
-    table, tickers = _by_ticker(grid, {**_IDENTITY, **_SPELLS}, ["symbol", *_SPELLS])
-    spells = pd.DataFrame(
-        {
-            "ticker": tickers,
-            "name": _text(grid, table, "name", tickers),
-            **{name: _dates(grid, table, name) for name in _SPELLS},
-            "sector": _category(grid, table, "sector"),
-            "industry": _category(grid, table, "industry"),
-        }
-    )
-    if (backwards := spells["end"] < spells["start"]).any():
-        where = grid.at(table.rows[backwards.argmax()], table.columns["end"])
-        raise UnreadableFileError(f"{where} ends a spell before it starts.")
-    return spells
+    table, tickers = _by_ticker(grid, _IDENTITY | _SPELLS, *_SPELLS)
+    spells = _identities(table, tickers).assign(start=table.dates("start"), end=table.dates("end"))
+    table.refuse(spells["end"] < spells["start"], "end", "ends a spell before it starts")
+    return spells[["ticker", "name", "start", "end", "sector", "industry"]]
 
 
 def read_market_caps(grid: Grid) -> pd.DataFrame:
@@ -89,111 +75,95 @@ def read_book_equity(grid: Grid) -> pd.DataFrame:
 
 def read_funds(grid: Grid) -> pd.DataFrame:
     """By ticker, in the columns of `MarketData.funds`. A blank cell says nothing."""
-    table, tickers = _by_ticker(grid, _FUNDS, ["symbol", "expense_ratio"])
+    table, tickers = _by_ticker(grid, _FUNDS, "expense_ratio")
     words = {key(each): word for word, label in HOLDS.items() for each in (word, label)}
-    stated = _text(grid, table, "asset_class", "")
-    holds = stated.map(lambda text: words.get(key(text)))
-    if (unknown := holds.isna() & (stated != "")).any():
-        where = grid.at(table.rows[unknown.argmax()], table.columns["asset_class"])
-        raise UnreadableFileError(f"{where} is not one of: {', '.join(HOLDS.values())}.")
-    funds = pd.DataFrame(
-        {
-            "ticker": tickers,
-            "name": _text(grid, table, "name", "").replace("", None),
-            "expense_ratio": _fees(grid, table),
-            "holds": holds.astype("str"),
-        }
-    )
-    return funds.drop_duplicates("ticker", keep="last").set_index("ticker")
+    holds = table.texts("asset_class", lambda text: words.get(key(text)))
+    is_unknown = holds.isna() & table.texts("asset_class").notna()
+    table.refuse(is_unknown, "asset_class", f"is not one of: {', '.join(HOLDS.values())}")
+    funds = {"name": table.texts("name"), "expense_ratio": _fees(table), "holds": holds}
+    return pd.DataFrame(funds).set_index(tickers)[~tickers.duplicated(keep="last").to_numpy()]
 
 
-def _fees(grid: Grid, table: NamedTable) -> np.ndarray:
+def _fees(table: NamedTable) -> np.ndarray:
     """As decimals, from decimals or percent."""
-    column = table.columns["expense_ratio"]
-    fees = read_numbers(grid, [column], table.rows)[:, 0]
-    if (fees < 0).any():
-        raise UnreadableFileError(
-            f"{grid.at(table.rows[(fees < 0).argmax()], column)} is negative."
-        )
-    header = " ".join(row[column] for row in grid.top[: table.rows[0]]).lower()
-    is_percent = matches(grid.text(column, table.rows), "%")
+    fees = table.numbers("expense_ratio")[:, 0]
+    table.refuse(fees < 0, "expense_ratio", "is negative")
+    header = " ".join(row[table.columns["expense_ratio"]] for row in table.above).lower()
+    is_percent = table.texts("expense_ratio").str.contains("%").to_numpy()
     bare = fees[~is_percent & (fees > 0)]
     if re.search("%|percent|pct", header) or (bare > _IMPOSSIBLE_FEE).any():
         return fees / 100
     if len(bare) and np.median(bare) >= _DOUBTFUL_FEE:
-        raise UnreadableFileError(
-            f"{grid.name} has fees that could be decimals or percent: write them as 0.03%."
-        )
+        raise table.grid.error("has fees that could be decimals or percent: write them as 0.03%")
     return np.where(is_percent, fees / 100, fees)
+
+
+def read_index_holdings(grid: Grid) -> pd.DataFrame:
+    """An index fund's rows at many dates. Tickers and names stay as the fund spells them."""
+    table = NamedTable(grid, _HOLDINGS, ("date", "ticker", "shares", "price"))
+    table.drop_labels("date")
+    table.drop_labels("ticker")
+    n_known = np.isfinite(numbers := table.numbers("shares", "price")).sum(axis=1)
+    is_half = table.texts("ticker").notna() & (n_known == 1)
+    table.pass_over(is_half, "ticker", "lacks its shares or its price")
+    table.rows, (shares, prices) = table.rows[n_known == 2], numbers[n_known == 2].T
+    if not len(table.rows):
+        raise grid.error("has no holdings under its header")
+    figures = {"date": table.dates("date", is_needed=True), "shares": shares, "price": prices}
+    texts = {name: table.texts(name) for name in _HOLDINGS if name not in figures}
+    return tidy_holdings(pd.DataFrame(figures | texts))
+
+
+def tidy_holdings(holdings: pd.DataFrame) -> pd.DataFrame:
+    """Any source's rows in the stored types. A row with no asset class is taken for a stock."""
+    texts = holdings.columns.difference(["date", "shares", "price"])
+    table = holdings.astype({"date": "datetime64[us]"} | dict.fromkeys(texts, "str"))
+    table = table.assign(**{name: table[name].str.upper() for name in ("ticker", "isin", "cusip")})
+    return table.fillna({"asset_class": "Equity"})[list(HOLDINGS_COLUMNS)].reset_index(drop=True)
 
 
 def read_fred(grid: Grid) -> dict[str, pd.Series]:
     """Series by FRED's id, which older downloads give only in the file's name."""
     dated = dated_table(grid)
-    columns = [n for n, name in enumerate(dated.names) if name and dated.may_be_numbers(n)]
-    names = [dated.names[column] for column in columns]
+    names = {n: name for n, name in enumerate(dated.names) if name and dated.may_be_numbers(n)}
     if not names:
-        raise UnreadableFileError(f"{grid.name} needs a header row with the series' id.")
-    ids = [(PurePath(grid.name).stem if key(n) == "value" else plain(n)).upper() for n in names]
-    return dict(dated.frame(columns, ids).groupby(level=0).last().items())
+        raise grid.error("needs a header row with the series' id")
+    ids = [(grid.stem if key(n) == "value" else plain(n)).upper() for n in names.values()]
+    return dict(dated.frame(list(names), ids).groupby(level=0).last().items())
 
 
 def _figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
-    """A ticker, a date and a number on each row, and any further numbers that the file has.
-
-    A row with no number says nothing.
-    """
-    when, what, *others = meanings
-    required = ["symbol", when, what]
-    table, tickers = _by_ticker(grid, {"symbol": TICKER, **meanings}, required, is_roll=False)
-    values = read_numbers(grid, [table.columns[what]], table.rows)[:, 0]
-    figures = pd.DataFrame({"ticker": tickers, when: _dates(grid, table, when), what: values})
-    for name in filter(table.columns.__contains__, others):
-        figures[name] = read_numbers(grid, [table.columns[name]], table.rows)[:, 0]
-    has_number = figures.iloc[:, 2:].notna().any(axis=1)
-    if (undated := figures[when].isna() & has_number).any():
-        where = grid.at(table.rows[undated.argmax()], table.columns[when])
-        raise UnreadableFileError(f"{where} is not a date.")
+    """A ticker, a date and numbers on each row. A row with no number says nothing."""
+    when, *amounts = meanings
+    table, tickers = _by_ticker(grid, meanings, when, amounts[0], is_roll=False)
+    found = {name: table.numbers(name)[:, 0] for name in amounts if name in table.columns}
+    figures = pd.DataFrame({"ticker": tickers, when: table.dates(when), **found})
+    has_number = figures[list(found)].notna().any(axis=1)
+    table.refuse(figures[when].isna() & has_number, when, "is not a date")
     return figures[has_number].drop_duplicates(["ticker", when], keep="last", ignore_index=True)
 
 
 def _by_ticker(
-    grid: Grid, meanings: Meanings, required: list[str], is_roll: bool = True
+    grid: Grid, meanings: Meanings, *required: str, is_roll: bool = True
 ) -> tuple[NamedTable, pd.Series]:
     """The rows that are about a security, and their tickers.
 
     A roll of members may lose no row. Figures often come from a fund's holdings, whose rights and
     escrow lines have no ticker and so describe nothing that has prices.
     """
-    table = find_table(grid, meanings, required)
-    column = table.columns["symbol"]
-    written = grid.text(column, table.rows).dictionary_encode()
-    header = key(grid.top[table.rows[0] - 1][column]) if len(table.rows) else ""
-    tickers = np.array([_ticker(text, header) for text in written.dictionary.to_pylist()], object)
-    tickers = tickers[written.indices.to_numpy()]
-    skipped = table.rows[tickers == ""]
-    last = table.rows[tickers != ""].max(initial=0)
-    others = [grid.text(n, skipped).to_pylist() for n in table.columns.values()]
-    lost = []
-    for row, cells in zip(skipped, zip(*others, strict=True), strict=True):
-        is_inside = bool(cells[0]) and len(table.columns) == 1 and row < last
-        is_data = (is_inside or sum(map(bool, cells)) > 1) and key(cells[0]) != header
-        if is_data and not any(map(TOTAL.search, cells)):
-            lost.append(row)
-    if lost:
-        problem = f"{grid.at(lost[0], column)} is not a ticker"
-        if is_roll:
-            raise UnreadableFileError(f"{problem}.")
-        others_too = f", with {len(lost) - 1:,} more like it" * (len(lost) > 1)
-        grid.passed_over.append(f"{problem}, so that row was left out{others_too}.")
-    if len(skipped) == len(table.rows):
-        raise UnreadableFileError(f"{grid.name} has no tickers under its header.")
-    rows = table.rows[tickers != ""]
-    return NamedTable(table.columns, rows), pd.Series(tickers[tickers != ""], dtype="str")
-
-
-def _ticker(text: str, header: str) -> str:
-    return "" if key(text) == header or TOTAL.search(text) else ticker_in(text)
+    table = NamedTable(grid, {"symbol": TICKER, **meanings}, ["symbol", *required])
+    table.drop_labels("symbol")
+    tickers = table.texts("symbol", ticker_in).rename("ticker")
+    kept, table.rows = table.rows[tickers != ""], table.rows[tickers == ""]
+    cells = pd.DataFrame({name: table.texts(name, str) for name in table.columns})
+    # Below the last ticker, one cell alone is small print.
+    may_be_note = (table.rows > kept.max(initial=0)) | (len(table.columns) > 1)
+    is_lost = ((cells != "").sum(axis=1) > may_be_note) & ~cells.map(TOTAL.search).any(axis=1)
+    (table.refuse if is_roll else table.pass_over)(is_lost, "symbol", "is not a ticker")
+    if not len(kept):
+        raise grid.error("has no tickers under its header")
+    table.rows = kept
+    return table, tickers[tickers != ""].reset_index(drop=True)
 
 
 def ticker_in(text: str) -> str:
@@ -202,20 +172,11 @@ def ticker_in(text: str) -> str:
     return ticker if is_ticker(ticker) else ""
 
 
-def _text(grid: Grid, table: NamedTable, meaning: str, otherwise: pd.Series | str) -> pd.Series:
-    cells = [""] * len(table.rows)
-    if meaning in table.columns:
-        cells = grid.text(table.columns[meaning], table.rows).to_pylist()
-    texts = pd.Series([" ".join(cell.split()) for cell in cells], dtype="str")
-    return texts.mask(texts.map(is_missing), otherwise)
-
-
-def _category(grid: Grid, table: NamedTable, meaning: str) -> pd.Series:
+def _identities(table: NamedTable, tickers: pd.Series) -> pd.DataFrame:
     """ENERGY and Energy are one sector, under the spelling that most rows use."""
-    names = _text(grid, table, meaning, UNCLASSIFIED).map(plain)
-    usual = {key(name) or name: name for name in names.value_counts().index[::-1]}
-    return names.map(lambda name: usual[key(name) or name])
-
-
-def _dates(grid: Grid, table: NamedTable, meaning: str) -> np.ndarray:
-    return read_dates(grid, table.columns[meaning], table.rows).astype("datetime64[us]")
+    found = {"ticker": tickers, "name": table.texts("name").fillna(tickers)}
+    for meaning in ("sector", "industry"):
+        names = table.texts(meaning).fillna(UNCLASSIFIED)
+        usual = {key(name) or name: name for name in names.value_counts().index[::-1]}
+        found[meaning] = names.map({name: usual[key(name) or name] for name in names})
+    return pd.DataFrame(found)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.least_squares import Floats, Mask
@@ -17,11 +17,9 @@ from loadstone.stats.least_squares import Floats, Mask
 _MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|null|none|<na>|missing|#[a-z/0 ]+[!?]?)$"
 # CRSP's letters for a missing return, and the rows that Yahoo gives to events.
 _NO_FIGURE = r"(?i)^\.?[A-E]$|(dividend|split|capital ?gain)s?$"
-_CODES = (
-    "USD|EUR|GBP|GBX|CHF|CAD|AUD|NZD|JPY|HKD|SGD|CNY|INR|KRW|TWD|SEK|NOK|DKK|PLN|ZAR|BRL|MXN|ILS"
-)
-CURRENCY_CODES = frozenset(_CODES.split("|"))
-CURRENCY = rf"(?i:(?:US|C|A)\$|{_CODES}|[$€£¥])"
+CODE = "USD|EUR|GBP|GBX|CHF|CAD|AUD|NZD|JPY|HKD|SGD|CNY|INR|KRW|TWD|SEK|NOK|DKK|PLN|ZAR|BRL|MXN|ILS"
+CURRENCY_CODES = frozenset(CODE.split("|"))
+CURRENCY = rf"(?i:(?:US|C|A)\$|{CODE}|[$€£¥])"
 _DECORATION = CURRENCY + r"|[%'’ \t" + "\u00a0\u202f\u2009]"
 _POINT = r"(\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+"
 _COMMA = r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+"
@@ -30,10 +28,7 @@ _IS_POINT, _IS_COMMA = (rf"^[-+]?({form}){_EXPONENT}$" for form in (_POINT, _COM
 _POINTED, _WITH_COMMA = (re.compile(form, re.ASCII).fullmatch for form in (_IS_POINT, _IS_COMMA))
 _SIGNS = ((r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([\d.,]+)-$", r"-\1"))
 _LONGEST = 60
-
-
-def is_missing(text: str) -> bool:
-    return bool(re.match(_MISSING, text))
+is_missing = re.compile(_MISSING).match
 
 
 def is_number(text: str) -> bool:
@@ -71,58 +66,42 @@ def matches(cells: pa.Array, pattern: str) -> Mask:
 def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
     """Rows by columns, NaN where a cell is empty or says it is missing. ``5%`` is 5."""
     values = np.empty((len(columns), len(rows)))
-    written = []
-    for position, column in enumerate(columns):
-        if pa.types.is_floating(grid.columns[column].type):
-            values[position] = grid.cells(column, rows).to_numpy(zero_copy_only=False)
-        else:
-            written.append(position)
-    if written:
-        cells = pa.concat_arrays([grid.text(columns[position], rows) for position in written])
-
-        def where(cell: int) -> str:
-            return grid.at(rows[cell % len(rows)], columns[written[cell // len(rows)]])
-
-        parsed = parse_numbers(grid, cells, where)
+    is_typed = np.array([pa.types.is_floating(grid.columns[n].type) for n in columns], dtype=bool)
+    for position in np.flatnonzero(is_typed).tolist():
+        values[position] = grid.cells(columns[position], rows).to_numpy(zero_copy_only=False)
+    if written := list(compress(columns, ~is_typed)):
+        cells, n = pa.concat_arrays([grid.text(column, rows) for column in written]), len(rows)
+        parsed = parse_numbers(grid, cells, lambda at: grid.at(rows[at % n], written[at // n]))
         if np.isinf(parsed).any():
             parsed[matches(cells, _NO_FIGURE)] = np.nan
-        values[written] = parsed.reshape(len(written), len(rows))
-    if np.isinf(values).any():
-        position, row = np.argwhere(np.isinf(values))[0]
-        raise UnreadableFileError(f"{grid.at(rows[row], columns[position])} is not a number.")
+        values[~is_typed] = parsed.reshape(len(written), n)
+    for position, row in np.argwhere(np.isinf(values))[:1]:
+        raise grid.wrong(rows[row], columns[position], "is not a number")
     return values.T
 
 
 def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> Floats:
     """Infinity marks a cell that is not a number. ``where`` opens a message about a cell."""
-    sample = cells[:: len(cells) // 200 + 1].to_pylist()
-    if (True, False) in map(_readings, sample):
-        # Most files are plain numbers throughout, which need none of the work below.
-        try:
+    # Most files are plain numbers throughout, which need none of the work below.
+    if (True, False) in map(_readings, cells[:: len(cells) // 200 + 1].to_pylist()):
+        with suppress(pa.ArrowInvalid):
             return cast_cells(cells, pa.float64()).copy()
-        except pa.ArrowInvalid:
-            pass
-
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+    if pc.string_is_ascii(cells).false_count:
         cells = pc.utf8_normalize(cells, "NFKC")
     bare = pc.replace_substring_regex(cells, _DECORATION, "")
-    if matches(bare, r"[−–(]|-$").any():
-        for pattern, replacement in _SIGNS:
-            bare = pc.replace_substring_regex(bare, pattern, replacement)
+    for pattern, replacement in _SIGNS if matches(bare, r"[−–(]|-$").any() else ():
+        bare = pc.replace_substring_regex(bare, pattern, replacement)
     point, comma = matches(bare, _IS_POINT), matches(bare, _IS_COMMA)
-    either = point & comma & matches(bare, "[.,]")
-    if either.any():
-        seen: dict[str, Any] = {"point": (point & ~comma).any(), "comma": (comma & ~point).any()}
-        mark = _decimal_mark(grid, seen, cells, where(int(either.argmax())))
-        point &= ~either | (mark == "point")
-    is_valid = point | comma
-    with_point = pc.replace_substring(bare, ",", "")
-    if (~point & comma).any():
+    if (either := point & comma & matches(bare, "[.,]")).any():
+        seen = bool((point & ~comma).any()), bool((comma & ~point).any())
+        point &= ~either | _has_point(grid, seen, cells, where(int(either.argmax())))
+    with_point = pc.if_else(point, pc.replace_substring(bare, ",", ""), "")
+    if (comma := comma & ~point).any():
         grid.say("Numbers have a decimal comma.")
         swapped = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
-        with_point = pc.if_else(point, with_point, swapped)
-    values = cast_cells(pc.if_else(is_valid, with_point, ""), pa.float64())
-    return np.where(is_valid | matches(cells, _MISSING), values, np.inf)
+        with_point = pc.if_else(comma, swapped, with_point)
+    values = cast_cells(with_point, pa.float64())
+    return np.where(point | comma | matches(cells, _MISSING), values, np.inf)
 
 
 def cast_cells(cells: pa.Array, kind: pa.DataType) -> np.ndarray:
@@ -132,15 +111,13 @@ def cast_cells(cells: pa.Array, kind: pa.DataType) -> np.ndarray:
     return cells.cast(kind).to_numpy(zero_copy_only=False)
 
 
-def _decimal_mark(grid: Grid, seen: dict[str, Any], cells: pa.Array, where: str) -> str:
-    """Settle 1,234 by its neighbours, then by the rest of the file, then by its form."""
+def _has_point(grid: Grid, seen: tuple[bool, bool], cells: pa.Array, where: str) -> bool:
+    """Settle 1,234 by the marks ``seen`` beside it, then by the file's others, then by its form."""
     if grid.options.decimal_mark:
-        return grid.options.decimal_mark
-    if not any(seen.values()):
+        return grid.options.decimal_mark == "point"
+    if not any(seen):
         readings = {_readings(cell) for row in grid.top for cell in row[:40]}
-        seen = {"point": (True, False) in readings, "comma": (False, True) in readings}
-    if not any(seen.values()):
-        seen["point"] = grid.separator == "," or matches(cells, r"^[-(+]?\$").any()
-    if seen["point"] == seen["comma"]:
+        seen = (True, False) in readings, (False, True) in readings
+    if all(seen) or not (any(seen) or grid.separator == "," or matches(cells, r"^[-(+]?\$").any()):
         raise AmbiguousFileError(f"{where} could be in thousands or have decimals", "decimal_mark")
-    return "point" if seen["point"] else "comma"
+    return not seen[1]

@@ -9,8 +9,8 @@ from pydantic import Field
 from loadstone.errors import UnreadableFileError
 from loadstone.options import Options, one_of, text
 
-_MEGABYTE = 1_000_000
-_KINDS = ("prices", "returns", "excess-returns", "log-returns", "cumulative-returns")
+_MB = 1_000_000
+_KINDS = ("prices", "log-prices", "returns", "excess-returns", "log-returns", "cumulative-returns")
 CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """Characters that would steer a terminal. Every way in drops them."""
 
@@ -80,12 +80,13 @@ class Limits:
     rows: int
     columns: int
     cells: int
+    is_private: bool = False
+    """Whether messages must hide anything that could be an account number."""
 
-    def check_size(self, name: str, size: int) -> None:
-        _check(f"{name} is larger", size, self.size)
-
-    def check_unpacked(self, name: str, size: int) -> None:
-        _check(f"{name} unpacks to more", size, self.unpacked)
+    def check_size(self, name: str, size: int, is_unpacked: bool = False) -> None:
+        if size > (most := self.unpacked if is_unpacked else self.size):
+            excess = "unpacks to more" if is_unpacked else "is larger"
+            raise UnreadableFileError(f"{name} {excess} than the limit of {most // _MB:,} MB.")
 
     def check_shape(self, name: str, rows: int, columns: int) -> None:
         for what, count in {"rows": rows, "columns": columns, "cells": rows * columns}.items():
@@ -94,13 +95,6 @@ class Limits:
                 raise UnreadableFileError(f"{name} spans {excess}, and the limit is {most:,}.")
 
 
-def _check(excess: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise UnreadableFileError(f"{excess} than the limit of {limit // _MEGABYTE:,} MB.")
-
-
-UPLOAD = Limits(20 * _MEGABYTE, 60 * _MEGABYTE, rows=200_000, columns=1_000, cells=2_000_000)
-HOLDINGS = Limits(5 * _MEGABYTE, 30 * _MEGABYTE, rows=20_000, columns=200, cells=500_000)
-FOLDER = Limits(
-    2_000 * _MEGABYTE, 4_000 * _MEGABYTE, rows=50_000_000, columns=20_000, cells=200_000_000
-)
+UPLOAD = Limits(20 * _MB, 60 * _MB, rows=200_000, columns=1_000, cells=2_000_000)
+HOLDINGS = Limits(5 * _MB, 30 * _MB, rows=20_000, columns=200, cells=500_000, is_private=True)
+FOLDER = Limits(2_000 * _MB, 4_000 * _MB, rows=50_000_000, columns=20_000, cells=200_000_000)

@@ -1,19 +1,16 @@
 """The named series in a dated table, whether it is wide, long, or one security's download."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.calendars import with_whole_dates
 from loadstone.readers.dated import DatedTable, dated_table
-from loadstone.readers.grid import Grid, plain
+from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import is_number, matches, read_numbers, sizes
 from loadstone.stats.least_squares import Floats
@@ -23,7 +20,7 @@ ADJUSTED, CLOSE, RETURN = "adjusted", "close", "return"
 _FIELDS: Meanings = {
     ADJUSTED: (
         "adj(usted)?(close|closing|nav)(price)?|adj(usted)?price|(close|price)adj(usted)?",
-        "tot(al)?ret(urn)?(index|level|idx).*|trindex|growthof[0-9]+k?",
+        "tot(al)?ret(urn)?(index|level|idx).*|trindex|growthof[0-9]+k?|(price|nav).+reinvested",
     ),
     CLOSE: (
         "clos(e|ing)(last|price)?|zamkniecie|schluss(kurs)?|cloture|cierre|chiusura",
@@ -32,15 +29,19 @@ _FIELDS: Meanings = {
     RETURN: ("(daily|weekly|monthly)?(total|net)?returns?(%|pct|percent)?",),
 }
 # Vendors' own total returns, which are better than the bare prices beside them.
-_TOTAL_RETURN = {RETURN: ("(mth|dly)?ret|trt1m|daytodaytotreturn.*|totalreturn%?",)}
+_TOTAL_RETURN = {RETURN: ("(mth|dly|m|d)?ret|trt1m|daytodaytotreturn.*|totalreturn%?",)}
 # These could be tickers or the names of indices, so they count only with nothing else to read.
 _LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
-_OTHER_FIELDS = re.compile("open|high|low|vol(ume)?|dividends?|(stock)?splits|change%?|currency")
+_OTHER_FIELDS = "(open|high|low|vol(ume)?|dividends?|(stock)?splits|%?chg|change%?|currency)$"
 _BESIDE = {
     "volume": ("vol(ume)?",),
     "splits": ("(stock)?splits?(factor|ratio|coefficient)?",),
     CLOSE: ("close",),
 }
+_LOG_PRICE = re.compile(
+    r"(?i)(?!.*(ret(?!urn index)|chang|diff))(?=.*(price|close|nav|level|index|value|p$))"
+    r".*(?<![a-z])(log|ln)(?P<ten>10)?(?![a-oq-z])"
+)
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
 
@@ -54,8 +55,8 @@ class DatedSeries:
     label: str
     """The header of the field that was read, if the columns are not named after their series."""
     title: str
-    beside: Callable[[], dict[str, pd.DataFrame]]
-    """Reads those of `_BESIDE` that the file has, each with a column for every series."""
+    beside: Callable[[str], pd.DataFrame | None]
+    """Reads one of `_BESIDE`, with a column for each series."""
 
 
 def read_series(grid: Grid) -> DatedSeries:
@@ -65,22 +66,16 @@ def read_series(grid: Grid) -> DatedSeries:
     usable = [n for n in range(len(grid.columns)) if n not in (dated.date_column, ticker_column)]
     field, label, columns, names = _choose_columns(dated, usable)
     if ticker_column is not None and len(columns) > 1:
-        raise UnreadableFileError(
-            f"{grid.name} has a ticker column and several of numbers: name the one to read Close."
-        )
+        raise grid.error("has a ticker column and several of numbers: name the one to read Close")
 
     def read(columns: list[int]) -> pd.DataFrame:
         if ticker_column is None:
             return dated.frame(columns, names)
         return _widen(dated, ticker_column, columns[0])
 
-    def beside() -> dict[str, pd.DataFrame]:
-        found = {}
-        for meaning, column in match_columns(dated.names, _BESIDE).items():
-            with suppress(UnreadableFileError):
-                if len(columns) == 1 and column != columns[0]:
-                    found[meaning] = read([column])
-        return found
+    def beside(meaning: str) -> pd.DataFrame | None:
+        column = match_columns(dated.names, _BESIDE).get(meaning)
+        return read([column]) if column is not None and len(columns) == 1 else None
 
     table = read(columns)
     if label:
@@ -97,6 +92,11 @@ def read_series(grid: Grid) -> DatedSeries:
     # A line with a figure on it is a statistic, and says nothing about the table.
     lines = (" ".join(row)[:500] for row in [*above, below] if not any(map(is_number, row)))
     title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
+    for name in table.columns.tolist():
+        said = _LOG_PRICE.match(label or name) or _LOG_PRICE.match(title)
+        if grid.options.kind == "log-prices" or (said and not grid.options.kind):
+            grid.say("The numbers are logarithms of prices.")
+            table[name] = (10 if said and said["ten"] else np.e) ** table[name].clip(upper=100)
     return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title, beside)
 
 
@@ -115,8 +115,7 @@ def _choose_columns(
     dated: DatedTable, usable: list[int]
 ) -> tuple[str | None, str, list[int], list[str]]:
     """The field read and its label, then the columns and the name of each."""
-    grid = dated.grid
-    own_name, wanted = grid.stem, (grid.options.column or "").lower()
+    grid, wanted = dated.grid, (dated.grid.options.column or "").lower()
     # Prices come before returns, unless the user has said that the file holds returns.
     fields = _FIELDS if grid.options.kind in (None, "prices") else {RETURN: (), **_FIELDS}
     if len(dated.headers) < 2 or not _is_level_of_fields(*dated.headers[:2]):
@@ -125,7 +124,8 @@ def _choose_columns(
         row = [name if column in usable else "" for column, name in enumerate(header)]
         found = match_columns(row, fields)
         found = found if ADJUSTED in found else match_columns(row, _TOTAL_RETURN) or found
-        if not found and sum(not _OTHER_FIELDS.fullmatch(key(n)) for n in row if n) == 1:
+        others = [n for n, own in enumerate(row) if own and not re.match(_OTHER_FIELDS, key(own))]
+        if not found and len(others) == 1:
             found = match_columns(row, _LOOSE_FIELDS)
         if not found or (level and not _is_level_of_fields(row, dated.headers[0])):
             continue
@@ -134,8 +134,7 @@ def _choose_columns(
         if other is not None and _is_level_of_fields(row, other):
             # yfinance, which writes such headers, has no Adj Close when Close is adjusted.
             return (ADJUSTED if field == CLOSE else field, *_by_ticker(dated, row, other, found))
-        column, rivals = found[field], set(usable) - set(found.values())
-        rivals = {n for n in rivals if row[n] and not _OTHER_FIELDS.fullmatch(key(row[n]))}
+        column, rivals = found[field], (n for n in others if n not in found.values())
         # Total Return is as likely to be a benchmark's name as the fund's field.
         is_open = re.search("(?i)returns?\\b", label) and CLOSE not in found
         if row.count(label) > 1 or (is_open and any(map(dated.may_be_numbers, rivals))):
@@ -143,25 +142,23 @@ def _choose_columns(
         if field == CLOSE and "stocksplits" in map(key, row):
             field = ADJUSTED
         elif field == ADJUSTED and CLOSE in found and "adj" in key(label):
-            own, bare = (sizes(dated.sample(n)) for n in (column, found[CLOSE]))
             is_year = dated.days[-1] - dated.days[0] > np.timedelta64(365, "D")
-            field = CLOSE if is_year and np.allclose(own, bare, equal_nan=True) else field
-        return field, label, [column], [own_name]
+            own, bare = (sizes(dated.sample(n)[::7]) for n in (column, found[CLOSE]))
+            field = CLOSE if is_year and not (abs(own - bare) > 1e-5 * bare).any() else field
+        return field, label, [column], [grid.stem]
 
     named = [column for column in usable if dated.names[column]]
-    columns = [n for n in named or usable if dated.may_be_numbers(n)]
-    if not named:
-        columns = [n for n in columns if any(grid.text(n, dated.rows).to_pylist())]
+    filled = named or [column for column in usable if any(dated.sample(column))]
+    columns = list(filter(dated.may_be_numbers, filled))
+    names = [plain(dated.names[column][:100]) or grid.stem for column in columns]
     if not columns:
-        raise UnreadableFileError(f"{grid.name} has no column of numbers beside its dates.")
-    if not named and len(columns) > 1:
-        raise UnreadableFileError(f"{grid.name} needs a header row that names its columns.")
-    names = [plain(dated.names[column][:100]) or own_name for column in columns]
-    if len(columns) > 1 and all(_OTHER_FIELDS.fullmatch(key(name)) for name in names):
-        raise UnreadableFileError(f"{grid.name} has no column named Close or Adj Close.")
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise UnreadableFileError(f"{grid.name} has {count} columns named {grid.quote(name)}.")
+        raise grid.error("has no column of numbers beside its dates")
+    if len(columns) > 1 and not named:
+        raise grid.error("needs a header row that names its columns")
+    if len(columns) > 1 and all(re.match(_OTHER_FIELDS, key(name)) for name in names):
+        raise grid.error("has no column named Close or Adj Close")
+    if (count := names.count(mode(names))) > 1:
+        raise grid.error(f"has {count} columns named {grid.quote(mode(names))}")
     return None, "", columns, names
 
 
@@ -176,63 +173,45 @@ def _by_ticker(
     dated: DatedTable, fields: Sequence[str], tickers: Sequence[str], found: dict[str, int]
 ) -> tuple[str, list[int], list[str]]:
     """Each ticker's best field that has numbers: a failed download adds an empty Adj Close."""
-    chosen: dict[str, int] = {}
-    for label in (
-        fields[column] for field, column in found.items() if field != RETURN or not chosen
-    ):
-        for column, ticker in enumerate(tickers):
-            if fields[column] == label and (
-                ticker not in chosen or dated.frame([chosen[ticker]], [ticker])[ticker].isna().all()
-            ):
-                chosen[ticker] = column
-    label = Counter(fields[column] for column in chosen.values()).most_common(1)[0][0]
-    return label, list(chosen.values()), [name[:100] for name in chosen]
+    labels = [fields[n] for field, n in found.items() if field != RETURN or len(found) == 1]
+    columns = [n for label in labels for n, name in enumerate(fields) if name == label]
+    columns.sort(key=lambda n: not matches(dated.grid.text(n, dated.rows), r"\d").any())
+    chosen = sorted({tickers[n]: n for n in reversed(columns)}.values())
+    return mode(fields[n] for n in chosen), chosen, [tickers[n][:100] for n in chosen]
 
 
 def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> pd.DataFrame:
-    grid = dated.grid
-    values = read_numbers(grid, [value_column], dated.rows)[:, 0]
-    tickers = grid.text(ticker_column, dated.rows)
-    if (blank := pc.index(tickers, "").as_py()) >= 0:
-        raise UnreadableFileError(f"{grid.name}, line {dated.rows[blank] + 1}: no ticker.")
-    encoded = tickers.dictionary_encode()
-    spellings = pd.Series(
-        [plain(each).upper().rstrip(".") for each in encoded.dictionary.to_pylist()]
-    )
-    codes, names = pd.factorize(spellings)
-    n_days = int(np.count_nonzero(np.diff(dated.days))) + 1
+    grid, written = dated.grid, dated.grid.text(ticker_column, dated.rows).dictionary_encode()
+    spellings = [plain(each).upper().rstrip(".") for each in written.dictionary.to_pylist()]
+    codes, names = pd.factorize(pd.Series(spellings))
+    owners, days = codes[written.indices.to_numpy()], dated.days.view(np.int64)
+    if "" in names:
+        raise grid.error("has no ticker", dated.rows[names[owners] == ""].min() + 1)
+    n_days = int(np.count_nonzero(np.diff(days))) + 1
     grid.limits.check_shape(f"{grid.name}, with a column for each ticker,", n_days, len(names))
-    owners = codes[encoded.indices.to_numpy()]
+    values = read_numbers(grid, [value_column], dated.rows)[:, 0]
     rows = np.split(np.argsort(owners, kind="stable"), np.bincount(owners).cumsum()[:-1])
-    days = dated.days.view(np.int64)
     return wide_table([days[own] for own in rows], [values[own] for own in rows], list(names))
 
 
 def wide_table(
-    days: Sequence[np.ndarray], values: Sequence[Floats], names: Sequence[Hashable]
+    days: Sequence[Rows], values: Sequence[Floats], names: Sequence[str]
 ) -> pd.DataFrame:
-    """Dates by names, from each name's `day_numbers` and values.
+    """Dates by names, from each name's `day_numbers`, oldest first, and values.
 
-    A date that some name repeats gets two rows: its first values and its last.
+    Each date has a slot for its last values, and one before it for the first of a name's repeats.
     """
-    start = min(own.min() for own in days if len(own))
-    span = max(own.max() for own in days if len(own)) - start + 1
-    is_dated, is_repeated = np.zeros((2, span), dtype=bool)
-    repeating = set()
-    for column, (own, numbers) in enumerate(zip(days, values, strict=True)):
-        is_dated[own - start] = True
-        if (np.diff(own) <= 0).any():
-            is_repeated |= np.bincount(own[~np.isnan(numbers)] - start, minlength=span) > 1
-            repeating.add(column)
-    n_rows = is_dated.astype(int) + is_repeated
-    last_rows = n_rows.cumsum() - 1
-    table = np.full((len(names), n_rows.sum()), np.nan)
-    for column, (own, numbers) in enumerate(zip(days, values, strict=True)):
-        is_known = ~np.isnan(numbers)
-        rows, known = last_rows[own[is_known] - start], numbers[is_known]
-        table[column, rows] = known
-        if column in repeating:
-            distinct, first, count = np.unique(rows, return_index=True, return_counts=True)
-            table[column, distinct[count > 1] - 1] = known[first[count > 1]]
-    dates = np.repeat(np.arange(span) + start, n_rows).astype("M8[D]").astype("M8[us]")
+    start, end = min(n.min() for n in days if len(n)), max(n.max() for n in days if len(n))
+
+    def slots(own: Rows, numbers: Floats) -> Rows:
+        known = own[~np.isnan(numbers)] - start
+        return 2 * known + (known != np.append(known[1:], -1))
+
+    is_used = np.zeros(2 * (end - start + 1), dtype=bool)
+    for own, numbers in zip(days, values, strict=True):
+        is_used[2 * (own - start) + 1] = is_used[slots(own, numbers)] = True
+    table, rows = np.full((len(names), is_used.sum()), np.nan), is_used.cumsum() - 1
+    for column, own, numbers in zip(table, days, values, strict=True):
+        column[rows[slots(own, numbers)][::-1]] = numbers[~np.isnan(numbers)][::-1]
+    dates = (np.flatnonzero(is_used) // 2 + start).astype("M8[D]").astype("M8[us]")
     return pd.DataFrame(table.T, pd.DatetimeIndex(dates, name="date"), list(names), copy=False)

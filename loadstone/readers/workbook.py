@@ -42,7 +42,7 @@ def check_extent(name: str, archive: ZipFile, limits: Limits) -> None:
                 raise UnreadableFileError(f"{name} has a row or a text over the limit of 4 MB.")
             rest = rest[-5 * _PIECE :]
     # Every cell gets its own copy of a shared text; few of them hold the longest.
-    limits.check_unpacked(name, longest_shared * n_shared // 10)
+    limits.check_size(name, longest_shared * n_shared // 10, is_unpacked=True)
 
 
 def _column_number(letters: bytes) -> int:
@@ -66,22 +66,18 @@ def read_sheet(
         for each in book.sheets_metadata
         if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
     ]
-    numbered = {str(number): title for number, title in enumerate(titles, start=1)}
     if wanted is None:
-        sheets = (load(title) for title in titles)
-        sizes = {n: (each.height, each.width) for n, each in zip(numbered, sheets, strict=True)}
-        found = [number for number, size in sizes.items() if min(size) > 1]
-        found = found or [number for number, size in sizes.items() if min(size) > 0]
+        sizes = [min(sheet.height, sheet.width, 2) for sheet in map(load, titles)]
+        if not (found := [n for n, size in enumerate(sizes) if size == max(sizes) > 0]):
+            return [], []
     else:
-        found = [n for n, title in numbered.items() if wanted.lower() in (n, title.lower())][:1]
-    if wanted is None and not found:
-        raise UnreadableFileError(f"{name} is empty.")
+        found = [n for n, t in enumerate(titles) if wanted.lower() in (str(n + 1), t.lower())][:1]
     if len(found) != 1:
-        choices = found or list(numbered)
-        listed = ", ".join(f"{number} is {quote(numbered[number])}" for number in choices[:8])
-        doubt = "tables on several sheets" if found else "no such sheet"
-        raise AmbiguousFileError(f"{name} has {doubt} ({listed})", "sheet", choices)
-    title = numbered[found[0]]
+        choices = found or range(len(titles))
+        listed = ", ".join(f"{n + 1} is {quote(titles[n])}" for n in choices[:8])
+        doubt = f"{name} has {'tables on several sheets' if found else 'no such sheet'} ({listed})"
+        raise AmbiguousFileError(doubt, "sheet", [str(n + 1) for n in choices])
+    title = titles[found[0]]
     rows = load(title).to_python(skip_empty_area=False, preserve_errors=True)
     columns = [pa.array(map(cell_text, cells), pa.string()) for cells in zip(*rows, strict=True)]
     return columns, [f"Read the sheet {quote(title)}."] * (len(titles) > 1)

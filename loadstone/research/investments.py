@@ -9,7 +9,8 @@ from loadstone.data.settings import MIN_MONTHS
 from loadstone.errors import UnreadableFileError
 from loadstone.options import Rule
 from loadstone.readers.history import History, read_history
-from loadstone.readers.holdings import Holdings, HoldingsLike, as_holdings
+from loadstone.readers.holdings import HoldingsLike, as_holdings
+from loadstone.readers.holdings.model import Holdings
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 from loadstone.research.subjects import Returns
 from loadstone.store.market_data import is_ticker, yahoo_ticker

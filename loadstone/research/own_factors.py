@@ -74,7 +74,7 @@ def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
     factors = (*(each for each in FACTORS if each.column in columns), *others.values())
     ordered = {each.loading: each for each in factors}
     return OwnFactors(
-        tuple(ordered.values()), digest.hexdigest(), tables, read.vintage, read.understood
+        tuple(ordered.values()), digest.hexdigest(), tables, read.files[0].vintage, read.understood
     )
 
 

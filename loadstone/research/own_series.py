@@ -93,7 +93,11 @@ def checked(file: History, name: str, factors: FactorTables | None) -> OwnSeries
     with suppress(MissingDataError):
         table = frequency.factors(*factors) if factors else table
     returns, market = _returns(file, frequency), table["mkt"] + table["rf"]
-    late = periods_late(returns.to_numpy(), market.reindex(returns.index).to_numpy())
+    beside = market.reindex(returns.index)
+    if _may_be_logarithms(file, returns, beside):
+        doubt = f"{name} moves with the market as the logarithm of a price would"
+        raise AmbiguousFileError(doubt, "kind", ["prices", "log-prices"])
+    late = periods_late(returns.to_numpy(), beside.to_numpy())
     if late and not file.options.first_of_month:
         file = replace(file, values=_moved(file.values, frequency, -late), evidence={})
         repairs.append(
@@ -101,9 +105,23 @@ def checked(file: History, name: str, factors: FactorTables | None) -> OwnSeries
             f"{'late' if late > 0 else 'early'}, so its dates were moved by that much."
         )
     if name in file.excess and factors:
+        if file.kind == "prices":
+            file = replace(file, values=file.values.pct_change(), kind="returns")
         file = replace(file, values=file.values.add(_rates(file, table["rf"]), axis=0))
     returns = _returns(file, frequency).dropna()
     return OwnSeries(file, tuple(repairs), _breaks(file, returns, market, frequency))
+
+
+def _may_be_logarithms(file: History, returns: pd.Series, market: pd.Series) -> bool:
+    """Unrounded, and with a beta that is a stock's once it is multiplied by their level."""
+    levels, both = file.values.iloc[:, 0].dropna(), pd.concat([returns, market], axis=1).dropna()
+    if file.kind != "prices" or file.options.kind or file.is_adjusted or len(both) < 12:
+        return False
+    if levels.max() > 15 or levels.min() < 2 or np.allclose(levels, levels.round(3), rtol=1e-6):
+        return False
+    (own, shared), (_, theirs) = both.cov().to_numpy()
+    is_calm = own * levels.mean() ** 2 < 9 * theirs and shared < 0.4 * theirs
+    return bool(is_calm and shared * levels.mean() > 0.6 * theirs and shared**2 > own * theirs / 4)
 
 
 def _dated_by_friday(file: History) -> pd.DataFrame:

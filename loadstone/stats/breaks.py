@@ -94,11 +94,11 @@ def suspects(
     if len(returns) < _FEWEST or frequency not in _SCALES:
         return Suspects(returns, 0, {}, [])
     own, market = np.log1p(returns.clip(-0.9999, 1e6)), np.log1p(np.nan_to_num(market))
-    large = np.flatnonzero(np.abs(own) > SMALLEST)
+    leaps, undone = _leaps(own, market, _SCALES[frequency])
+    large = np.union1d(np.flatnonzero(np.abs(own) > SMALLEST), leaps).astype(int)
     batches = (large[first : first + _AT_ONCE] for first in range(0, len(large), _AT_ONCE))
     found = (move for batch in batches for move in _moves(own, market, batch, frequency))
     moves = {at: informed(at, move) for at, move in zip(large.tolist(), found, strict=True)}
-    undone = _reversed_moves(own, market, _SCALES[frequency])
     return Suspects(returns, len(own) / PERIODS_PER_YEAR[frequency], moves, undone)
 
 
@@ -142,22 +142,24 @@ def _moves(own: Floats, market: Floats, large: np.ndarray, frequency: str) -> It
     # Clipped, so that a second split nearby does not pass for turbulence.
     nearby = np.hstack([before[:, -4 * scale.aftermath :], after[:, : 4 * scale.aftermath]])
     turbulence = swings(nearby.clip(-6 * noise, 6 * noise))
-    spread = 0.85 * np.sqrt(noise[:, 0] * turbulence + (0.4 * market[large]) ** 2)
+    # When the market itself leaps, betas do not hold.
+    slip = 0.4 * market[large] * np.minimum(np.abs(market[large]) / scale.calm_market, 1)
+    spread = 0.85 * np.sqrt(noise[:, 0] * turbulence + slip**2)
     # A crash goes on swinging, and after a bid for the company the price hardly moves.
     change = swings(after[:, : scale.aftermath]) / spread
     calm = np.minimum(change, 1 / change) ** scale.aftershock
     return map(Move, size[:, 0].tolist(), spread.tolist(), repeat(years), calm.tolist())
 
 
-def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:
-    """In a series that follows the market closely, a leap that is undone within a month."""
+def _leaps(own: Floats, market: Floats, scale: _Scale) -> tuple[list[int], list[int]]:
+    """In a series that follows the market closely: its leaps, and those undone within a month."""
     # Most series are stocks, which this rules out at little cost.
     if np.count_nonzero(own * market > 0) < _LEAST_AGREEMENT * np.count_nonzero(own * market):
-        return []
+        return [], []
     rest = _beyond_market(own[None], market[None])[0]
     noise, usual = _typical(np.array([rest, own]))[:, 0]
     if noise > 0.6 * usual:
-        return []
+        return [], []
     least = max(scale.beyond_any_swing * noise, _SMALLEST_DISTRIBUTION)
     leaps = np.flatnonzero(np.abs(rest) > least).tolist()
     found = []
@@ -168,7 +170,7 @@ def _reversed_moves(own: Floats, market: Floats, scale: _Scale) -> list[int]:
         is_calm = np.abs(market[[first, second]]).max() < scale.calm_market
         if scale.month // 2 <= second - first <= scale.month and is_undone and is_alone and is_calm:
             found += [first, second]
-    return found
+    return leaps, found
 
 
 def periods_late(returns: Floats, market: Floats, suspected: int = 0) -> int:

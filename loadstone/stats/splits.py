@@ -18,8 +18,8 @@ Misses = TypeVar("Misses", float, Floats)
 SMALLEST = np.log(1.15)
 # How many of a hundred splits have each ratio. Past `ANY_RATIO`, the others come in every size.
 _USUAL = {2: 40, 3 / 2: 15, 3: 8, 4: 6, 5 / 4: 4, 4 / 3: 3, 5: 3, 10: 4, 20: 2}
-_USUAL |= dict.fromkeys((6 / 5, 5 / 3, 5 / 2, 6, 7, 8, 15, 25, 50), 1)
-_RARE = dict.fromkeys((7 / 5, 8 / 5, 7 / 4, 9 / 5, 9 / 4, 7 / 3, 7 / 2), 0.2)
+_USUAL |= dict.fromkeys((11 / 10, 6 / 5, 5 / 3, 5 / 2, 6, 7, 8, 15, 25, 50), 1)
+_RARE = dict.fromkeys((21 / 20, 7 / 5, 8 / 5, 7 / 4, 9 / 5, 9 / 4, 7 / 3, 7 / 2), 0.2)
 _RATIOS = np.log([*_USUAL, *_RARE])
 _SHARES = np.array([*_USUAL.values(), *_RARE.values()]) / 100
 ANY_RATIO, _ANY_DENSITY = np.log(4.4), 0.05

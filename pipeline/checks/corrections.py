@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.dates import read_dates
 from loadstone.readers.grid import read_grid
-from loadstone.readers.headers import DATE, TICKER, find_table, key
+from loadstone.readers.headers import DATE, TICKER, key
+from loadstone.readers.named import NamedTable
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.store.market_data import FAILURE, FALSE_MOVE, yahoo_ticker
 from pipeline.checks.events import Event
@@ -49,21 +49,15 @@ def read_corrections(folder: Path) -> list[Correction]:
 
 
 def _read(path: Path) -> list[Correction]:
-    grid = read_grid(path)
-    table = find_table(grid, _COLUMNS, ["ticker", "date", "action"])
-
-    def texts(meaning: str) -> list[str]:
-        if meaning not in table.columns:
-            return [""] * len(table.rows)
-        return grid.text(table.columns[meaning], table.rows).to_pylist()
-
+    table = NamedTable(read_grid(path), _COLUMNS, ["ticker", "date", "action"])
     try:
-        days = read_dates(grid, table.columns["date"], table.rows).astype("datetime64[us]")
+        days = table.dates("date")
     except AmbiguousFileError as error:
         raise UnreadableFileError(f"{error.doubt}: write dates as YYYY-MM-DD.") from None
     corrections = []
-    cells = zip(texts("ticker"), days, texts("action"), texts("move"), texts("note"), strict=True)
-    for row, (ticker, day, written, move, note) in zip(table.rows, cells, strict=True):
+    texts = (table.texts(name, str).fillna("") for name in ("ticker", "action", "move", "note"))
+    cells = zip(days, *texts, strict=True)
+    for row, (day, ticker, written, move, note) in zip(table.rows, cells, strict=True):
         if not (ticker or written):
             continue
         action = next((each for each in _ACTIONS if key(each) == key(written)), None)

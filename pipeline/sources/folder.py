@@ -13,7 +13,7 @@ from loadstone.readers import index_tables
 from loadstone.readers.french import read_french
 from loadstone.readers.grid import Grid, read_grid, tables_in
 from loadstone.readers.headers import key
-from loadstone.readers.index_holdings import read_index_holdings
+from loadstone.readers.index_tables import read_index_holdings
 from loadstone.readers.options import FOLDER, AmbiguousFileError
 from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
@@ -57,15 +57,15 @@ def _read(folder: Path) -> Fetched:
         securities=_securities(members, prices.columns, membership, funds),
         funds=funds,
         prices=prices,
-        factors_monthly=french.monthly,
-        factors_daily=french.daily,
+        factors_monthly=french.tables["monthly"],
+        factors_daily=french.tables.get("daily"),
         membership=membership,
         market_caps=table("market_caps", index_tables.read_market_caps),
         book_equity=table("book_equity", index_tables.read_book_equity),
         macro=_macro(folder),
         index_holdings=table("index_holdings", read_index_holdings),
     )
-    return Fetched(data, french.vintage, RefreshRecord(notes=notes), evidence=evidence)
+    return Fetched(data, french.files[0].vintage, RefreshRecord(notes=notes), evidence=evidence)
 
 
 def _file(folder: Path, name: str) -> Path | None:

@@ -124,15 +124,16 @@ def kinds(events, ticker="S"):
 @pytest.mark.parametrize(
     ("column", "usual", "on_the_day", "expected"),
     [
-        ("Open", 1, 1, ["possible split"]),
-        ("Volume", 1000, 1300, ["false move"]),
-        ("Volume", 1000, 9000, []),
+        ("Volume", "lively", 1300, ["false move"]),
+        ("Volume", "lively", 9000, []),
+        ("Volume", 1000, 1000, ["possible split"]),
+        ("Volume", "many", "more", ["possible split"]),
         ("Stock Splits", 0, 1.25, ["false move"]),
         ("splitFactor", 1, 1.25, ["false move"]),
-        ("Volume", "many", "more", ["possible split"]),
     ],
 )
 def test_a_files_other_columns_settle_a_doubt(checked, own, column, usual, on_the_day, expected):
+    usual = 1000 + 20_000 * own["S"].pct_change().abs() if usual == "lively" else usual
     beside = np.where(own.index == "2024-06-12", on_the_day, usual)
     table = pd.DataFrame({"Close": split_at(own["S"], 1.25), column: beside})
     assert kinds(checked({"S": table})[1]) == expected

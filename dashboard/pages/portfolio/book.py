@@ -13,7 +13,8 @@ from typing import Any
 from dashboard.view import View
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
-from loadstone.readers.holdings import CASH, DOLLARS, PERCENT, Holdings, holdings_from_rows
+from loadstone.readers.holdings import holdings_from_rows
+from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, Holdings
 from loadstone.research import Comparison, Portfolio
 
 Rows = list[dict[str, Any]]

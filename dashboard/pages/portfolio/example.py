@@ -1,7 +1,7 @@
 """A portfolio to try, from stocks that the data holds."""
 
 from loadstone.data.dataset import Dataset
-from loadstone.readers.holdings import CASH, Holding, Holdings
+from loadstone.readers.holdings.model import CASH, Holding, Holdings
 
 _FAMILIAR = ("AAPL", "MSFT", "NVDA", "JPM", "XOM", "JNJ", "PG", "HD", "CAT", "KO")
 _VALUES = (18_000.0, 15_000.0, 12_000.0, 11_000.0, 9_000.0, 8_000.0, 8_000.0, 7_000.0, 7_000.0)

@@ -26,14 +26,8 @@ from dashboard.pages.portfolio.example import example_holdings
 from dashboard.view import CONTEXT, HOLDINGS, Content, View, component
 from loadstone.errors import LoadstoneError
 from loadstone.readers import options
-from loadstone.readers.holdings import (
-    DOLLARS,
-    PERCENT,
-    SHARES,
-    Holdings,
-    parse_holdings,
-    read_holdings,
-)
+from loadstone.readers.holdings import parse_holdings, read_holdings
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Holdings
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 
 _PRIVACY = (

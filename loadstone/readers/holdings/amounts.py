@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
+from loadstone.data.symbols import coins_among
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
 from loadstone.readers.holdings import model
@@ -26,22 +27,26 @@ _FOREIGN_SYMBOL = re.compile(r"[A-Z]{7,}|[a-z]{7,}|\d{4}")
 
 def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     grid.limits.check_shape(grid.name, len(entries), 1)
-    entries = at_latest_date(grid, [_with_cash_marked(each) for each in entries])
+    if not entries:
+        raise grid.error("lists no holdings")
+    coins = coins_among({(model.clean_symbol(each.symbol), each.name) for each in entries})
+    entries = at_latest_date(grid, [_identified(each, coins) for each in entries])
     _check_symbols(grid, [each.symbol for each in entries if not (each.is_cash or each.is_total)])
     values = _numbers(grid, entries, [each.amount for each in entries])
-    is_counted, warnings = counted_once(grid, entries, values)
+    values = np.where([each.is_short for each in entries], -np.abs(values), values)
+    is_counted, warnings = counted_once(grid, entries, np.nan_to_num(values))
     entries, values = list(compress(entries, is_counted)), values[is_counted]
     if not entries:
-        raise UnreadableFileError(f"{grid.name} lists no holdings.")
+        raise grid.error("lists only totals, and no holdings")
     if np.isnan(values).all():
         grid.say("No amounts were given, so each ticker has the same weight.")
         distinct = {model.clean_symbol(each.symbol) or each.name: each for each in entries}
         entries = list(distinct.values())
-        values, units = np.full(len(entries), 100 / len(entries)), [PERCENT] * len(entries)
+        values = np.array([-100 if each.is_short else 100 for each in entries]) / len(entries)
+        units = [PERCENT] * len(entries)
     else:
         units = _units(grid, entries, values)
-        if PERCENT in units:
-            values = _in_percent(grid, entries, values)
+        values = _in_percent(grid, entries, values) if PERCENT in units else values
         prices = _numbers(grid, entries, [each.price for each in entries])
         values = values * np.where(prices > 0, prices, [each.scale for each in entries])
         units = [DOLLARS if price > 0 else unit for price, unit in zip(prices, units, strict=True)]
@@ -49,30 +54,28 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
         units = [currency if unit == DOLLARS else unit for unit in units]
         kinds = " and ".join(_DESCRIBED.get(n, f"values in {n}") for n in dict.fromkeys(units))
         grid.say(f"Amounts are {kinds}." + " Shares are at the file's prices." * any(prices > 0))
-    values = np.where([each.is_short for each in entries], -np.abs(values), values)
     positions = _merged(grid, entries, values, units)
-    n_short = sum((each.value or 0) < 0 for each in positions if not each.is_cash)
-    n_held = sum(not each.is_cash for each in positions)
-    summary = (
-        f"Read {n_held:,} holding{'s' * (n_held != 1)}"
-        + f", {n_short:,} of them short" * bool(n_short)
-        + ", and cash" * (n_held < len(positions))
-    )
+    held = [each.value or 0 for each in positions if not each.is_cash]
+    summary = f"Read {len(held):,} holding{'s' * (len(held) != 1)}"
+    summary += f", {n_short:,} of them short" if (n_short := sum(n < 0 for n in held)) else ""
+    summary += ", and cash" * (len(held) < len(positions))
     return Holdings(positions, (f"{summary}.", *grid.understood), tuple(warnings[:20]))
 
 
-def _with_cash_marked(entry: Entry) -> Entry:
-    is_cash = entry.is_cash or model.is_cash(entry.symbol[:200], entry.name[:200])
-    return replace(entry, is_cash=True, is_short=False) if is_cash else entry
+def _identified(entry: Entry, coins: set[tuple[str, str]]) -> Entry:
+    if entry.is_cash or model.is_cash(entry.symbol[:200], entry.name[:200]):
+        return replace(entry, is_cash=True, is_short=False)
+    is_coin = (symbol := model.clean_symbol(entry.symbol), entry.name) in coins
+    return replace(entry, symbol=f"{symbol} cryptoasset") if is_coin else entry
 
 
 def _check_symbols(grid: Grid, symbols: list[str]) -> None:
     tickers = [each for each in symbols if model.is_ticker(model.clean_symbol(each.split(" ")[0]))]
     for kind, pattern in {"ISINs": ISIN, "CUSIPs": r"\d{3}\w{5}\d"}.items():
         if not tickers and any(re.fullmatch(pattern, each) for each in symbols):
-            raise UnreadableFileError(f"{grid.name} has {kind} and no tickers: add them.")
+            raise grid.error(f"has {kind} and no tickers: add them")
     if sum(map(bool, map(_FOREIGN_SYMBOL.fullmatch, symbols))) > len(symbols) / 2 > 1:
-        raise UnreadableFileError(f"{grid.name} has mostly symbols that are not American tickers.")
+        raise grid.error("has mostly symbols that are not American tickers")
 
 
 def _where(grid: Grid, entry: Entry, text: str = "") -> str:
@@ -80,12 +83,10 @@ def _where(grid: Grid, entry: Entry, text: str = "") -> str:
 
 
 def _numbers(grid: Grid, entries: Sequence[Entry], texts: list[str]) -> Floats:
-    def where(position: int) -> str:
-        return _where(grid, entries[position], texts[position])
-
-    values = parse_numbers(grid, pa.array(texts, pa.string()), where)
-    if (is_wrong := np.abs(values) > _LARGEST).any():
-        raise UnreadableFileError(f"{where(int(is_wrong.argmax()))} is not an amount.")
+    cells = pa.array(texts, pa.string())
+    values = parse_numbers(grid, cells, lambda n: _where(grid, entries[n], texts[n]))
+    for n in np.flatnonzero(np.abs(values) > _LARGEST)[:1]:
+        raise UnreadableFileError(f"{_where(grid, entries[n], texts[n])} is not an amount.")
     return values
 
 
@@ -97,10 +98,8 @@ def _currency(grid: Grid, entries: Sequence[Entry], units: list[str]) -> str:
     if SHARES in units or (has_sign and not any(code.endswith("D") for code in codes)):
         codes.add("USD")
     if len(codes) > 1:
-        raise UnreadableFileError(
-            f"{grid.name} has several currencies ({', '.join(sorted(codes))}): convert the values "
-            "to dollars, and name their column Value (USD)."
-        )
+        remedy = "convert the values to dollars, and name their column Value (USD)"
+        raise grid.error(f"has several currencies ({', '.join(sorted(codes))}): {remedy}")
     return next(iter(codes - {"USD"}), DOLLARS)
 
 
@@ -115,33 +114,27 @@ def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
     if bare is None and (unsettled := [n for n in held if units[n] is None]):
         is_fractions = abs(np.nansum(values) - 1) < 0.005 and np.nanmax(np.abs(values)) < 2
         if any(units) or not is_fractions:
-            entry = entries[unsettled[0]]
-            doubt = "could be a weight, a value or a share count"
-            raise AmbiguousFileError(f"{_where(grid, entry)} {doubt}", "amounts")
+            where = _where(grid, entries[unsettled[0]])
+            raise AmbiguousFileError(f"{where} could be a weight, a value or shares", "amounts")
         bare = PERCENT
     own = zip(entries, units, is_given, strict=True)
     usual = [(each, (given and unit) or bare or DOLLARS) for each, unit, given in own]
     settled = [DOLLARS if unit == SHARES and each.is_cash else unit for each, unit in usual]
     if PERCENT in settled and len(set(settled)) > 1:
         odd = next(each for each, unit in zip(entries, settled, strict=True) if unit != settled[0])
-        raise UnreadableFileError(
-            f"{_where(grid, odd)} mixes weights with dollars or shares: "
-            "give every line as a weight, or none."
-        )
+        remedy = "give every line as a weight, or none"
+        raise grid.error(f"mixes weights with dollars or shares: {remedy}", odd.line)
     return settled
 
 
 def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:
-    has_sign = np.array(["%" in each.amount for each in entries])
-    is_bare = ~has_sign & ~np.isnan(values)
+    is_bare = np.array(["%" not in each.amount for each in entries]) & ~np.isnan(values)
     if not is_bare.any():
         return values
-    unit = grid.options.unit
-    if unit is None:
+    if (unit := grid.options.unit) is None:
         readings = {"percent": values, "decimal": np.where(is_bare, 100 * values, values)}
         whole = [name for name, each in readings.items() if abs(np.nansum(each) - 100) <= 2]
-        gross = {name: np.nansum(np.abs(each)) for name, each in readings.items()}
-        credible = whole or [name for name, size in gross.items() if 20 <= size <= 400]
+        credible = whole or [n for n, each in readings.items() if 20 <= np.nansum(abs(each)) <= 400]
         if len(credible) != 1:
             entry = entries[int(is_bare.argmax())]
             raise AmbiguousFileError(f"{_where(grid, entry)} could be percent or decimal", "unit")

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TICKER, key, match_columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, currency_in, says_short
-from loadstone.readers.numbers import is_number, sizes
+from loadstone.readers.numbers import CODE, is_number, sizes
 
 Columns = dict[str, int]
 AMOUNTS = (DOLLARS, PERCENT, SHARES, "part", "bare")
 AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|\(market\)")
 
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt)"
+AS_OF = "(asof|report|holdings?|position|snapshot|valuation|statement)date|asof|period|quarter"
+_OF_ONE_LINE = "acqui|purchas|open|buy|bought|entry|lot|cost|div|pay|earn|price|incep|start|add|up"
 _MEANINGS = {
     "trade": (
         "trans(action)?(type|code|description)?|action|activity(type)?|buysell|bs|(order|trade)type",
@@ -24,13 +25,14 @@ _MEANINGS = {
         "filled(qty)?|datesold",
     ),
     "account": ("(account|acct)(number|no|num|id)?",),
-    "ticker": (*TICKER, "holdingticker", "(financial)?instrument|code|slice"),
-    "isin": ("isin|cusip|(security)?id(entifier)?",),
+    "ticker": (*TICKER, "(holding|equity)(ticker|symbol)", "(financial)?instrument|code|slice"),
+    "isin": ("(isin|cusip)(code|number)?|(security)?id(entifier)?",),
     DOLLARS: (
         "(market|mkt|position)?val(ue)?(in)?(base|usd)|(base|usd)(market)?value",
-        "(current|total|ending)?(market|mkt)val(ue)?|valuemarket|curval|netliq|currenttotal",
-        "(current|total|position|holding|ending|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
-        "(current|ending)?balance|exposure|notional|(market)?value(in)?(eur|gbp|cad|chf|aud)",
+        "(current|total|ending)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq|currenttotal",
+        "(current|latest|present|ending)val(ue)?|value(today|now)",
+        "(total|position|holding|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
+        f"(current|ending)?balance|exposure|notional|((market)?value|wert)(in)?(?i:{CODE})",
     ),
     PERCENT: (
         f"(current|actual){_WEIGHT}%?",
@@ -40,27 +42,27 @@ _MEANINGS = {
     SHARES: ("(owned)?quantity|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
     "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|(net)?assets|holdings|nav)",),
     "bare": ("amount|amt|positions?|size",),
-    "price": ("(last|current|market|mark)price", "(share|close|closing)?price|last|close|mark"),
+    "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
     "name": (
         "(security|investment|company|holding|issuer)?(name|description)|nameofissuer",
-        "security|investment|company|issuer|product|holdings?|stocks?",
+        "security|investment|company|issuer|product|holdings?|stocks?|bezeichnung",
         "fund(name|description)?|assets?",
     ),
     "class": ("(asset|security|sec|product|investment|instrument)(type|class|category)",),
-    "side": ("side|longshort|ls|(position)?direction|position(type|side)",),
+    "side": ("side|longshort|ls|(position)?direction|position(type|side)|islong",),
     "short": ("(is)?short(qty|quantity|shares|flag)?",),
-    "type": ("type|kind|category|(titleof)?class",),
+    "type": ("type|kind|instrument|category|(titleof)?class",),
     "currency": ("(base|(market)?value)(currency|ccy)", "currency|ccy|currencyprimary"),
     "local": ("(local|market|trading|listing|(market)?price)(currency|ccy)",),
-    "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue",),
+    "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue|listing",),
     "status": ("(position|lot)?status|openclosed",),
-    "country": ("country|location",),
-    "strike": ("strike(price)?|putcall|callput|optiontype",),
+    "country": ("country(of.*|code)?|location|region",),
+    "strike": ("strike(price)?|putcall|callput|optiontype|pc|cp|right|expir.*", "multiplier"),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
-    "date": ("(asof|report|holdings?|position|snapshot|valuation)date|asof|period", "date|month"),
+    "date": (AS_OF, f"(?!.*({_OF_ONE_LINE})).*date|month(end)?|year|timestamp"),
 }
 _NOT_TODAYS = re.compile(r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested)")
-_HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon")
+_HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon|size|cap|symbol|ticker")
 
 
 def header_columns(row: Sequence[str]) -> Columns | None:
@@ -70,8 +72,8 @@ def header_columns(row: Sequence[str]) -> Columns | None:
     found = match_columns(["" if _NOT_TODAYS.search(n[:100]) else n for n in row], _MEANINGS)
     is_lone = len(filled) == 1 and filled[0].lower().removesuffix("s") in ("ticker", "symbol")
     is_named = "ticker" in found and re.search("ticker|symbol", row[found["ticker"]], re.IGNORECASE)
-    if "ticker" not in found and "isin" in found and "id" in key(row[found["isin"]]):
-        found["ticker"] = found["isin"]
+    if "isin" in found and "id" in key(row[found["isin"]]):
+        found.setdefault("ticker", found["isin"])
     return found if is_lone or len(found) > 1 or (len(filled) > 1 and is_named) else None
 
 
@@ -79,20 +81,21 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
     """The named columns, corrected by what they and the others hold."""
     columns = dict(named)
     if "ticker" in named and list(map(key, header)).count(key(header[named["ticker"]])) > 1:
-        raise UnreadableFileError(f"{grid.name} has tables side by side: put one below the other.")
+        raise grid.error("has tables side by side: put one below the other")
     for n, name in enumerate(header):
         words = [row[n][:40].lower().replace("long", "short") for row in body[:200] if row[n]]
-        n_sides = sum(says_short(w) or (w in "ls" and n == named.get("bare")) for w in words)
-        if 2 * n_sides > len(words) and not _HOLDING_PERIOD.search(name):
+        sides = [w for w in words if says_short(w) or w in ("l", "s")]
+        if 2 * len(sides) > len(words) and "m" not in words and not _HOLDING_PERIOD.search(name):
             columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
     unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
     numeric = [n for n in unknown if any(is_number(row[n]) for row in body[:200])]
+    periods = (name for name in header if re.search(r"\((.*\D)?20\d\d\b", name))
+    if sum(DOLLARS in match_columns([name], _MEANINGS) for name in periods) > 1:
+        raise grid.error("has columns of values for several dates: keep the one to use")
     if not columns.keys() & set(AMOUNTS):
         if len(numeric) > 1:
-            raise UnreadableFileError(
-                f"{grid.name} has several columns of numbers, and none named Value, Weight or "
-                "Shares: rename the one to use."
-            )
+            remedy = "name the one to use Value, Weight or Shares"
+            raise grid.error(f"has several columns of numbers: {remedy}")
         columns |= dict(zip(["bare"], numeric, strict=False))
     elif {DOLLARS, SHARES, "price"} <= columns.keys() and "local" not in columns:
         columns[DOLLARS] = _value_column(grid, columns, numeric, header, body[:200])
@@ -104,7 +107,7 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         sums = weights.groupby([row[owner] for row in body]).sum()
         n_whole = (sums * (100 if sums.max() < 2 else 1)).between(95, 105).sum()
         if n_whole > 1 and len(sums) < weights.count():
-            raise UnreadableFileError(f"{grid.name} has weights of several accounts: add values.")
+            raise grid.error("has weights of several accounts: add values")
     return columns
 
 
@@ -125,9 +128,7 @@ def _value_column(
     is_converted = "currency" in columns or currency_in(header[named])
     if AT_MARKET.search(header[named]) or is_converted or fits(named):
         return named
-    if (other := next(filter(fits, others), None)) is not None:
+    for other in filter(fits, others):
         return named if _NOT_TODAYS.search(header[other]) else other
-    raise UnreadableFileError(
-        f"{grid.name}: quantity times price does not give {grid.quote(header[named])}. If that is "
-        "what each holding is worth now, name it Market Value; otherwise remove it."
-    )
+    problem = f"has {grid.quote(header[named])}, which quantity times price does not give"
+    raise grid.error(f"{problem}: name it Market Value if it is today's, and otherwise remove it")

@@ -1,6 +1,7 @@
 """Holdings as read, before any market data is consulted."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -14,23 +15,27 @@ DOLLARS, PERCENT, SHARES = "dollars", "percent", "shares"
 CASH, PENCE = "CASH", "GBX"
 is_ticker = partial(market_data.is_ticker, surely=True)
 
+# Brokers' and vendors' ways of saying that a symbol is American.
 _WRAPPING = re.compile(
-    r"^\$(?=[A-Z])|^(NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?|[ .]US( EQUITY)?$|^\*+|\*{1,9}$"
+    r"^\$(?=[A-Z])|^(NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?|^\*+|\*{1,9}$"
+    r"|([._]US| U[SNWQP])([ _]EQ(UITY)?)?$|\.(N|OQ?|K)$|:(XNYS|XNAS|ARCX)$"
 )
 # Fidelity leaves the mark out of share classes.
 _FUSED_CLASS = re.compile(r"^(BRK|BF|HEI|LEN)([AB])$")
 _CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*")
 _CASH_NAME = re.compile(r"money (market|mkt|fund|accounts?)|\bsweep\b", re.IGNORECASE)
 _CASH_LABEL = re.compile(
-    r"\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position|\bdeposit (account|prog)",
-    re.IGNORECASE,
+    r"(?i)\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position"
+    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)"
 )
 _CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
 _SHORTENED = re.compile(
     rf"(?i)({CURRENCY} ?)(\d{{1,9}}(?:,\d{{3}}){{,3}}(?:\.\d{{1,9}})?)(k|mm?|bn?| [mb]illion)\b"
 )
-_NOUNS = r"((securit|equit|stock|position|holding|book|sale|side|sold|sell)\w*[ -]*){,3}"
-_SHORT = re.compile(rf"(?i){_NOUNS}shorts?[ -]*{_NOUNS}([:(].*)?|.*\(short\)")
+_NOUNS = r"((common|securit|equit|stock|position|holding|book|sale|side|sold|sell)\w*[ ,-]*){,3}"
+_SHORT = rf"(?i){_NOUNS}(shorts?|not yet purchased)[ -]*{_NOUNS}([:(\d].*)?|.*\(short\)|shorts\W.*"
+# Unlike Short-term holdings, or the name of a long/short fund.
+says_short = re.compile(_SHORT).fullmatch
 
 
 @dataclass(frozen=True)
@@ -86,8 +91,8 @@ class Entry:
     is_as_of: bool = False
     """Whether the date is called that of the whole portfolio."""
     weight: str = ""
-    detail: int = 0
-    """How many cells hold a date or say Lot: a lot has more than its position."""
+    shape: Sequence[tuple[int, bool]] = ()
+    """Which cells hold text, and whether it is a date or Lot: lots differ from their position."""
     lacks_shares: bool = False
     is_short: bool = False
     is_cash: bool = False
@@ -95,12 +100,9 @@ class Entry:
 
 
 def clean_symbol(symbol: str) -> str:
-    if is_ticker(symbol) and symbol.isalpha() and not _FUSED_CLASS.match(symbol):
-        return symbol
-    written = tidy(symbol)
-    ticker = market_data.yahoo_ticker(_WRAPPING.sub("", written.upper()).rstrip("."))
+    ticker = market_data.yahoo_ticker(_WRAPPING.sub("", tidy(symbol).upper()).rstrip("."))
     ticker = _FUSED_CLASS.sub(r"\1-\2", ticker)
-    return ticker if is_ticker(ticker) else written
+    return ticker if is_ticker(ticker) else tidy(symbol)
 
 
 def currency_in(text: str) -> str:
@@ -121,11 +123,6 @@ def in_full(text: str) -> str:
     return _SHORTENED.sub(expand, plain(text))
 
 
-def says_short(text: str) -> bool:
-    """Unlike Short-term holdings, or the name of a long/short fund."""
-    return bool(_SHORT.fullmatch(text))
-
-
 def tidy(text: str) -> str:
     return hide_account_numbers(" ".join(plain(text[:200]).split()))[:80]
 
@@ -136,6 +133,4 @@ def is_cash(symbol: str, name: str) -> bool:
         return True
     if symbol.upper() in (CASH, "USD"):
         return not name or bool(_CASH_LABEL.search(name) or "dollar" in name.lower())
-    return not is_ticker(clean_symbol(symbol)) and bool(
-        _CASH_LABEL.search(symbol) or _CASH_LABEL.search(name)
-    )
+    return any(map(_CASH_LABEL.search, (symbol, name))) and not is_ticker(clean_symbol(symbol))

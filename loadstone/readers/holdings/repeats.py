@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.dates import find_dates, is_date
 from loadstone.readers.grid import Grid
 from loadstone.readers.holdings.model import SHARES, Entry, clean_symbol, is_ticker
 from loadstone.readers.numbers import sizes
 from loadstone.stats.least_squares import Floats, Mask
 
-_MOST_TOTALS = _MOST_BELOW = 1_000
+_MOST_TOTALS = _MOST_LOTS = 1_000
+# Tickers that also head a group of lines.
+_HEADINGS = ("ALL", "TECH", "IT", "NET", "TOT", "SUB", "CORE", "FIN", "UTIL", "BOND", "US")
 _FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|intl|se\b)", re.I)
 
 
@@ -36,10 +37,8 @@ def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
     is_panel = len(n_dates) > 1 and (n_dates == len(weights)).mean() >= 0.5
     is_series = are_whole or (is_panel and dated[0].unit != SHARES) or dated[0].is_as_of
     if not (is_series and all(map(is_date, weights.index))):
-        raise UnreadableFileError(
-            f"{grid.name} lists {grid.quote(n_dates.idxmax())} on several dates: name that column "
-            "Acquired if the lines are lots to add up, and otherwise keep only one date."
-        )
+        remedy = "name that column Acquired if they are lots to add up, or else keep one date"
+        raise grid.error(f"lists {grid.quote(n_dates.idxmax())} on several dates: {remedy}")
     written = lines.set_index("line")["date"].reindex(range(1, grid.height + 1), fill_value="")
     alone = replace(grid, columns=[pa.array(written.tolist())], labels=[])
     days = find_dates(alone, 0, np.arange(grid.height))
@@ -49,10 +48,16 @@ def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
     return [n for n in entries if days[n.line - 1] == latest or (not n.date and n.line > first)]
 
 
-def counted_once(grid: Grid, entries: Sequence[Entry], values: Floats) -> tuple[Mask, list[str]]:
+def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[Mask, list[str]]:
     """Which lines to count, and warnings. A total that is far exceeded shows a misreading."""
-    signed = np.nan_to_num(np.where([n.is_short for n in entries], -np.abs(values), values))
-    sure, possible = _repeats(entries, signed)
+    # A position may stand above its lots or below them.
+    found = _lots(entries, signed), _lots(entries[::-1], signed[::-1])[:, ::-1]
+    sure, possible = max(found, key=lambda each: (each[0].sum(), each[1].sum()))
+    is_label = np.array([not is_ticker(clean_symbol(n.symbol).split(" ")[0]) for n in entries])
+    are_sums, may_be_sums = _subtotals(entries, np.where(sure, 0, signed), is_label)
+    if possible.sum() > 1 and not any(is_dated for n in entries for _, is_dated in n.shape):
+        may_be_sums |= possible & np.roll(possible, -1)
+    sure, possible = sure | are_sums, possible | (is_label & ~_are_apart(entries))
     # What only might repeat is left out if that, and nothing less, makes the totals agree.
     for left_out in (sure, sure | possible, sure):
         is_total, unmatched = _totals(grid, entries, np.where(left_out, 0, signed), left_out)
@@ -62,53 +67,67 @@ def counted_once(grid: Grid, entries: Sequence[Entry], values: Floats) -> tuple[
         grid.say("Lots and subtotals that repeat other lines were counted once.")
     if is_total.any() and not unmatched:
         grid.say("Total rows agree with the lines, and are not counted as holdings.")
-    is_counted = ~is_total & ~left_out
-    found = signed[is_counted].sum()
-    warnings = [
+    net = signed[is_counted := ~is_total & ~left_out].sum()
+    problems = [
         f"The total on line {entries[n].line} does not match the lines that were read, which come "
-        f"to {found:,.2f} in all: check that none is missing or listed twice."
+        f"to {net:,.2f} in all: check that none is missing or listed twice"
         for n in unmatched
     ]
-    if unmatched and found > 1.5 * np.abs(signed[is_total]).sum() > 0:
-        raise UnreadableFileError(f"{grid.name}: t{warnings[0][1:]}")
-    return is_counted, warnings
+    if unmatched and net > 1.5 * np.abs(signed[is_total]).sum() > 0:
+        raise grid.error(f"is misread. {problems[0]}")
+    if not (is_total.any() or np.isclose(net, [1, 100], rtol=0.02).any()):
+        doubt = "and the lines beside it could be a subtotal and its parts: check that"
+        problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
+    return is_counted, [f"{problem}." for problem in problems]
 
 
-def _repeats(entries: Sequence[Entry], values: Floats) -> tuple[Mask, Mask]:
-    """Lots under their position and headings over their lines: the sure ones, and the possible."""
-    sure, possible = np.zeros((2, len(entries)), dtype=bool)
-    lots_end = 0
-    for head, first in enumerate(entries):
-        if head < lots_end or first.is_total or first.is_cash:
-            continue
-        below = entries[head + 1 : head + _MOST_BELOW]
-        lots = list(takewhile(partial(_may_be_lot, first), below))
-        parts = list(takewhile(lambda n: not n.lacks_shares, below)) if first.lacks_shares else []
-        sums = np.cumsum(values[head + 1 : head + 1 + len(lots or parts)])
-        count = int(np.r_[False, np.abs(sums - values[head]) < 1e-3 * np.abs(sums)].argmax())
-        if count and lots:
-            is_sure = all(n.detail > first.detail or n.symbol != first.symbol for n in lots[:count])
-            (sure if is_sure else possible)[head + 1 : head + 1 + count] = True
-        sure[head], lots_end = count and not lots, head + 1 + ((count or len(lots)) if lots else 0)
-        possible[head] = not is_ticker(clean_symbol(first.symbol))
-    return sure, possible
+def _are_apart(entries: Sequence[Entry]) -> Mask:
+    return np.array([each.is_total or each.is_cash for each in entries])
+
+
+def _lots(entries: Sequence[Entry], values: Floats) -> Mask:
+    """Lots that follow their position: a row of the sure ones, and a row of the possible."""
+    found, end = np.zeros((2, len(entries)), dtype=bool), 0
+    for start, first in enumerate(entries, start=1):
+        if start > end and not (first.is_total or first.is_cash):
+            lots = list(takewhile(partial(_may_be_lot, first), entries[start : start + _MOST_LOTS]))
+            sums = np.cumsum(values[start : start + len(lots)])
+            count = int(np.r_[False, abs(sums - values[start - 1]) < 1e-3 * abs(sums)].argmax())
+            is_sure = all(n.shape != first.shape or n.symbol != first.symbol for n in lots[:count])
+            found[int(not is_sure), start : start + count], end = True, start + (count or len(lots))
+    return found
+
+
+def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask) -> tuple[Mask, Mask]:
+    """Unlabelled sums of the run of lines above or below, or of all: the sure, and the possible."""
+    lacks_shares, is_apart = np.array([n.lacks_shares for n in entries]), _are_apart(entries)
+    is_contract = np.array([bool(re.search(r"\d", each.symbol)) for each in entries])
+    is_heading = np.isin([each.symbol.upper() for each in entries], _HEADINGS)
+    is_heading |= lacks_shares | (is_label & ~is_contract)
+    runs, parts = np.cumsum(is_heading | is_apart), np.where(is_heading | is_apart, 0, values)
+    sums, counts = (np.bincount(runs, each, runs[-1] + 2) for each in (parts, parts != 0))
+    sums[-1], counts[-1] = sums.sum(), counts.sum()
+    beside = np.array([runs, runs - 1, 0 * runs - 1])
+    n_parts = (np.isclose(sums[beside], values, 1e-6, 0.005) * counts[beside]).max(axis=0)
+    is_sum = is_heading & ~is_apart & (n_parts > 0)
+    is_sum &= (n_parts[is_sum] > 1).any() | np.roll(is_contract, -1)
+    # The lines of a 50/30/20 portfolio add up too, so one round amount proves nothing.
+    is_sure = is_sum & (lacks_shares | (is_sum.sum() > 1) | (values % 10 > 0) & (values > 1000))
+    return is_sure, is_sum | (np.isclose(2 * parts, sums[-1]) & (counts[-1] > 3))
 
 
 def _may_be_lot(position: Entry, entry: Entry) -> bool:
     is_label = is_date(entry.symbol) or re.match(r"(?i)(tax )?lot\b\D*\d", entry.symbol)
-    return bool(
-        is_label or entry.symbol == position.symbol != "" or not (entry.symbol or entry.name)
-    )
+    return bool(is_label or entry.symbol == position.symbol != "" or not entry.symbol + entry.name)
 
 
 def _totals(grid: Grid, entries: Sequence[Entry], values: Floats, gone: Mask) -> tuple[Mask, list]:
     """Which lines are totals, and which equal no run of lines that ends or starts at them."""
-    is_total = np.array([each.is_total for each in entries], dtype=bool) & ~gone
+    is_total = np.array([each.is_total for each in entries]) & ~gone
     if is_total.sum() > _MOST_TOTALS:
-        raise UnreadableFileError(f"{grid.name} has over {_MOST_TOTALS:,} total or unnamed lines.")
+        raise grid.error(f"has over {_MOST_TOTALS:,} total or unnamed lines")
     running, unmatched = np.cumsum(np.r_[0, np.where(is_total, 0, values)]), []
-    is_apart = is_total | np.array([each.is_cash for each in entries], dtype=bool)
-    is_gap = np.diff([each.line for each in entries]) > 1
+    is_apart, is_gap = _are_apart(entries) & ~gone, np.diff([n.line for n in entries]) > 1
     is_edge = np.r_[True, is_apart[:-1] | is_apart[1:] | is_gap, True]
     for position in np.flatnonzero(is_total).tolist():
         entry = entries[position]

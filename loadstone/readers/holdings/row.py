@@ -6,7 +6,7 @@ from loadstone.readers.dates import is_date
 from loadstone.readers.grid import HIDDEN
 from loadstone.readers.headers import TOTAL, key
 from loadstone.readers.holdings import model
-from loadstone.readers.holdings.columns import AMOUNTS, Columns
+from loadstone.readers.holdings.columns import AMOUNTS, AS_OF, Columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, currency_in
 from loadstone.readers.numbers import is_missing, is_number, sizes
 
@@ -14,7 +14,7 @@ _UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
 _SORTS = ("class", "type", "name")
 _ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct|all accounts|net (liq\w*|asset))\b|^{HIDDEN}$")
 # A sum may be labelled with a word that is also a ticker, such as TECH or ALL.
-_SUM_OF_LINES = re.compile(r"(?i)\bsub-?total\b|^all (holdings|positions|assets)$")
+_SUM_OF_LINES = r"(?i)\bsub-?total\b|^(all (holding|position|asset|account)s|totals?|combined)$"
 _FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
 # For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
 _CLASSES = {
@@ -30,7 +30,8 @@ _NAMES = {
     "preferred share": r"\b(pfd|preferred (stock|shares?|ser))\b",
     "bond": r"\d%.* \d+/\d|\bdue \d",
 }
-_OPTION = r"(?i)\d (call|put|[cp])$|^(call|put) .*\d|\b(call|put) option"
+_OPTION = r"(?i)\d (call|put|[cp])$|^(call|put) .*\d|\b(call|put) option|[-(] ?(call|put)s?\)?$"
+_WALLET = r"(?i)crypto|coins?|tokens?|(coinbase|binance|kraken)( (pro|us|wallet))?"
 _US_EXCHANGE = re.compile(
     r"(?i)(?!.*(euronext|omx|nordic|stockholm|helsinki|copenhagen|europe|canada))"
     r"(.*(nyse|new york|nasdaq|nsdq|arca|amex|bats|cboe|otc|pink|smart|united states|domestic|fund)"
@@ -39,7 +40,7 @@ _US_EXCHANGE = re.compile(
 # Many American stocks are of companies that are registered in the others.
 _HOMES = re.compile(
     r"(?i)(us|ie|bm|je|ky|nl|ch|lr|an|cw|sg|pa|lu|il|gg|mh|vg)(\w{9}\d)?$|usa$|u\.s|united states"
-    r"|ireland|bermuda|jersey|cayman|netherlands|switzerland|singapore"
+    r"|(north )?america|ireland|bermuda|jersey|cayman|netherlands|switzerland|singapore"
 )
 _DAY = re.compile(r"(?i)\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}|[a-z]{3,9} \d\d?, \d{4}")
 ISIN = r"(?i)[a-z]{2}[a-z\d]{9}\d"
@@ -62,31 +63,27 @@ def entry_of(
     usable = listed[:1] + [SHARES] * (listed[:1] == [DOLLARS])
     meaning = next((each for each in usable if each in cells), usable[0] if usable else "bare")
     amount, has_ticker = cells.get(meaning, ""), model.is_ticker(model.clean_symbol(symbol))
-    labels = [symbol] if symbol else [cell for cell in row if cell]
-    is_total = any(TOTAL.search(each[:200]) for each in labels) or bool(
-        _ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not name
-    )
-    is_total |= bool(_SUM_OF_LINES.search(name))
+    is_total = any(TOTAL.search(each[:200]) for each in ([symbol] if symbol else row))
+    is_total |= bool(_ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not name)
+    is_total |= any(re.search(_SUM_OF_LINES, cell[:200]) for cell in row if cell)
     is_held = has_ticker and (symbol.isupper() or not listed) and not re.match("LONG|SHORT", symbol)
     if not is_number(amount) and (is_total or not (symbol or name)):
         return None
     if not amount and not is_held and (len(cells) <= 1 or " " in symbol) and (listed or not name):
         return None
-    is_cash = cells.get("class", "").lower().startswith(("cash", "money market"))
     priced_in = f"{header[columns.get('price', 0)]} {cells.get('currency')} {cells.get('price')}"
-    if (
-        has_ticker
-        and not model.is_cash(symbol, name)
-        and (kind := _kind(cells, row, title, priced_in))
-    ):
+    is_stock = has_ticker and not model.is_cash(symbol, name)
+    if kind := is_stock and _kind(cells, row, title, priced_in):
         symbol = f"{model.clean_symbol(symbol)} {kind}"
         has_ticker = kind in ("foreign listing", "cryptoasset")
     # In a list of lots that is priced today, a sale takes shares away.
     is_deal = meaning == SHARES and key(header[columns.get("trade", 0)]) == "transactiontype"
     sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
-    is_short = any(re.fullmatch(r"(?i)(s|sell)\.?", each) for each in sides)
+    is_short = any(re.fullmatch(r"(?i)(s[sh]?|sell|sld|-1|false)\.?", each) for each in sides)
     is_short |= any(map(model.says_short, (*sides, *(cells.get(n, "") for n in _SORTS), title)))
     is_short |= bool(re.match(r"(?i)y|true|x|.*[1-9]", cells.get("short", "")))
+    is_short |= bool(re.match(r"(?i)[-−(].*[1-9]|.*\d ?[-s]$", cells.get(SHARES, "")))
+    texts = [n for n, cell in enumerate(row) if _is_text(cell)]
     price = cells.get("price", "") if meaning == SHARES and has_ticker else ""
     return Entry(
         line,
@@ -97,43 +94,50 @@ def entry_of(
         price=price,
         currency=currency_in(cells.get("local", "") * bool(price) or cells.get("currency", "")),
         date=cells.get("date") or "".join(_DAY.findall(title)[-1:]),
-        is_as_of="date" not in cells or key(header[columns["date"]]) != "date",
+        is_as_of="date" not in cells or bool(re.match(AS_OF, key(header[columns["date"]]))),
         weight=cells.get(PERCENT, ""),
-        detail=sum((is_date(n) and not is_number(n)) or n.lower() == "lot" for n in row if n),
+        shape=[(n, is_date(row[n]) or key(row[n]) == "lot") for n in texts],
         lacks_shares=SHARES in columns and SHARES not in cells,
-        is_short=is_short or bool(re.match(r"[-−(].*[1-9]|.*\d-$", cells.get(SHARES, ""))),
-        is_cash=is_cash,
+        is_short=is_short,
+        is_cash=cells.get("class", "").lower().startswith(("cash", "money market")),
         is_total=is_total or not (symbol or name),
     )
+
+
+def _is_text(cell: str) -> bool:
+    return not (is_missing(cell) or is_number(cell))
 
 
 def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> str | None:
     """What the row holds, if it is not the American stock or fund of that ticker."""
     name, code = cells.get("name", ""), cells.get("isin", "").upper()
     issue = re.fullmatch(r"(?:US)?\d{3}\w{3}(\w\w)\d\d?", code)
-    every = {cell.lower() for cell in row if cell != cells.get("ticker")}
-    has_strike = re.search("(?i)[1-9]|^[pc]$", cells.get("strike", ""))
-    if has_strike or every & {"put", "call"} or re.search(_OPTION, name):
+    every = [cell[:40] for cell in row if cell and cell != cells.get("ticker")]
+    has_strike = re.match(r"(?i)(?!1(\.0*)?$).*[1-9]|[pc]$", cells.get("strike", ""))
+    is_option = any(re.fullmatch("(?i)(long |short )?(put|call)s?", cell) for cell in every)
+    if has_strike or is_option or re.search(_OPTION, name):
         return "derivative"
     if (issue and not issue[1].isdigit()) or re.search("[1-9]", cells.get("coupon", "")):
         return "bond"
-    title = "crypto" if "crypto" in every else re.sub(r"(?i) (positions|holdings)$", "", title)
+    in_wallet = any(re.fullmatch(_WALLET, cell) for cell in every if cell != name)
+    title = "crypto" if in_wallet else re.sub(r"(?i) (positions|holdings)$", "", title)
     for kind, words in _CLASSES.items() if not _FUND.search(name) else ():
         is_classed = any(re.match(words, cells.get(n, ""), re.I) for n in ("class", "type"))
         is_named = kind in _NAMES and re.search(_NAMES[kind], name, re.I)
         if is_classed or is_named or re.fullmatch(words, title, re.I):
             return kind
-    if {DOLLARS, SHARES, "price"} <= cells.keys():
+    if {DOLLARS, SHARES, "price"} <= cells.keys() and "local" not in cells:
         value, shares, price = sizes([cells[DOLLARS], cells[SHARES], cells["price"]])
-        if abs(value - 100 * shares * price) < 0.01 * value and "local" not in cells:
+        if abs(value - 100 * shares * price) < 0.01 * value:
             return "derivative"
     if re.search(r"\.[A-Z]+$", model.clean_symbol(cells.get("ticker", ""))):
         return None
     local = currency_in(cells.get("local", ""))
+    exchange = cells.get("exchange") or "".join(re.findall(r"\((\w+): ?[\w.]+\)", name))
     if currency_in(priced_in) == model.PENCE or local not in ("", "USD"):
         is_foreign = True
-    elif "exchange" in cells and not is_number(cells["exchange"]):
-        is_foreign = not _US_EXCHANGE.match(cells["exchange"])
+    elif _is_text(exchange):
+        is_foreign = not _US_EXCHANGE.match(exchange)
     else:
         home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
         is_foreign = not (local or _HOMES.match(home))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loadstone.errors import UnreadableFileError
+from loadstone.readers.dates import is_date
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import check_not_split
 from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
@@ -16,10 +16,14 @@ from loadstone.readers.numbers import is_missing, is_number
 
 _MOST_TEXT_CELLS = 10_000
 _DEAL = re.compile(r"(?i)(you |market |limit )?(buy|sell|bought|sold|bot|sld|purchase|sale)\b")
+_EVENT = re.compile(r"(?i)(buy|sell|bought|sold|(ver)?kauf|achat|vente|dividend)$")
+_OPINION = re.compile(r"(?i)rating|recommend|signal|analyst|consensus|view|strategy|style|category")
 _NOT_POSITIONS = re.compile(
     r"(?i)(recent |open |account )?(trades?|transactions?|orders?|activity|dividends|transfers|"
     r"watch ?list|closed|reali[sz]ed|change in)( (history|positions|gains?|accruals|and).*)?$"
 )
+_IN_CURRENCY = re.compile(r"(?i)(?:currency:?|(?:value|amount)s? (?:are )?in) (\w+)")
+_SCALES = {10**6: r"(?i)million|[$(]mm?\)", 1000: r"(?i)000|thousands"}
 _NO_LONGER_HELD = re.compile(r"(?i)(closed|sold|exited|liquidated)( out)?$")
 _CASH_BALANCE = re.compile(r"(?i)(total |ending )?cash( balance| (&|and) [a-z ]+)?:?")
 
@@ -35,14 +39,18 @@ class _Table:
     @property
     def is_trades(self) -> bool:
         """Unlike a list of lots, which has dates and buys too, it does not value them today."""
-        if _NOT_POSITIONS.match(self.title):
-            return True
         named, is_dated = self.columns, "date" in self.columns
         worded = [named[n] for n in ("type", "class", *["side", "name"] * is_dated) if n in named]
         has_deals = any(_DEAL.match(row[n]) for row in self.body for n in worded)
+        is_valued = PERCENT in named or any(map(AT_MARKET.search, self.header))
+        # Under any headers, a log has a day and what happened on most of its lines.
+        facts = [n for n, name in enumerate(self.header) if not _OPINION.search(name)]
+        lines = [[row[n] for n in facts if not is_number(row[n])] for row in self.body[:200]]
+        logged = [any(map(_EVENT.match, n)) and any(map(is_date, n)) for n in lines if any(n)]
+        if _NOT_POSITIONS.match(self.title) or (2 * sum(logged) > len(logged) and not is_valued):
+            return True
         if is_dated and (has_deals or {"trade", DOLLARS} <= named.keys() or "bare" in named):
             return has_deals or "trade" in named or "ticker" not in named
-        is_valued = PERCENT in named or any(map(AT_MARKET.search, self.header))
         return (has_deals or "trade" in named) and not is_valued
 
 
@@ -53,10 +61,8 @@ def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, Columns]:
         if not any(is_number(cell) for cell in row if cell):
             n_cells += sum(map(bool, row))
             if n_cells > _MOST_TEXT_CELLS:
-                raise UnreadableFileError(
-                    f"{grid.name} has more than the limit of {_MOST_TEXT_CELLS:,} cells in rows "
-                    "with no number."
-                )
+                limit = f"the limit of {_MOST_TEXT_CELLS:,} cells in rows with no number"
+                raise grid.error(f"has more than {limit}")
             if found := header_columns(row):
                 headers[number] = found
             elif headers and not any(rows[number - 1]) and _is_over(*rows[number : number + 2]):
@@ -76,16 +82,16 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     read = [table for table in listed if not table.is_trades]
     # Beside tables of positions, one with no amount of its own describes them or their history.
     read = [t for t in read if t.columns.keys() & {DOLLARS, PERCENT, SHARES, "part"}] or read
+    if not listed:
+        raise grid.error("has no table of positions, with a column named Symbol or Ticker")
     if not read:
-        raise UnreadableFileError(
-            f"{grid.name} is a list of trades, which does not say what is held now: export the "
-            "positions instead."
-            if listed
-            else f"{grid.name} has no table of positions, with a column named Symbol or Ticker."
-        )
+        raise grid.error("is a list of trades, and not of what is held now: export the positions")
+    notes = " ".join(" ".join(row)[:200] for row in rows if sum(map(bool, row)) in (1, 2))
+    codes = set(map(currency_in, _IN_CURRENCY.findall(notes))) - {""}
+    currency = codes.pop() if len(codes) == 1 else ""
     entries: list[Entry] = []
     for table in tables:
-        own = list(_entries(grid, table)) if table in read else []
+        own = list(_entries(grid, table, currency)) if table in read else []
         known = {each.symbol for each in entries}
         is_retold = table.columns != read[0].columns and known >= {each.symbol for each in own}
         if table in read and not is_retold:
@@ -110,13 +116,14 @@ def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Tab
         yield _Table(start, title, columns, header, body)
 
 
-def _entries(grid: Grid, table: _Table) -> Iterator[Entry]:
+def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
     columns, title = settled(grid, table.columns, table.header, table.body), table.title
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
-    scale = 1000 if re.search(r"(?i)000|thousands", amounts) else 1
-    amounts += " ".join(["", *re.findall(r"(?i)(?:currency:?|(?:value|amount)s? in) (\w+)", title)])
+    scale = next((n for n, words in _SCALES.items() if re.search(words, amounts)), 1)
     stated = currency_in(amounts) or ("USD" if re.search(r"(?i)base|\(\$\)", amounts) else "")
+    stated = stated or currency_in(" ".join(_IN_CURRENCY.findall(title))) or currency
+    title = "crypto" if re.fullmatch("(?i)coins?|tokens?|crypto.*", table.header[0]) else title
     if "currency" in columns and "local" not in columns:
         codes = {currency_in(row[columns["currency"]]) for row in table.body} - {""}
         # One currency throughout is the account's; several are those that the holdings trade in.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TOTAL
 from loadstone.readers.holdings import model
@@ -48,9 +48,7 @@ def typed_entries(grid: Grid) -> Iterator[Entry]:
     rows = grid.labels + [list(row) for row in zip(*cells, strict=True)]
     n_words = len(re.split(r"[\s,;:=]+", " ".join(map(" ".join, rows)), maxsplit=_MOST_WORDS))
     if n_words > _MOST_WORDS:
-        raise UnreadableFileError(
-            f"{grid.name} has no header, and more than the limit of {_MOST_WORDS:,} words."
-        )
+        raise grid.error(f"has no header, and more than the limit of {_MOST_WORDS:,} words")
     lines = {number: _pieces(grid, number, row) for number, row in enumerate(rows, start=1)}
     with_amounts = [n for n, each in lines.items() if any(isinstance(p, tuple) for p in each)]
     unit, is_short = None, False
@@ -66,10 +64,8 @@ def typed_entries(grid: Grid) -> Iterator[Entry]:
         elif (symbols := _symbols(words, number < min(with_amounts[:1] or [0]))) is not None:
             yield from (Entry(number, symbol, is_short=is_short) for symbol in symbols)
         elif _LIKE_A_HOLDING.match(" ".join(words)[:200]) and not _ACCOUNT.search(words[0]):
-            raise UnreadableFileError(
-                f"{grid.name}, line {number}: {grid.quote(' '.join(words))} is not a ticker with "
-                "an amount such as 40%, $2,000 or 10 shares."
-            )
+            example = "is not a ticker with an amount such as 40%, $2,000 or 10 shares"
+            raise grid.error(f"has {grid.quote(' '.join(words))}, which {example}", number)
         else:
             grid.say(f"Line {number} was taken for a title or a note.")
 
@@ -77,14 +73,10 @@ def typed_entries(grid: Grid) -> Iterator[Entry]:
 def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
     """The line's labels and amounts, in order."""
     if sum(map(len, row)) > _LONGEST_LINE:
-        raise UnreadableFileError(
-            f"{grid.name}, line {number} is longer than the limit of {_LONGEST_LINE:,} characters."
-        )
+        raise grid.error(f"is longer than the limit of {_LONGEST_LINE:,} characters", number)
     cells = [_REST_IN_CASH.sub("", model.in_full(cell.replace("\u200b", ""))) for cell in row]
     if rest := re.search(rf"(?i)(?:^|[,;%] *){_REST}\b", ",".join(cells)):
-        raise UnreadableFileError(
-            f"{grid.name}, line {number}: only cash can be the {rest[1]}, so give an amount."
-        )
+        raise grid.error(f"needs an amount, since only cash can be the {rest[1]}", number)
     filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
     if not filled or filled[0].startswith(("#", "```", "sep=")):
         return []
@@ -102,9 +94,8 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
         position = 0
         for found in _AMOUNT.finditer(text):
             labels = _labels(text[position : found.start()])
-            if all(map(is_ticker, labels)):
-                while len(labels) > 1:
-                    pieces += [labels.pop(0), ("", None)]
+            while len(labels) > 1 and all(map(is_ticker, labels)):
+                pieces += [labels.pop(0), ("", None)]
             pieces += [*labels, _amount(found)]
             position = found.end()
         pieces += _labels(text[position:])
@@ -112,8 +103,7 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
 
 
 def _labels(text: str) -> list[str]:
-    labels = (part.strip(" \t:=-–.") for part in re.split("[,;]", text))
-    return [label for label in labels if label]
+    return [label for part in re.split("[,;]", text) if (label := part.strip(" \t:=-–."))]
 
 
 def _symbols(words: list[str], may_be_title: bool) -> list[str] | None:
@@ -133,20 +123,14 @@ def _paired(grid: Grid, number: int, pieces: list[str | Amount]) -> Iterator[Ent
     """Each amount with the labels before it, or after it if the line opens with a number."""
     sides = [piece for piece in pieces if isinstance(piece, str) and not _FILLER.sub("", piece)]
     amounts = [piece for piece in pieces if isinstance(piece, tuple)]
-    groups: list[list[str]] = [[]]
-    for piece in pieces:
-        if isinstance(piece, tuple):
-            groups.append([])
-        else:
-            groups[-1].append(piece)
+    edges = [-1, *(n for n, piece in enumerate(pieces) if isinstance(piece, tuple)), len(pieces)]
+    groups = [list(map(str, pieces[start + 1 : end])) for start, end in pairwise(edges)]
     if len(amounts) == 1 and sides:
         groups = [groups[0] + groups[1], []]
     groups, left_over = (groups[:-1], groups[-1]) if groups[0] else (groups[1:], [])
     if not all(groups):
-        raise UnreadableFileError(
-            f"{grid.name}, line {number} has a number with no ticker of its own: give one amount "
-            "for each ticker, or add a header such as Ticker, Shares, Value."
-        )
+        remedy = "give one amount for each ticker, or add a header such as Ticker, Shares, Value"
+        raise grid.error(f"has a number with no ticker of its own: {remedy}", number)
     for labels, (amount, unit) in zip(groups, amounts, strict=True):
         symbol, name = _identity([own for each in labels if (own := _FILLER.sub("", each).strip())])
         is_short = any(re.match(r"short\b|.*\bshort$", each, re.IGNORECASE) for each in labels)

@@ -10,7 +10,7 @@ from loadstone.data.frequency import MONTHLY, WEEKLY, Frequency, months_of
 from loadstone.data.funds import fees
 from loadstone.data.settings import Settings
 from loadstone.errors import MissingDataError
-from loadstone.readers.holdings import Holdings
+from loadstone.readers.holdings.model import Holdings
 from loadstone.readers.options import ReadOptions
 from loadstone.research.investments import Investment, read_investment
 from loadstone.research.portfolio.positions import resolve

@@ -14,8 +14,7 @@ from loadstone.data.settings import Settings
 from loadstone.errors import InvalidInputError, LoadstoneError
 from loadstone.options import several
 from loadstone.readers.history import History
-from loadstone.readers.holdings import PERCENT, Holding, Holdings
-from loadstone.readers.holdings.model import tidy
+from loadstone.readers.holdings.model import PERCENT, Holding, Holdings, tidy
 from loadstone.readers.options import ReadOptions
 from loadstone.research.investments import (
     TICKER_OR_FILE,

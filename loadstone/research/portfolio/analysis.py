@@ -17,7 +17,8 @@ from loadstone.display.measures import Measure, amounts_in
 from loadstone.display.measures.own import factor_measures
 from loadstone.display.report import Report
 from loadstone.options import Rule
-from loadstone.readers.holdings import CASH, HoldingsLike, as_holdings
+from loadstone.readers.holdings import HoldingsLike, as_holdings
+from loadstone.readers.holdings.model import CASH
 from loadstone.readers.options import HoldingsReading, ReadOptions
 from loadstone.research.portfolio import report, wording
 from loadstone.research.portfolio.attribution import ReturnOptions, Stretch, stretch

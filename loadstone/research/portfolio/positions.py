@@ -16,8 +16,7 @@ from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import amounts_in, measure, show
 from loadstone.errors import MissingDataError
 from loadstone.options import Options, Rule, between
-from loadstone.readers.holdings import SHARES, Holding, Holdings
-from loadstone.readers.holdings.model import in_full, is_ticker
+from loadstone.readers.holdings.model import SHARES, Holding, Holdings, in_full, is_ticker
 from loadstone.readers.wording import first_few
 from loadstone.store.market_data import FORMER, MEMBER
 
@@ -206,6 +205,8 @@ def _why_unpriced(dataset: Dataset, ticker: str, has_ticker: bool) -> str:
         return f"{name} left the index on {end:%Y-%m-%d}, and this data has no prices for it"
     if has_ticker:
         return f"this data has no prices for it: `loadstone add {ticker}` fetches them"
+    if ticker.endswith(" cryptoasset"):
+        return "taken for a coin: if it is a stock or a fund, give its name too"
     if ticker.endswith(" foreign listing"):
         return "listed abroad: give Yahoo's symbol, such as SAP.DE, to model it"
     return "not the ticker of a stock or a fund"

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone.readers.index_holdings import tidy_holdings
+from loadstone.readers.index_tables import tidy_holdings
 from loadstone.store.calendar import sessions
 from pipeline.index_fund.positions import is_stock
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing

@@ -191,10 +191,12 @@ def test_frenchs_files_are_known_by_their_columns_whatever_their_names(simulatio
         path.unlink()
     (tmp_path / "fund.csv").write_text(table("Close", [100, 110, 99]))
     french = read_french(tmp_path)
-    assert french.vintage == "202605"
-    pd.testing.assert_frame_equal(french.monthly, data.factors_monthly, check_like=True, atol=1e-10)
+    assert french.files[0].vintage == "202605"
+    pd.testing.assert_frame_equal(
+        french.tables["monthly"], data.factors_monthly, check_like=True, atol=1e-10
+    )
     np.testing.assert_allclose(
-        french.daily[data.factors_daily.columns], data.factors_daily, atol=1e-10
+        french.tables["daily"][data.factors_daily.columns], data.factors_daily, atol=1e-10
     )
 
 

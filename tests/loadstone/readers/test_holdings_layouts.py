@@ -117,7 +117,35 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Short,Value\nF,N,5\nT,Y,3", {"F": 5, "T": -3}),
         ("Symbol,Long Qty,Short Qty,Value\nF,1,,5\nT,,1,3", {"F": 5, "T": -3}),
         ("Symbol,Value\nF,5\nShort Equity Positions,\nT,3", {"F": 5, "T": -3}),
+        ("Ticker,LongShort,MV\nF,1,5\nT,-1,3", {"F": 5, "T": -3}),
+        ("Ticker,Pos,Value\nF,L,5\nT,S,3", {"F": 5, "T": -3}),
+        ("Ticker,Size,Value\nF,L,5\nT,S,3", {"F": 5, "T": 3}),
+        ("Ticker,Side,Exposure\nF,B,5\nT,SS,3", {"F": 5, "T": -3}),
+        ("ticker,is_long,value\nF,True,5\nT,False,3", {"F": 5, "T": -3}),
+        ("Symbol,Quantity,Market Value\nF,1,5\nT,2S,3", {"F": 5, "T": -3}),
+        ("Ticker,Value\nF,5\nCOMMON STOCKS SOLD SHORT - (50.0)%,\nT,3", {"F": 5, "T": -3}),
+        ('Symbol,Fair Value\nF,5\n"Securities sold, not yet purchased",\nT,3', {"F": 5, "T": -3}),
+        # Vendors' spellings.
+        ("RIC,Value\nKO.N,5\nAAPL.O,3\nBAES.L,1", {"KO": 5, "AAPL": 3, "BAES.L": 1}),
+        ("Ticker,Value\nKO UN Equity,5\nF_US_EQ,3\nREI.UN,1", {"KO": 5, "F": 3, "REI.UN": 1}),
+        ("Symbol,Value\nMRK:xnys,5\nMRK:xetr,3", {"MRK": 5, "MRK:xetr": 3}),
+        # Coins.
+        ("BTC $5\nSTX $3\nKO $1", {"BTC cryptoasset": 5, "STX cryptoasset": 3, "KO": 1}),
+        ("DASH $5\nSTX $3", {"DASH": 5, "STX": 3}),
+        ("BTC $5\nKO $3", {"BTC": 5, "KO": 3}),
+        ("Symbol,Name,Value\nSTX,Stacks,5\nDASH,DoorDash,3", {"STX cryptoasset": 5, "DASH": 3}),
+        ("Symbol,Name,Value\nBTC,Grayscale Bitcoin Mini,5\nSTX,,3", {"BTC": 5, "STX": 3}),
+        ("Coin,Symbol,Value\nConvex,CVX,5", {"CVX cryptoasset": 5}),
+        ("Symbol,Account,Value\nT,Kraken,5\nF,IRA,3", {"T cryptoasset": 5, "F": 3}),
+        ("Symbol,Name,Value\nCOIN,Coinbase,5", {"COIN": 5}),
         # What a row is.
+        ("Symbol,Expiration Date,Value\nT,09/18/2026,5\nF,,3", {"T derivative": 5, "F": 3}),
+        ("Symbol,Multiplier,Value\nCL,1000,5\nF,1,3", {"CL derivative": 5, "F": 3}),
+        ("Ticker,Position,Value\nT,Long Puts,5\nF,Long Stock,3", {"T derivative": 5, "F": 3}),
+        ("Ticker,Issuer,Value\nT,AT&T INC (PUT),5", {"T derivative": 5}),
+        ("Symbol,Country of Listing,Value\nADM,GB,5\nF,US,3", {"ADM foreign listing": 5, "F": 3}),
+        ("Ticker,Name,Value\nADM,Admiral (LSE:ADM),5", {"ADM foreign listing": 5}),
+        ("Symbol,Description,Value\nF,Ford,5\n,Margin balance,-2", {"F": 5, "CASH": -2}),
         ("Symbol,Wallet,Value\nSTX,Crypto,5\nF,Main,3", {"STX cryptoasset": 5, "F": 3}),
         ("Symbol,Maturity,Value\nT,2031-05-15,5\nF,,3", {"T bond": 5, "F": 3}),
         ("Symbol,Quantity,Price,Value\nAZN,10,10000p,1000", {"AZN foreign listing": 1000}),
@@ -156,7 +184,25 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Book Value,Market Value (Local),Market Value (USD)\nF,1,2,3", {"F": 3}),
         ("Symbol,Target Weight,Current Weight\nF,50,30\nT,50,70", {"F": 30, "T": 70}),
         ("Symbol,Value ($000)\nF,2", {"F": 2000}),
+        ("Symbol,Market Value ($M)\nF,2", {"F": 2e6}),
+        ("Symbol,Qty,Price,Value,Latest Price,Latest Value\nF,2,1,2,3,6", {"F": 6}),
+        ("Symbol,Value (Jun 2026),Value (Jul 2026)\nF,5,6", "values for several dates"),
         # Repeats.
+        ("Symbol,Opened,Value\nF,2025-03-03,6\nF,2026-03-03,4\nF,,10\nT,,3", {"F": 10, "T": 3}),
+        ("Symbol,Account,Value\nF,IRA,6\nF,Joint,4\nF,,10\nT,IRA,3\nT,,3", {"F": 10, "T": 3}),
+        ("Symbol,Account,Value\nF,IRA,6\nF,Joint,4\nF,Combined,10", {"F": 10}),
+        ("Symbol,Account,Value\nF,IRA,6\nF,Joint,6", {"F": 12}),
+        ("Symbol,Lot,Value\nF,1,6\nF,2,4\nF,Total,10", {"F": 10}),
+        ("Symbol,Qty,Value\nF,1,2\nT,1,4\nXLC,,6\nKO,1,4\nALL,,10", {"F": 2, "T": 4, "KO": 4}),
+        ("Symbol,Value\nF,6123.45\nT,4000\nALL,10123.45", {"F": 6123.45, "T": 4000}),
+        ("Symbol,Value\nCyclicals,6\nF,2\nT,4\nStaples,3\nKO,3", {"F": 2, "T": 4, "KO": 3}),
+        (
+            "Symbol,Value\nF,6172.85\nT,3703.71\nO,2469.14",
+            {"F": 6172.85, "T": 3703.71, "O": 2469.14},
+        ),
+        ("Symbol,Qty,Value\nF,1,4\nVTI,,4", {"F": 4, "VTI": 4}),
+        ("Filing Date,Ticker,Value\n2026-03-31,F,5\n2026-03-31,T,3\n2026-06-30,F,6", {"F": 6}),
+        ("Year,Symbol,Value\n2025,F,5\n2026,F,6", "on several dates"),
         ("Period,Symbol,Value\n2026Q1,F,5\n2026Q2,F,6", "on several dates"),
         ("Fund,Ticker,Weight\nOne,F,60\nOne,T,40\nTwo,F,100", "several accounts"),
         ("Symbol,B/S,Qty,Price\nF,B,5,3\nF,S,5,3", "list of trades"),
@@ -186,6 +232,12 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Date,Symbol,Shares\n2026-06-30,F,5\n2026-07-31,F,-3", "on several dates"),
         ("Account,Symbol,Weight\nIRA,F,60\nIRA,T,40\nJoint,F,100", "several accounts"),
         # Trades, and lots that only look like them.
+        ("Executed,Operation,Ticker,Shares,Price\n2026-01-05,BUY,F,10,2", "list of trades"),
+        ("Datum;Typ;Ticker;Anzahl;Wert\n15.01.2026;Kauf;F;10;20", "list of trades"),
+        (
+            "Ticker,Purchased,Rating,Value\nF,2024-01-05,Buy,5\nT,2023-02-05,Sell,3",
+            {"F": 5, "T": 3},
+        ),
         (
             "Date,Symbol,Side,Qty,Price\n2026-06-30,F,Buy,5,9\n2026-07-31,T,Sell,3,9",
             "list of trades",
@@ -211,9 +263,17 @@ def test_each_kind_of_evidence(text, expected):
     check(lambda: parse_holdings(text), expected)
 
 
+@pytest.mark.parametrize("lines", ["F,6\nT,4\nALL,10", "F,6\nF,4\nF,10", "F,6\nT,3\nO,2\nXLY,11"])
+def test_a_line_that_may_be_a_subtotal_stays_with_a_warning(lines):
+    holdings = parse_holdings(f"Symbol,Value\n{lines}")
+    assert sum(each.value for each in holdings.positions) >= 20
+    assert "could be a subtotal" in holdings.warnings[0]
+
+
 def test_a_currency_a_date_and_a_name_are_kept():
     assert read_holdings(LAYOUTS / "all_in_cad.csv").currency == "CAD"
     assert read_holdings(LAYOUTS / "hargreaves.csv").currency == "GBP"
+    assert parse_holdings("Symbol,Value\nF,5\n\nAll amounts are in AUD").currency == "AUD"
     assert "only the latest, 2026-07-31" in str(read_holdings(LAYOUTS / "two_dates.csv").understood)
     assert read_holdings(LAYOUTS / "ark_names.csv").positions[1].name == "ROKU INC"
 

@@ -131,7 +131,7 @@ def test_a_doubt_names_its_line_and_the_option_that_settles_it(text, option, cho
     [
         ("", "is empty"),
         ("Symbol,Value\n", "lists no holdings"),
-        ("AAPL $2x\nMSFT $300", "line 1: 'AAPL \\$2x' is not a ticker with an amount"),
+        ("AAPL $2x\nMSFT $300", "line 1 has 'AAPL \\$2x', which is not a ticker with an amount"),
         ("AAPL,10,200", "add a header"),
         ("12345678,AAPL,10", "add a header"),
         ("Ticker,Value\nMSFT,$2,000", "line 2 has more cells than the header"),

@@ -3,7 +3,7 @@ import pytest
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import read_grid
-from loadstone.readers.index_holdings import read_index_holdings
+from loadstone.readers.index_tables import read_index_holdings
 
 CLEAN = """date,ticker,name,sector,asset_class,isin,cusip,shares,price
 2024-01-31,AAAB,AAA INC CLASS B,Energy,Equity,US0000000001,00000000A,12000,10.5

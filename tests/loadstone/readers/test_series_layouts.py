@@ -74,6 +74,16 @@ LAYOUTS = {
     "year and month's name": pd.DataFrame(
         {"Month": MONTHS.strftime("%B"), "Year": MONTHS.year, "Return": RETURNS.to_numpy()}
     ).to_csv(index=False),
+    "numbered months": YEARS.set_axis(range(1, 13), axis=1).to_csv(index_label="Year"),
+    "initials of months": YEARS.set_axis(list("JFMAMJJASOND"), axis=1).to_csv(index_label="Year"),
+    "CRSP's funds": dated({"crsp_fundno": 31, "mret": PADDED, "mnav": BARE}, "caldt", "%Y%m%d"),
+    "log prices": dated({"ln_close": np.log(LEVEL)}),
+    "log prices in base ten": dated({"Log10 Price": np.log10(LEVEL)}),
+    "log prices by title": "Natural log of the total return index\n" + dated({"F": np.log(LEVEL)}),
+    "no logarithm": dated({"Logitech Price": LEVEL}),
+    "changes in log prices": dated({"dlog_price": np.log1p(PADDED)}),
+    "log in brackets": dated({"Return (log)": np.log1p(PADDED)}),
+    "inception to date": dated({"ITD Return": [f"{n:.8f}%" for n in LEVEL - 100]}),
     "log": dated({"Log Return": np.log1p(PADDED)}),
     "log by title": "Continuously compounded returns\n" + dated({"Fund": np.log1p(PADDED)}),
     "cumulative": dated(
@@ -103,6 +113,8 @@ def test_each_layout_gives_the_funds_returns(name, spell):
         (dated({"Excess Return": PADDED}), {}),
         (dated({"Return": PADDED}) + "\nReturns are in excess of bills.", {}),
         (dated({"Fund-RF": PADDED}), {}),
+        (dated({"XS Return": PADDED}), {}),
+        ("Returns net of the T-bill rate\n" + dated({"Fund": PADDED}), {}),
         (
             "This file contains monthly self-financing excess returns.\n\n"
             + dated({"USA": PADDED}),
@@ -176,3 +188,5 @@ def test_basis_points_are_known_by_their_header():
 def test_returns_over_several_periods_are_refused_for_that_reason():
     with pytest.raises(UnreadableFileError, match="needs each period's own return"):
         read(dated({"YTD Return": PADDED}))
+    with pytest.raises(UnreadableFileError, match="is net of a benchmark"):
+        read(dated({"Excess Return vs Benchmark": PADDED}))

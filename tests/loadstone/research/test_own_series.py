@@ -80,11 +80,30 @@ def test_a_doubtful_jump_is_asked_about_only_in_the_window_and_in_bare_prices(ma
 def test_a_days_volume_answers_the_question(market, prices):
     noise = np.exp(np.random.default_rng(2).normal(0, 0.014, len(prices)).cumsum())
     fallen = (prices * noise * np.where(prices.index >= "2024-06-12", 0.75, 1)).to_frame("Close")
-    with pytest.raises(AmbiguousFileError, match="2024-06-12 could be a split"):
-        market.fund(fallen)
+    is_the_day, usual = fallen.index == "2024-06-12", 1 + 20 * fallen["Close"].pct_change().abs()
     for volume, n_set_aside in {1: 1, 8: 0}.items():
-        traded = fallen.assign(Volume=np.where(fallen.index == "2024-06-12", volume, 1))
+        traded = fallen.assign(Volume=np.where(is_the_day, volume, usual))
         assert market.fund(traded).n_set_aside == n_set_aside
+    # Volume that never answers to news is no evidence.
+    with pytest.raises(AmbiguousFileError, match="2024-06-12 could be a split"):
+        market.fund(fallen.assign(Volume=1000))
+
+
+def test_unlabelled_logarithms_are_asked_about(market, prices):
+    logs = np.log(every("monthly", prices)).rename("Fund")
+    with pytest.raises(AmbiguousFileError, match="prices or log-prices"):
+        market.fund(logs)
+    assert figures(market.fund(logs, kind="log-prices")) == pytest.approx(
+        figures(market.fund(prices))
+    )
+    assert market.fund(logs.round(2)).estimates["beta"] < 0.3
+
+
+def test_an_excess_return_index_loses_the_risk_free_rate_only_once(market, prices):
+    returns = every("monthly", prices).pct_change()
+    bills = market.factor_returns()["rf"].reindex(returns.index.to_period("M")).to_numpy()
+    index = (100 * (1 + (returns - bills).fillna(0)).cumprod()).rename("Excess Return Index")
+    assert figures(market.fund(index)) == pytest.approx(figures(market.fund(prices)))
 
 
 def test_a_crash_that_is_no_splits_size_stays(market, prices):
