@@ -13,8 +13,9 @@ from loadstone.readers.grid import Grid, Rows
 from loadstone.readers.headers import DATE, TOTAL, check_not_split, key, match_columns
 from loadstone.readers.numbers import is_missing, is_number, read_numbers
 
-_DATE_COLUMNS = 12
-_MOST_UNDATED = 2_000
+Figures = tuple[Days, np.ndarray, Sequence[str]]
+"""What `by_date` makes a table of. A folder has too many files to make one for each."""
+_DATE_COLUMNS, _MOST_UNDATED = 12, 2_000
 _UNIT = re.compile(r"(?i)|[-–%$€£]|[(\[].{0,20}[)\]]|percent|dollars|date|yyyy.*|usd|eur")
 
 
@@ -42,9 +43,12 @@ class DatedTable:
         return is_numeric and column != self.date_column
 
     def frame(self, columns: Sequence[int], names: Sequence[str]) -> pd.DataFrame:
-        values = read_numbers(self.grid, columns, self.rows)
-        index = pd.DatetimeIndex(self.days.astype("datetime64[us]"), name="date")
-        return pd.DataFrame(values, index, list(names), copy=False)
+        return by_date(self.days, read_numbers(self.grid, columns, self.rows), names)
+
+
+def by_date(days: Days, values: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
+    index = pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
+    return pd.DataFrame(values, index, list(names), copy=False)
 
 
 def dated_table(grid: Grid) -> DatedTable:

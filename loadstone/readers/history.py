@@ -9,6 +9,7 @@ from pandas.tseries.offsets import MonthEnd
 
 from loadstone.data import months, split_evidence
 from loadstone.errors import UnreadableFileError
+from loadstone.readers.dated import by_date
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
@@ -67,20 +68,18 @@ class History:
 
 
 def read_history(
-    source: Source | pd.Series,
-    name: str | None = None,
-    options: ReadOptions = UNSTATED,
+    source: Source | pd.Series, name: str | None = None, options: ReadOptions = UNSTATED
 ) -> History:
     """From a path, a file's content, or a pandas table indexed by date."""
     if isinstance(source, pd.Series):
         source = source.to_frame(name := name or str(source.name or "Series"))
     grid = read_grid(source, name, options)
-    series = read_series(grid)
-    values = series.table.mask(series.table.isin(MISSING_CODES))
+    table = by_date(*(series := read_series(grid)).figures)
+    values = table.mask(table.isin(MISSING_CODES))
     if options.column and options.column.lower() != series.label.lower():
         values = values.loc[:, values.columns.str.lower() == options.column.lower()]
     if values.columns.empty:
-        raise AmbiguousFileError(f"{grid.name} has no such series", "column", list(series.table))
+        raise AmbiguousFileError(f"{grid.name} has no such series", "column", list(table))
     if len(known := values.dropna(how="all")) < 2:
         raise grid.error("needs numbers on at least two dates")
     if (frequency := sampling_of(known.index)) not in ("daily", "weekly", "monthly"):
@@ -103,7 +102,7 @@ def read_history(
     lacks = is_bare or (series.field == CLOSE and "adj" in series.label.lower())
     is_adjusted = False if lacks else kind == "returns" or series.field == ADJUSTED or None
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
-    evidence = split_evidence.in_files(series.table, series.beside) if kind == "prices" else {}
+    evidence = split_evidence.in_files(table, series.beside) if kind == "prices" else {}
     excess = frozenset(name for name in values if "excess" in forms[name])
     said = tuple(grid.understood), tuple(warnings)
     history = History(grid.name, values, kind, options, *said, excess, is_adjusted, evidence)
@@ -115,7 +114,7 @@ def read_history(
 def series_in(source: Source, options: ReadOptions = UNSTATED) -> list[str]:
     """What the ``column`` option can choose from; nothing, if the file only reads with one."""
     try:
-        return list(read_series(read_grid(source, None, options.but(column=None))).table)
+        return list(read_series(read_grid(source, None, options.but(column=None))).figures[-1])
     except UnreadableFileError:
         return []
 

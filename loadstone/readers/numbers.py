@@ -83,7 +83,8 @@ def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
 def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> Floats:
     """Infinity marks a cell that is not a number. ``where`` opens a message about a cell."""
     # Most files are plain numbers throughout, which need none of the work below.
-    if (True, False) in map(_readings, cells[:: len(cells) // 200 + 1].to_pylist()):
+    sample = map(_readings, cells[:: len(cells) // 200 + 1].to_pylist())
+    if not pc.ascii_is_decimal(cells).false_count or (True, False) in sample:
         with suppress(pa.ArrowInvalid):
             return cast_cells(cells, pa.float64()).copy()
     if pc.string_is_ascii(cells).false_count:

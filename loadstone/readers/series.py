@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from loadstone.readers.calendars import with_whole_dates
-from loadstone.readers.dated import DatedTable, dated_table
+from loadstone.readers.dated import DatedTable, Figures, by_date, dated_table
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import is_number, matches, read_numbers, sizes
 from loadstone.stats.least_squares import Floats
-from loadstone.stats.sampling import sampling_of
+from loadstone.stats.sampling import sampling_of_days
 
 ADJUSTED, CLOSE, RETURN = "adjusted", "close", "return"
 _FIELDS: Meanings = {
@@ -47,8 +47,8 @@ _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
 @dataclass(frozen=True, eq=False)
 class DatedSeries:
-    table: pd.DataFrame
-    """By date, oldest first, as written: a date may repeat."""
+    figures: Figures
+    """Oldest first, as written: a date may repeat."""
     field: str | None
     """What the header calls the numbers: `ADJUSTED`, `CLOSE`, `RETURN`, or nothing."""
     has_percent_signs: bool
@@ -68,36 +68,37 @@ def read_series(grid: Grid) -> DatedSeries:
     if ticker_column is not None and len(columns) > 1:
         raise grid.error("has a ticker column and several of numbers: name the one to read Close")
 
-    def read(columns: list[int]) -> pd.DataFrame:
+    def read(columns: list[int]) -> Figures:
         if ticker_column is None:
-            return dated.frame(columns, names)
+            return dated.days, read_numbers(grid, columns, dated.rows), names
         return _widen(dated, ticker_column, columns[0])
 
     def beside(meaning: str) -> pd.DataFrame | None:
         column = match_columns(dated.names, _BESIDE).get(meaning)
-        return read([column]) if column is not None and len(columns) == 1 else None
+        return by_date(*read([column])) if column is not None and len(columns) == 1 else None
 
-    table = read(columns)
+    days, values, own_names = read(columns)
     if label:
         grid.say(f"Read the column {grid.quote(label)}.")
     if key(label).endswith("ret"):
-        table = table.mask(table.isin(_CRSP_GAPS))
+        values[np.isin(values, _CRSP_GAPS)] = np.nan
     # Only among days is an empty row a gap: elsewhere it marks a dividend or a split.
-    is_empty = np.isnan(table.to_numpy()).all(axis=1)
-    if is_empty.any() and sampling_of(table.index[~is_empty]) != "daily":
-        table = table[~is_empty]
+    is_filled = ~np.isnan(values).all(axis=1)
+    if not is_filled.all() and sampling_of_days(days[is_filled].view(np.int64)) != "daily":
+        days, values = days[is_filled], values[is_filled]
     signs = any(matches(grid.text(n, dated.rows[-200:]), "%").any() for n in columns[:20])
     above = [row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1]]
     below = grid.text(0, np.arange(dated.rows.max() + 1, grid.height)[:3]).to_pylist()
     # A line with a figure on it is a statistic, and says nothing about the table.
     lines = (" ".join(row)[:500] for row in [*above, below] if not any(map(is_number, row)))
     title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
-    for name in table.columns.tolist():
+    for name, own in zip(own_names, values.T, strict=True):
         said = _LOG_PRICE.match(label or name) or _LOG_PRICE.match(title)
         if grid.options.kind == "log-prices" or (said and not grid.options.kind):
             grid.say("The numbers are logarithms of prices.")
-            table[name] = (10 if said and said["ten"] else np.e) ** table[name].clip(upper=100)
-    return DatedSeries(table, field, signs, label or names[0] * (len(names) == 1), title, beside)
+            own[:] = (10 if said and said["ten"] else np.e) ** own.clip(max=100)
+    label = label or names[0] * (len(names) == 1)
+    return DatedSeries((days, values, own_names), field, signs, label, title, beside)
 
 
 def _ticker_column(dated: DatedTable) -> int | None:
@@ -180,7 +181,7 @@ def _by_ticker(
     return mode(fields[n] for n in chosen), chosen, [tickers[n][:100] for n in chosen]
 
 
-def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> pd.DataFrame:
+def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> Figures:
     grid, written = dated.grid, dated.grid.text(ticker_column, dated.rows).dictionary_encode()
     spellings = [plain(each).upper().rstrip(".") for each in written.dictionary.to_pylist()]
     codes, names = pd.factorize(pd.Series(spellings))
@@ -194,9 +195,7 @@ def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> pd.DataF
     return wide_table([days[own] for own in rows], [values[own] for own in rows], list(names))
 
 
-def wide_table(
-    days: Sequence[Rows], values: Sequence[Floats], names: Sequence[str]
-) -> pd.DataFrame:
+def wide_table(days: Sequence[Rows], values: Sequence[Floats], names: Sequence[str]) -> Figures:
     """Dates by names, from each name's `day_numbers`, oldest first, and values.
 
     Each date has a slot for its last values, and one before it for the first of a name's repeats.
@@ -213,5 +212,4 @@ def wide_table(
     table, rows = np.full((len(names), is_used.sum()), np.nan), is_used.cumsum() - 1
     for column, own, numbers in zip(table, days, values, strict=True):
         column[rows[slots(own, numbers)][::-1]] = numbers[~np.isnan(numbers)][::-1]
-    dates = (np.flatnonzero(is_used) // 2 + start).astype("M8[D]").astype("M8[us]")
-    return pd.DataFrame(table.T, pd.DatetimeIndex(dates, name="date"), list(names), copy=False)
+    return (np.flatnonzero(is_used) // 2 + start).astype("M8[D]"), table.T, names

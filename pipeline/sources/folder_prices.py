@@ -13,6 +13,7 @@ import pandas as pd
 
 from loadstone.data.split_evidence import Evidence, EvidenceOf, in_files
 from loadstone.errors import UnreadableFileError
+from loadstone.readers.dated import by_date
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import key
 from loadstone.readers.index_tables import ticker_in
@@ -81,7 +82,7 @@ def read_prices(
         notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
     if unstated := [file.name for file in files if not file.is_labelled]:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
-    return wide_table(*zip(*series, strict=True)), _evidence(paths, files, read)
+    return by_date(*wide_table(*zip(*series, strict=True))), _evidence(paths, files, read)
 
 
 def _evidence(
@@ -98,7 +99,8 @@ def _evidence(
     @cache
     def in_file(path: Path) -> dict[str, Evidence]:
         found = read_series(read(path))
-        return {_ticker(name): own for name, own in in_files(found.table, found.beside).items()}
+        by_name = in_files(by_date(*found.figures), found.beside)
+        return {_ticker(name): own for name, own in by_name.items()}
 
     return lambda ticker: in_file(places[ticker]).get(ticker, {}) if ticker in places else {}
 
@@ -115,13 +117,14 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
     except UnreadableFileError as error:
         file.problems.append(with_remedy(error))
         return file
-    if found.table.empty:
+    days, table, names = found.figures
+    if not table.size:
         file.problems.append(f"{grid.name} has no prices.")
         return file
     # An adjusted close equals the close for any stock that pays no dividend.
     file.is_labelled = found.field not in (None, CLOSE) or "adj" in found.label.lower()
-    file.has_fields, days = found.field is not None, day_numbers(found.table.index)
-    for name, values in zip(found.table.columns.tolist(), found.table.to_numpy().T, strict=True):
+    file.has_fields = found.field is not None
+    for name, values in zip(names, table.T, strict=True):
         ticker = _ticker(name)
         try:
             if found.field == RETURN or found.has_percent_signs or _are_returns(values):
@@ -131,7 +134,7 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
                     "is not a ticker; each series needs one, as its column's name, in a Ticker "
                     "column, or as the name of its file under prices/"
                 )
-            file.series.append(_Prices(*_on_closing_days(days, values), ticker))
+            file.series.append(_Prices(*_on_closing_days(days.view(np.int64), values), ticker))
         except UnreadableFileError as error:
             file.problems.append(f"{grid.name}: {grid.quote(name)} {error}.")
     return file
