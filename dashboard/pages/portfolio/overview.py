@@ -76,14 +76,16 @@ def at_risk(book: Book) -> Content:
     if absent := own.said("no_risk", "forecast") if not own.risk_benchmark else []:
         parts = [toolbar(benchmark), problem(book, "benchmark"), message(" ".join(absent))]
         return card(title, *parts, span=4, anchor="at-risk")
-    crises = own.replays[["replay_return", "gain", "replay_benchmark_return"]]
+    crises = own.replays[["replay_return", "gain", "replay_benchmark_return", "return_then"]]
     crises = crises.dropna(how="all").dropna(axis=1, how="all")
     return card(
         title,
         toolbar(typed(view, "shock", "Suppose that", EXAMPLE_SHOCK), benchmark),
         problem(book, "benchmark"),
         problem(book, "shock") or html.P(own.readings["shock"]),
-        table(crises, measures=own.measures, episode="If it came again") if len(crises) else None,
+        table(crises, measures=own.measures, episode="Crisis", replay_return="If repeated")
+        if len(crises)
+        else None,
         small(" ".join(own.said(*["replays"] * bool(len(crises)), "largest_risk"))),
         span=4,
         anchor="at-risk",

@@ -83,6 +83,11 @@ MEASURES: dict[str, Measure] = {
     "replay_return": Measure("Return", SIGNED_PERCENT),
     "replay_benchmark_return": Measure("Benchmark", SIGNED_PERCENT),
     "replay_drawdown": Measure("Worst fall", SIGNED_PERCENT, "From a peak inside the episode."),
+    "return_then": Measure(
+        "Back then",
+        SIGNED_PERCENT,
+        "What the same holdings really returned in that crisis, if all of them were trading.",
+    ),
     "replayed_with": Measure("Replayed with", TEXT),
     "return_contribution": Measure("Adds to return", SMALL_PERCENT),
     "active_return_contribution": Measure("Adds to the lead", SMALL_PERCENT),

@@ -29,9 +29,26 @@ def replays(held: HeldAtClose) -> pd.DataFrame:
         wealth = growth(returns)
         falls = wealth / wealth.cummax().clip(lower=1) - 1
         gains = wealth.iloc[-1] - 1
-        rows.append((gains["portfolio"], gains["benchmark"], falls["portfolio"].min(), source))
-    columns = ["replay_return", "replay_benchmark_return", "replay_drawdown", "replayed_with"]
-    return pd.DataFrame(rows, pd.Index(list(EPISODES), name="episode"), columns)
+        rows.append(
+            {
+                "replay_return": gains["portfolio"],
+                "replay_benchmark_return": gains["benchmark"],
+                "replay_drawdown": falls["portfolio"].min(),
+                "replayed_with": source,
+                "return_then": _actual_return(held, episode),
+            }
+        )
+    return pd.DataFrame(rows, pd.Index(list(EPISODES), name="episode"))
+
+
+def _actual_return(held: HeldAtClose, episode: pd.Period) -> float:
+    """Of today's weights, bought as it began. NaN unless every holding traded all through."""
+    if held.day < episode.end_time - _SLACK:
+        return np.nan
+    months = pd.period_range(episode.start_time, episode.end_time, freq="M")
+    weights = held.weights[held.weights != 0]
+    returns = held.dataset.monthly_returns.reindex(index=months, columns=weights.index)
+    return float(((1 + returns).prod(skipna=False) - 1) @ weights)
 
 
 def _spans(days: pd.DatetimeIndex, episode: pd.Period) -> bool:

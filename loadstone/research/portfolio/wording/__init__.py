@@ -25,7 +25,8 @@ _SECTORS_FIRST = (
     "style's risk is what is left beyond the sectors."
 )
 _REPLAYS = (
-    "A crisis also moved sectors and styles, so it can cost more or less than beta alone suggests."
+    "Each crisis is replayed on how the holdings behave today, which can be far from what they did "
+    "back then."
 )
 
 

@@ -164,6 +164,14 @@ def test_replays_say_what_they_used(risky):
     assert np.isnan(replays.at["2008", "replay_return"])
 
 
+def test_a_replay_stands_beside_what_the_holdings_really_returned(risky):
+    replays = holding(risky, SIMX=0.75, BOND=-0.25).replays
+    prices = risky.data.prices[["SIMX", "BOND"]]
+    gains = prices.loc["2022"].iloc[-1] / prices.loc["2021"].iloc[-1] - 1
+    assert replays.at["2022", "return_then"] == pytest.approx(gains @ [0.75, -0.25])
+    assert np.isnan(replays.at["2008", "return_then"])
+
+
 def test_weights_are_never_remembered(risky):
     risk_of(risky, MIXED, shock=EXAMPLE_SHOCK)
     kept = set(risky._results.cache)
