@@ -4,13 +4,14 @@ import itertools
 import os
 import random
 import re
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import LOADSTONE, running
 from dashboard.pages import PAGES
+from tests.support.pages import nodes
 
 # Whatever some data offers: settings follow a visitor from one page, and one link, to the next.
 VALUES = {
@@ -23,36 +24,70 @@ VALUES = {
 }
 
 
-def every_pair():
-    """A few sets of settings that between them hold every pair of values."""
+def every_pair(values):
+    """A few choices for all the controls that between them hold every pair of values."""
 
     def pairs(row):
-        return set(itertools.combinations(zip(VALUES, row, strict=True), 2))
+        return set(itertools.combinations(row.items(), 2))
 
-    rows = list(itertools.product(*VALUES.values()))
-    random.Random(0).shuffle(rows)
-    left = set().union(*map(pairs, rows))
+    chance = random.Random(0)
+    left = {
+        pair
+        for names in itertools.combinations(values, 2)
+        for pair in itertools.product(*([(name, each) for each in values[name]] for name in names))
+    }
     while left:
+        rows = (
+            {name: chance.choice(offered) for name, offered in values.items()} | dict(min(left))
+            for _ in range(200)
+        )
         best = max(rows, key=lambda row: len(pairs(row) & left))
         left -= pairs(best)
-        yield {name: value for name, value in zip(VALUES, best, strict=True) if value}
+        yield {name: value for name, value in best.items() if value}
+
+
+def own_controls(reply):
+    """The first, the middle and the last value of each list and switch inside a page."""
+    offered = {}
+    for each in nodes(reply["page"]):
+        if each.get("type") == "Choice":
+            offered[each["props"]["name"]] = [one["value"] for one in each["props"]["options"]]
+        if each.get("className") == "switch":
+            queries = [
+                dict(parse_qsl(urlsplit(a["props"]["href"]).query)) for a in each["children"]
+            ]
+            for name in set().union(*queries):
+                if len(values := {query.get(name, "") for query in queries}) > 1:
+                    offered[name] = sorted(values)
+    return {
+        name: sorted({values[0], values[len(values) // 2], values[-1]})
+        for name, values in offered.items()
+    }
 
 
 @pytest.mark.parametrize("data", ["sample", "small", "full_size"])
-def test_every_pair_of_settings_on_every_page(visit, request, data):
+def test_every_pair_of_control_values_on_every_page(visit, request, data):
     visitor = visit(request.getfixturevalue(data), viewport={"width": 1440, "height": 400})
     page = visitor.open("/portfolio")
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".tile").first).to_be_visible()
     fund = {"sample": "SP500", "small": "SIMS3"}.get(data, "QQQ" if is_real() else "SIMS3")
-    for settings, each in itertools.product(every_pair(), (p for p in PAGES if p.settings)):
-        own = {"ticker": fund} if each.path == "/fund" else {}
-        address = f"{each.path}?{urlencode(settings | own)}"
-        with page.expect_response(lambda reply: "page.children" in (reply.request.post_data or "")):
+
+    def go(address):
+        with page.expect_response(lambda r: "page.children" in (r.request.post_data or "")) as sent:
             page.evaluate("address => loadstone.go(address)", address)
         expect(page.locator(".loading")).to_have_count(0)
-        assert page.locator(".message.error").all_inner_texts() == [], address
+        # A card may say that it has no answer, since its controls stay with it.
+        assert page.locator(".message.error:not(.card *)").all_inner_texts() == [], address
         assert page.locator(".headline").inner_text().endswith("."), address
+        return sent.value.json()["response"]
+
+    for each in (p for p in PAGES if p.settings):
+        subject = {"ticker": fund} if each.path == "/fund" else {}
+        own = own_controls(go(f"{each.path}?{urlencode(subject)}"))
+        assert own or each.rank == "more"
+        for chosen in every_pair(own | VALUES):
+            go(f"{each.path}?{urlencode(chosen | subject)}")
 
 
 def is_real():
