@@ -73,7 +73,7 @@
 
   function plot(element, figure) {
     const { data, layout, narrow } = structuredClone(figure);
-    if (element.clientWidth < NARROW) for (const name in narrow) Object.assign(layout[name], narrow[name]);
+    if (element.clientWidth < NARROW) for (const name in narrow) layout[name] = name === "height" ? narrow.height : { ...layout[name], ...narrow[name] };
     const isNew = !element.layout;
     Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
     if (!isNew) return;
@@ -94,7 +94,7 @@
         window.Plotly?.purge(element);
       };
     }, []);
-    return h("div", { ref, className: "chart", role: "img", "aria-label": description, style: { height: figure.layout.height } });
+    return h("div", { ref, className: "chart", role: "img", "aria-label": description, style: { minHeight: figure.layout.height } });
   }
 
   function Table({ columns, rows, links }) {

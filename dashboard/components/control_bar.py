@@ -74,7 +74,7 @@ def _frequencies(dataset: Dataset) -> dict[str, str]:
 
 def _ends(dataset: Dataset, settings: Settings) -> dict[str, str]:
     months, last = dataset.member_months[MIN_MONTHS - 1 :], dataset.latest_month
-    published = month_labels(months[months <= last], f"Published ({last})")
+    published = month_labels(months[months <= last], f"{last}, published")
     if not can_estimate(dataset, settings.factor_model):
         return published
     later = {str(month): f"{month}, estimated" for month in months[months > last][::-1]}

@@ -24,6 +24,7 @@ _TEXT_WIDTHS = {
     "level": 120,
     "flag": 190,
     "kind": 130,
+    "action": 190,
 }
 _LISTENERS = {
     "cellClicked": "follow",

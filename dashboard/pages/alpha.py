@@ -37,7 +37,7 @@ def render(view: View) -> Content:
             card(
                 "Alpha against its t-statistic",
                 screen.chart(view.stock_links),
-                reading=said["testing"],
+                reading=f"{said['testing']} Hollow marks joined the index during the window.",
             ),
             card(
                 "Ranked t-statistics against luck", _envelope(view, screen), reading=said["power"]

@@ -69,7 +69,7 @@ def render(view: View) -> Content:
             ),
             card("Repairs", _rows(view, "repairs", answer.repairs, "None was needed."), span=12),
             card(
-                "Daily moves over 50%",
+                "Very large moves",
                 _rows(view, "large-moves", answer.large_moves, "None."),
                 reading="These are kept. Each stock's page shows its estimates with and without.",
                 span=12,

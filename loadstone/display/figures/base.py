@@ -101,28 +101,23 @@ def framed(description: str, traces: Sequence[Spec], height: int, **layout: Any)
     margin["autoexpand"] = _n_named(traces) > 4
     for name in ("xaxis", "yaxis"):
         layout[name] |= {"automargin": False}
-    return chart(
-        description, traces, height, {"margin": {"autoexpand": True}}, margin=margin, **layout
-    )
+    narrow = {"margin": {"autoexpand": True}, "height": height + 17 * max(_n_named(traces) - 3, 0)}
+    return chart(description, traces, height, narrow, margin=margin, **layout)
 
 
 def in_rows(
     description: str, traces: Sequence[Spec], height: int, narrow: Spec | None = None, **layout: Any
 ) -> Chart:
     """A chart with a `rows_axis`. It starts with room for the names, which saves drawing twice."""
-    margin = {"r": 12, **_beside(layout), **_above_and_below(traces, layout["xaxis"])}
-    narrow = narrow or {}
-    return chart(
-        description, traces, height, narrow | {"margin": _beside(narrow)}, margin=margin, **layout
-    )
-
-
-def _beside(layout: Spec) -> Spec:
-    return {
+    beside = {
         side: 32 + _WIDE_LETTER * max(map(len, layout[name]["ticktext"]), default=0)
         for side, name in (("l", "yaxis"), ("r", "yaxis2"))
         if name in layout
     }
+    margin = {"r": 12, **beside, **_above_and_below(traces, layout["xaxis"])}
+    # A narrow chart has no room to spare.
+    narrow = {"margin": {"l": 8, "r": 12}, **(narrow or {})}
+    return chart(description, traces, height, narrow, margin=margin, **layout)
 
 
 def _n_named(traces: Sequence[Spec]) -> int:

@@ -33,5 +33,5 @@ def volcano(screen: AlphaScreen, link: str | None) -> Chart:
         rule("y", 0),
         *(rule("x", side * screen.t_needed, "dot", VERMILION) for side in (-1, 1)),
     ]
-    across = ("alpha_t", "Screening t (dotted: needed to pass; hollow: new member)")
+    across = ("alpha_t", "Screening t (dotted: needed to pass)")
     return scatter(traces, across, ("alpha_annual", "Alpha a year"), rules, range=[-reach, reach])
