@@ -14,6 +14,7 @@ Fetch = Callable[[Sequence[str]], Iterator[dict[str, Any]]]
 
 MOST_AT_ONCE = 50
 STREAM = "text/event-stream"
+_LARGEST_BODY = 100_000
 _NOT_ALLOWED = "This server downloads nothing: its operator can run `loadstone add`."
 
 
@@ -25,6 +26,7 @@ def register(server: Flask, fetch: Fetch | None) -> None:
     def fetch_tickers() -> Response | tuple[Response, int]:
         if fetch is None:
             return jsonify(message=_NOT_ALLOWED), 403
+        request.max_content_length = _LARGEST_BODY
         given = request.get_json(silent=True)
         if not isinstance(given, list) or not 1 <= len(given) <= MOST_AT_ONCE:
             return jsonify(message=f"Send a list of 1 to {MOST_AT_ONCE} tickers."), 400

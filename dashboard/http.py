@@ -1,7 +1,10 @@
 """What every reply gets: security headers, compression, and an honest status."""
 
 import gzip
+import io
 import zlib
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import brotli
@@ -24,14 +27,22 @@ _SCRIPTS = ("/_dash-component-suites/", "/assets/")
 _YEAR_SECONDS = 365 * 86_400
 
 
+def _count_values(pieces: Iterable[bytes]) -> list[bytes]:
+    """Refused at the piece that passes the limit: a value takes far more memory than its text."""
+    kept, n_objects, n_commas = [], 0, 0
+    for piece in pieces:
+        n_objects += piece.count(b"{") + piece.count(b"[")
+        n_commas += piece.count(b",")
+        if n_objects > _MOST_JSON_OBJECTS or n_commas > HOLDINGS.cells:
+            abort(400, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
+        kept.append(piece)
+    return kept
+
+
 class _CarefulJSON(DefaultJSONProvider):
     def loads(self, s: str | bytes, **options: Any) -> Any:
         """What could not be written back, such as half a character or deep nesting, is refused."""
-        # Each object takes far more memory than its two brackets.
-        marks = [mark if isinstance(s, str) else mark.encode() for mark in "{[,"]
-        objects, lists, commas = (s.count(mark) for mark in marks)  # type: ignore[arg-type]
-        if objects + lists > _MOST_JSON_OBJECTS or commas > HOLDINGS.cells:
-            abort(400, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
+        _count_values([s.encode() if isinstance(s, str) else s])
         try:
             orjson.dumps(value := super().loads(s, **options))
         except (RecursionError, TypeError) as error:
@@ -52,6 +63,8 @@ def register(app: Dash) -> None:
     @app.server.before_request
     def refuse_unknown_callbacks() -> None:
         if request.method == "POST" and request.path == "/_dash-update-component":
+            pieces = iter(partial(request.stream.read, 2**20), b"")
+            request.stream = io.BytesIO(b"".join(_count_values(pieces)))
             body = request.get_json()
             if not isinstance(body, dict) or str(body.get("output")) not in app.callback_map:
                 abort(400, "The page is out of date: reload it.")

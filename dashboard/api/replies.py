@@ -60,8 +60,9 @@ def _shown_reply(library: Library, path: str) -> Response:
         QUESTIONS[choice("question", name, QUESTIONS)],
         choice("format", ending, FORMATS),
     )
+    request.max_content_length = HOLDINGS.size
     try:
-        shown = Shown.model_validate_json(request.get_data())
+        shown = Shown.model_validate(request.get_json(force=True, silent=True))
     except ValidationError:
         abort(400, "The body must give the key, the rows and the filters.")
     answer = question.ask(_dataset(library), _parameters(question))

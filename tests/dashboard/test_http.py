@@ -1,7 +1,6 @@
 import gzip
 import io
 import re
-import tracemalloc
 
 import pandas as pd
 import pytest
@@ -10,6 +9,7 @@ from openapi_spec_validator import validate
 from dashboard.app import create_app
 from dashboard.http import MAX_REQUEST_BYTES
 from loadstone.store.store import Store
+from tests.support.capped import needs_a_cap, run_capped
 
 
 def test_every_described_route_answers_in_every_format(client):
@@ -100,22 +100,36 @@ def test_health_tells_alive_from_ready(client, data_folder, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    ("route", "rows"),
-    [
-        ("api/v1/portfolio", 19_000_000),
-        ("api/v1/portfolio", 1_500_000),
-        ("_dash-update-component", 1_500_000),
-    ],
-)
-def test_json_past_a_limit_is_refused_before_it_is_parsed(client, route, rows):
-    body = b"[" + b"{}," * rows + b"{}]"
-    tracemalloc.start()
-    reply = client.post(f"/{route}", input_stream=io.BytesIO(body), content_type="application/json")
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert (reply.status_code, "limit" in reply.text) == (400, True)
-    assert peak < 30_000_000
+POST_EACH = """
+from dashboard.app import create_app
+from loadstone.store.store import Store
+
+client = create_app(Store.to_read(Path(sys.argv[2]))).server.test_client()
+client.post("/api/v1/portfolio", json={"AX1": 1})
+cap_memory()
+for path in sorted(Path(sys.argv[1]).iterdir()):
+    for route in ("api/v1/portfolio", "shown/api/v1/table.csv", "fetch", "_dash-update-component"):
+        with path.open("rb") as body:
+            reply = client.post(f"/{route}", input_stream=body, content_type="application/json")
+        print(path.name, route, reply.status_code, reply.text.replace("\\n", " ")[:300])
+"""
+
+
+@needs_a_cap
+def test_json_past_a_limit_is_refused_under_a_memory_cap(data_folder, tmp_path):
+    bodies = {
+        "objects": b"[" + b"{}," * 19_000_000 + b"{}]",
+        "fewer_objects": b"[" + b"{}," * 1_500_000 + b"{}]",
+        "lists": b"[" * 4_000_000,
+        "texts": b'{"rows":[' + b'"ab",' * 11_000_000 + b'""]}',
+        "past_every_limit": b" " * (MAX_REQUEST_BYTES + 1),
+    }
+    for name, body in bodies.items():
+        (tmp_path / name).write_bytes(body)
+    said = run_capped(POST_EACH, tmp_path, data_folder)
+    assert len(said) == 4 * len(bodies)
+    assert [line for line in said if line.split()[2] not in ("400", "403", "413")] == []
+    assert all("limit" in line for line in said if "portfolio" in line)
 
 
 def test_a_file_of_shown_rows_has_those_rows_in_their_order(client):

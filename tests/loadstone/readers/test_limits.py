@@ -1,31 +1,23 @@
 """Input past a limit is refused before it is unpacked: each is read with 100 MB to spare."""
 
 import io
-import subprocess
-import sys
 import zipfile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
 
+from tests.support.capped import needs_a_cap, run_capped
 from tests.support.files import workbook
 
-# Libraries and their threads come first; the cap is on what reading adds. Arrow's own allocator
-# reserves far more than it uses, which a cap would count.
-CAPPED = """
-import os, resource, sys
-os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
-from pathlib import Path
-import pandas as pd, psutil
+READ_EACH = """
+import pandas as pd
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.history import read_history
 from loadstone.readers.holdings import read_holdings
 
 for small in (b"Symbol,Value\\nF,1", pd.DataFrame({"Symbol": ["F"], "Value": 1}).to_parquet()):
     read_holdings(small)
-cap = psutil.Process().memory_info().data + 100_000_000
-resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+cap_memory()
 for path in sorted(Path(sys.argv[1]).iterdir()):
     for read in (read_history, read_holdings):
         try:
@@ -76,13 +68,11 @@ OVERSIZE = {
 }
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@needs_a_cap
 def test_each_oversize_file_is_refused_under_a_memory_cap(tmp_path):
     for name, make in OVERSIZE.items():
         (tmp_path / name).write_bytes(make())
-    run = subprocess.run([sys.executable, "-c", CAPPED, tmp_path], capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    said = run.stdout.splitlines()
+    said = run_capped(READ_EACH, tmp_path)
     assert [line.split()[0] for line in said] == sorted(2 * list(OVERSIZE))
     assert [
         line for line in said if "limit" not in line and "unusual compression" not in line
