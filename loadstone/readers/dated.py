@@ -83,13 +83,16 @@ def _first_dated_row(grid: Grid) -> tuple[int, int]:
     named = {match_columns(row, {"date": DATE}).get("date") for row in names}
     for column in sorted(columns, key=lambda column: column not in named):
         filled = [n for n, row in enumerate(top) if row[column] and _has_numbers(row, column)]
-        dated = [n for n in filled if is_date(top[n][column])]
+        rows = range(len(top)) if column in named else filled
+        dated = [n for n in rows if is_date(top[n][column])]
         # DAY and DATA are tickers too, and the odd price looks like a date.
         if dated and 4 * len(dated) >= len(filled):
             # A block of statistics above the table has dates too, but few, and the header follows.
             above = enumerate(top[: dated[len(dated) // 4]])
             header = max((n for n, row in above if _is_names(row)), default=-1)
             return column, next(n for n in dated if n > header)
+    for column in (column for column in columns if column in named):
+        raise grid.wrong(max(n for n, r in enumerate(top) if r[column]), column, "is not a date")
     raise grid.error("has no column of dates with numbers beside it: give each date a row")
 
 

@@ -1,4 +1,4 @@
-"""Dates in their usual spellings. A time or a zone never moves the day that is written."""
+"""Dates in their usual spellings. A zone never moves the day that is written."""
 
 import re
 from calendar import month_abbr
@@ -74,6 +74,9 @@ def _parsed(grid: Grid, column: int, texts: pd.Series) -> Days:
         if found.isna().any():
             raise grid.wrong(found.isna().idxmax(), column, "is not a date")
         days[found.index] = found
+    # Among midnights at the same offset, 23:00 is a midnight in summer time.
+    late = texts[texts.str.contains("23:00:00[-+]")]
+    days[late.index[("00" + late.str[13:]).isin(texts.str[11:])]] += pd.Timedelta(days=1)
     return days.to_numpy("M8[D]")
 
 

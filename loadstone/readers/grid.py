@@ -30,7 +30,6 @@ _TOP_ROWS, _MOST_MEMBERS = 60, 2_000
 UNNAMED = "The file"
 HIDDEN = "•••"
 _MOST_SENTENCES = 25
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _TRIM = pc.TrimOptions(" \0\t\n\u00a0\u200b\u202f\ufeff")
 # Whole or masked, and not part of a longer code such as an option's symbol.
 _ACCOUNT_NUMBER = re.compile(
@@ -134,7 +133,7 @@ def read_grid(
     grid = Grid(re.sub(CONTROL, "", name), options, limits)
     content = source if isinstance(source, bytes) else _read_file(grid, Path(source))
     limits.check_size(grid.name, len(content))
-    if content.startswith(_OLD_EXCEL):
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise grid.error("is an old or password-protected workbook: save it as plain xlsx or CSV")
     try:
         if content.startswith(b"PK\x03\x04"):
@@ -219,8 +218,7 @@ def _from_frame(grid: Grid, frame: pd.DataFrame) -> Grid:
     series = list(frame.items())
     if not isinstance(frame.index, pd.RangeIndex):
         series = [*frame.index.to_frame(index=False).items(), *series]
-    depth = frame.columns.nlevels
-    names = [name if isinstance(name, tuple) else (name,) * depth for name, _ in series]
+    names = [n if isinstance(n, tuple) else (n,) * frame.columns.nlevels for n, _ in series]
     labels = [[workbook.cell_text(n).strip() for n in level] for level in zip(*names, strict=True)]
     columns = [_typed(values) for _, values in series]
     return replace(grid, columns=columns, labels=labels, separator=",")

@@ -27,7 +27,7 @@ _EXPONENT = r"([eE][-+]?\d{1,3})?"
 _IS_POINT, _IS_COMMA = (rf"^[-+]?({form}){_EXPONENT}$" for form in (_POINT, _COMMA))
 _POINTED, _WITH_COMMA = (re.compile(form, re.ASCII).fullmatch for form in (_IS_POINT, _IS_COMMA))
 _SIGNS = ((r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([\d.,]+)-$", r"-\1"))
-_LONGEST = 60
+_LONGEST, _LARGEST = 60, 1e100
 is_missing = re.compile(_MISSING).match
 
 
@@ -41,7 +41,7 @@ def sizes(cells: Sequence[str]) -> Floats:
     has_comma = (False, True) in readings.values()
     marks = str.maketrans(",", ".", ".") if has_comma else str.maketrans("", "", ",")
     texts = [_bare(cell).translate(marks) if readings[cell][has_comma] else "nan" for cell in cells]
-    return np.abs(np.array(texts, dtype=np.float64)).clip(max=1e100)
+    return np.abs(np.array(texts, dtype=np.float64)).clip(max=_LARGEST)
 
 
 def _bare(text: str) -> str:
@@ -75,7 +75,7 @@ def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
         if np.isinf(parsed).any():
             parsed[matches(cells, _NO_FIGURE)] = np.nan
         values[~is_typed] = parsed.reshape(len(written), n)
-    for position, row in np.argwhere(np.isinf(values))[:1]:
+    for position, row in np.argwhere(np.abs(values) > _LARGEST)[:1]:
         raise grid.wrong(rows[row], columns[position], "is not a number")
     return values.T
 
@@ -119,6 +119,10 @@ def _has_point(grid: Grid, seen: tuple[bool, bool], cells: pa.Array, where: str)
     if not any(seen):
         readings = {_readings(cell) for row in grid.top for cell in row[:40]}
         seen = (True, False) in readings, (False, True) in readings
+        # Round thousands, in a file that mixes its marks, would pass for three decimals.
+        marked = cells.filter(matches(cells, "[.]" if seen[0] else ","))
+        if grid.separator != "," and len(marked) and matches(marked, r"[.,]\d00").all():
+            seen = True, True
     if all(seen) or not (any(seen) or grid.separator == "," or matches(cells, r"^[-(+]?\$").any()):
         raise AmbiguousFileError(f"{where} could be in thousands or have decimals", "decimal_mark")
     return not seen[1]

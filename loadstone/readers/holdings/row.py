@@ -113,7 +113,8 @@ def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> 
     name, code = cells.get("name", ""), cells.get("isin", "").upper()
     issue = re.fullmatch(r"(?:US)?\d{3}\w{3}(\w\w)\d\d?", code)
     every = [cell[:40] for cell in row if cell and cell != cells.get("ticker")]
-    has_strike = re.match(r"(?i)(?!1(\.0*)?$).*[1-9]|[pc]$", cells.get("strike", ""))
+    terms = cells.get("strike", "")
+    has_strike = re.match("(?i).*[1-9]|[pc]$", terms) and sizes([terms])[0] != 1
     is_option = any(re.fullmatch("(?i)(long |short )?(put|call)s?", cell) for cell in every)
     if has_strike or is_option or re.search(_OPTION, name):
         return "derivative"

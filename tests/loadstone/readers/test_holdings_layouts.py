@@ -187,6 +187,9 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Market Value ($M)\nF,2", {"F": 2e6}),
         ("Symbol,Qty,Price,Value,Latest Price,Latest Value\nF,2,1,2,3,6", {"F": 6}),
         ("Symbol,Value (Jun 2026),Value (Jul 2026)\nF,5,6", "values for several dates"),
+        ("Symbol;Change;Value\nF;0,33;6,000\nT;0;990", "in thousands or have decimals"),
+        ("Symbol;Change;Value\nF;0,33;6.000\nT;0;990", {"F": 6000, "T": 990}),
+        ("Symbol;Change;Value\nF;0,33;6,125", {"F": 6.125}),
         # Repeats.
         ("Symbol,Opened,Value\nF,2025-03-03,6\nF,2026-03-03,4\nF,,10\nT,,3", {"F": 10, "T": 3}),
         ("Symbol,Account,Value\nF,IRA,6\nF,Joint,4\nF,,10\nT,IRA,3\nT,,3", {"F": 10, "T": 3}),

@@ -180,6 +180,16 @@ def test_quarters_growth_factors_and_twin_columns_are_refused_for_what_they_are(
         read(dated({"Close": LEVEL, "Twin": BARE}).replace("Twin", "Close"))
 
 
+def test_a_summer_midnight_at_the_winters_offset_keeps_its_day():
+    text = "Date,Close\n2024-03-08 00:00:00-05:00,5\n2024-03-10 23:00:00-05:00,6\n"
+    assert read(text).values.index.day.tolist() == [8, 11]
+
+
+def test_a_date_column_that_a_spreadsheet_mangled_is_named():
+    with pytest.raises(UnreadableFileError, match=r"line 3: '2\.02403E\+07' is not a date"):
+        read("Date,Close\n2.02402E+07,5\n2.02403E+07,6\n")
+
+
 def test_basis_points_are_known_by_their_header():
     found = read(dated({"Return (bps)": 10_000 * PADDED})).monthly_returns.dropna()
     np.testing.assert_allclose(found.iloc[:, 0], RETURNS, atol=1e-8)
