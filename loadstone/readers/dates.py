@@ -5,13 +5,14 @@ from calendar import month_abbr
 from datetime import date
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from loadstone.readers.grid import Grid, Rows, plain
-from loadstone.readers.numbers import cast_cells
+from loadstone.readers.numbers import cast_cells, matches
 from loadstone.readers.options import AmbiguousFileError
+from loadstone.stats.least_squares import Floats
 
 Days = NDArray[np.datetime64]
 
@@ -33,7 +34,7 @@ _SPELLINGS = (
     r"(?P<seconds>[3-9]\d{8}|[12]\d{9})(?:\d{3})?(?:\.\d+)?",
 )
 _IS_DATE = re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(_SPELLINGS)), re.ASCII)
-_NUMBERED = {name: str(number) for number, name in enumerate(MONTHS, start=1)}
+_NUMBERED, _EXCELS_1970 = pa.array([str(n) for n in range(1, 13)]), 25_569
 
 
 def is_date(text: str) -> bool:
@@ -48,49 +49,56 @@ def find_dates(grid: Grid, column: int, rows: Rows) -> Days:
     try:
         return cast_cells(cells, pa.date32())
     except pa.ArrowInvalid:
-        encoded = cells.dictionary_encode()
-        texts, codes = encoded.dictionary, encoded.indices.to_numpy()
-        first_rows = rows[np.unique(codes, return_index=True)[1]]
-        written = pd.Series([plain(text[:60]).lower() for text in texts.to_pylist()], first_rows)
-        return _parsed(grid, column, written)[codes]
+        coded = cells.dictionary_encode()
+        texts, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+        written = pa.array([plain(text[:60]).lower() for text in texts], pa.string())
+        return _parsed(grid, column, written, rows[np.unique(codes, return_index=True)[1]])[codes]
 
 
-def _parsed(grid: Grid, column: int, texts: pd.Series) -> Days:
-    """Of a column's different cells, each under the first row that holds it."""
-    days = pd.Series(pd.NaT, texts.index, dtype="M8[us]")
-    for spelling in _SPELLINGS:
-        if (left := texts[days.isna() & texts.str.fullmatch(spelling)]).empty:
-            continue
-        parts = left.str.extract(f"^{spelling}$").replace(_NUMBERED).astype(float)
-        if "year" in parts:
-            parts = _in_order(grid, column, parts) if "first" in parts else parts
-            parts, latest = parts.reindex(columns=["year", "month", "day"]), date.today().year + 1
-            parts.loc[parts["year"] < 100, "year"] = latest - (latest - parts["year"]) % 100
-            found = pd.to_datetime(parts.fillna(1), errors="coerce")
-            found = found.where(parts["day"].notna(), found + pd.offsets.MonthEnd(0))
-        else:
-            unit, origin = ("D", "1899-12-30") if "serial" in parts else ("s", "unix")
-            found = pd.to_datetime(parts.iloc[:, 0], unit=unit, origin=origin)
-        if found.isna().any():
-            raise grid.wrong(found.isna().idxmax(), column, "is not a date")
-        days[found.index] = found
+def _parsed(grid: Grid, column: int, texts: pa.Array, rows: Rows) -> Days:
+    """Of a column's different cells, and the first row that holds each."""
+    days = np.full(len(texts), "NaT", dtype="M8[D]")
+    for spelling in (f"^{each}$" for each in _SPELLINGS if np.isnat(days).any()):
+        if (fits := np.isnat(days) & matches(texts, spelling)).any():
+            found, parts = pc.extract_regex(texts.filter(fits), spelling), {}
+            for name, cells in zip(found.type.names, found.flatten(), strict=True):
+                named = _NUMBERED.take(pc.index_in(cells, pa.array(MONTHS)))
+                parts[name] = cast_cells(pc.coalesce(named, cells), pa.float64())
+            order = _in_order(grid, column, rows[fits], parts) if "first" in parts else {}
+            days[fits] = _from_parts(parts | order)
+            for row in rows[fits & np.isnat(days)][:1]:
+                raise grid.wrong(row, column, "is not a date")
     # Among midnights at the same offset, 23:00 is a midnight in summer time.
-    late = texts[texts.str.contains("23:00:00[-+]")]
-    days[late.index[("00" + late.str[13:]).isin(texts.str[11:])]] += pd.Timedelta(days=1)
-    return days.to_numpy("M8[D]")
+    if (late := matches(texts, "23:00:00[-+]")).any():
+        times = pc.utf8_replace_slice(texts, 0, 13, "00"), pc.utf8_slice_codeunits(texts, 11)
+        days += late & pc.is_in(*times).to_numpy(zero_copy_only=False)
+    return days
 
 
-def _in_order(grid: Grid, column: int, parts: pd.DataFrame) -> pd.DataFrame:
+def _from_parts(parts: dict[str, Floats]) -> Days:
+    if "year" not in parts:
+        days = parts["serial"] - _EXCELS_1970 if "serial" in parts else parts["seconds"] // 86_400
+        return days.astype("M8[D]")
+    year, month, latest = parts["year"], parts["month"], date.today().year + 1
+    year = np.where(year < 100, latest - (latest - year) % 100, year)
+    months, day = (12 * (year - 1970) + month - 1).astype("M8[M]"), parts.get("day", np.nan)
+    first, after = (each.astype("M8[D]").view(np.int64) for each in (months, months + 1))
+    days = np.where(np.isnan(day), after - 1, first + day - 1)
+    is_real = (month >= 1) & (month <= 12) & (days >= first) & (days < after)
+    return np.where(is_real, days, np.nan).astype("M8[D]")
+
+
+def _in_order(grid: Grid, column: int, rows: Rows, parts: dict[str, Floats]) -> dict[str, Floats]:
     first, second, order = parts["first"], parts["second"], grid.options.date_order
     if not order and ((first > 12).any() or (second > 12).any()):
         order = "day-first" if (first > 12).sum() > (second > 12).sum() else "month-first"
-    elif not order and {first.nunique(), second.nunique()} == {1, 12} and len(first) > 12:
+    elif not order and {len(set(first)), len(set(second))} == {1, 12} and len(first) > 12:
         # The same day of every month, and not twelve days of one month every year.
-        order = "day-first" if first.nunique() == 1 else "month-first"
+        order = "day-first" if len(set(first)) == 1 else "month-first"
     if order:
         grid.say(f"Dates have the {order.replace('-', ' ')}.")
     elif (first != second).any():
-        where = grid.at((first != second).idxmax(), column)
+        where = grid.at(rows[(first != second).argmax()], column)
         raise AmbiguousFileError(f"{where} could have the day or the month first", "date_order")
     day, month = (first, second) if order == "day-first" else (second, first)
-    return parts.assign(day=day, month=month)
+    return {"day": day, "month": month}
