@@ -2,7 +2,7 @@
 (() => {
   const root = document.documentElement;
   const SETTINGS = root.dataset.settings.split(" ");
-  let scrollWanted = Boolean(location.hash);
+  let scrollWanted = true;
   let requested = null;
   let own = null;
 
@@ -33,7 +33,10 @@
   }
 
   function scrollToTarget() {
-    const target = location.hash && document.getElementById(location.hash.slice(1));
+    // A link that filters or sorts a grid was sent for that grid.
+    const grid = [...new URLSearchParams(location.search).keys()].find(isGridParam)?.split(".")[1];
+    const sent = [...document.querySelectorAll("[data-grid]")].find(({ dataset }) => dataset.grid === grid);
+    const target = location.hash ? document.getElementById(location.hash.slice(1)) : sent?.closest(".card");
     if (target) target.scrollIntoView();
     else scrollTo(0, 0);
   }

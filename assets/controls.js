@@ -15,7 +15,8 @@
     const listed = useMemo(() => (reached === name ? options : options.filter(({ value }) => [chosen].flat().includes(value))), [options, reached]);
 
     function setProps(changes) {
-      setState((before) => ({ ...before, ...changes }));
+      // The next name is typed into an empty box.
+      setState((before) => ({ ...before, ...changes, ...("value" in changes && { search_value: "" }) }));
       if ("value" in changes) loadstone.setParam(name, String(changes.value) === String(usual) ? [] : changes.value);
     }
 

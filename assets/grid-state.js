@@ -83,7 +83,8 @@
   }
 
   function keepPlace({ api, context, source, finished }) {
-    if (source && !(source === "uiColumnResized" && finished)) return;
+    // The end of a scroll can be announced after the page has gone.
+    if (api.isDestroyed() || (source && !(source === "uiColumnResized" && finished))) return;
     const dragged = source && api.getColumnState().filter(({ flex }) => !flex).map(({ colId, width }) => ({ colId, width, flex: null }));
     const widths = dragged || history.state?.[context.name]?.widths;
     loadstone.remember({ [context.name]: { widths, top: api.getVerticalPixelRange().top, left: api.getHorizontalPixelRange().left } });

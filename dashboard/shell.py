@@ -23,9 +23,10 @@ _INDEX = """<!DOCTYPE html>
   <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Loadstone</a>
   <nav aria-label="Pages">NAVIGATION</nav>
   <div class="search" role="search">
-    <input id="search" type="search" placeholder="Name or ticker  ( / )" autocomplete="off"
-      aria-label="Search by name or ticker" role="combobox" aria-controls="matches"
-      aria-expanded="false" autocapitalize="off" autocorrect="off" spellcheck="false">
+    <input id="search" type="search" placeholder="Name or ticker" aria-keyshortcuts="/"
+      autocomplete="off" aria-label="Search by name or ticker" role="combobox"
+      aria-controls="matches" aria-expanded="false" autocapitalize="off" autocorrect="off"
+      spellcheck="false">
     <ul id="matches" role="listbox" aria-label="Matches" hidden></ul>
   </div>
   <button class="theme" data-action="theme" aria-label="Switch between light and dark">◐</button>

@@ -32,5 +32,9 @@ def only(answer: Answer, shown: Shown) -> Answer:
     where = "; ".join(filter(None, [answer.about.get("where"), shown.filters]))
     # `replace` would word the answer again, as though these rows were all that was tested.
     part = copy(answer)
-    vars(part).update({name: table.iloc[kept], "about": answer.about | {"where": where}})
+    left = f" The page's filters leave {len(kept):,} of the {len(table):,} rows." * bool(
+        shown.filters
+    )
+    about, headline = answer.about | {"where": where}, answer.headline + left
+    vars(part).update({name: table.iloc[kept], "about": about, "headline": headline})
     return part

@@ -27,7 +27,10 @@ def control_bar(used: View, page: Page) -> list[Content]:
     more = [controls.pop(name) for name in _UNDER_MORE if name in controls]
     is_open = any(name in used.carried and name in page.settings for name in _UNDER_MORE)
     folded = html.Details([html.Summary("More"), html.Div(more)], className="more", open=is_open)
-    return [*controls.values(), *([folded] if more else [])]
+    defaults = used.here(**dict.fromkeys(used.carried, ()))
+    reset = html.A("Reset", href=defaults, className="reset no-print")
+    is_changed = any(name in page.settings for name in used.carried)
+    return [*controls.values(), *([folded] if more else []), *([reset] if is_changed else [])]
 
 
 def corrections(used: View, page: Page, reasons: Mapping[str, str]) -> str:

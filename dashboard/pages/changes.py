@@ -22,10 +22,9 @@ def strip(view: View) -> Content:
     rank = shifts.groupby("loading").cumcount().to_numpy()
     leading = shifts.iloc[sorted(rank.argsort(kind="stable")[:_SHIFTS_SHOWN])]
     members = answer.member_changes
-    # A shift leads to the fit that shows it.
-    recent = {"frequency": "daily", "months": "12", "end": view.get("end", TODAY)}
     links = {ticker: view.stock_link(ticker) for ticker in members.index}
-    links |= {ticker: view.link(f"/stock/{ticker}", **recent) for ticker in shifts.index}
+    # A stock's largest shift comes first, and must be the one that its link keeps.
+    links |= {t: _fit_behind(view, t, name) for t, name in answer.shifts["loading"][::-1].items()}
     more = [
         table(sectors) if len(sectors) else None,
         small(answer.readings["moves"]),
@@ -33,19 +32,25 @@ def strip(view: View) -> Content:
         table(shifts.drop(columns="name"), links) if len(shifts) else None,
         *map(small, answer.said("shifts")),
     ]
-    actions = [
-        switch(view, Market.changes, "since", _SINCE),
-        download_link(view, Market.changes, "xlsx"),
-    ]
+    since = [html.H3("Largest shifts in the last"), switch(view, Market.changes, "since", _SINCE)]
     return card(
         "What changed",
         table(answer.factor_moves) if len(answer.factor_moves) else None,
+        html.Div(since, className="toolbar level"),
         table(leading.drop(columns=["name", "t"]), links, loading="From daily returns")
         if len(leading)
         else None,
         small(" ".join(answer.said("members", "no_factors", "no_sectors", "no_forecasts"))),
         html.Details([html.Summary("Every sector, new member and shift"), *more]),
         reading=answer.headline,
-        actions=[*actions, formula(view, "what-changed")],
+        actions=[download_link(view, Market.changes, "xlsx"), formula(view, "what-changed")],
         anchor="changes",
     )
+
+
+def _fit_behind(view: View, ticker: str, loading: str) -> str:
+    """The stock's page, with the settings that give the figure in the strip."""
+    if loading == "beta_forecast":
+        return view.stock_link(ticker)
+    recent = {"frequency": "daily", "months": "12", "end": view.get("end", TODAY)}
+    return view.link(f"/stock/{ticker}", **recent, factor=loading, back="3")

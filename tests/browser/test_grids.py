@@ -31,6 +31,7 @@ def test_a_link_and_excel_hold_the_rows_that_the_sender_saw(visit, small, datase
     headline = page.locator(".headline").inner_text()
     page = visit(small).open(address)
     card = page.locator(".card", has_text="Every stock")
+    expect(card.locator(".count")).to_be_in_viewport()
     expect(card.locator(".count")).to_have_attribute("data-shown", f"{len(wanted)} of ")
     expect(card.locator('[row-index="0"] [col-id="ticker"]')).to_have_text(wanted[0])
     with page.expect_download() as saved:
@@ -38,7 +39,8 @@ def test_a_link_and_excel_hold_the_rows_that_the_sender_saw(visit, small, datase
     sheets = pd.read_excel(saved.value.path(), None, header=None, engine="openpyxl")
     assert sheets["stocks"][0].tolist() == ["ticker", *wanted]
     about = dict(sheets["About"].to_numpy())
-    assert about["answer"] == headline
+    left = f"The page's filters leave {len(wanted)} of the {len(stocks)} rows."
+    assert about["answer"] == f"{headline} {left}"
     assert about["where"].endswith(" above 2%")
 
     card.get_by_role("button", name="Clear the filters").click()

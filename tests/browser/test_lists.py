@@ -19,6 +19,7 @@ def test_typing_searches_a_list_and_a_second_tick_keeps_the_market(visit, small)
     page.get_by_role("option", name="Value (HML)").click()
     expect(page).to_have_url(f"{small}/factors?open=residuals&on=market&on=hml")
     expect(card.locator(".reading").first).to_contain_text("Taking out Market, Value")
+    expect(page.locator(".dash-dropdown-search")).to_have_value("")
     page.keyboard.press("Escape")
 
     opened(page, "Model")

@@ -20,9 +20,14 @@ def test_the_rolling_line_is_on_the_first_screen_and_ends_at_the_headline(visit,
     expect(page.locator(".headline")).to_contain_text(f"beta of {beta:.2f}")
     visitor.choose("Compare", "Its sector", "BX1")
     visitor.choose("Loading", "Value (HML)")
-    visitor.choose("Each fit", "24 months")
-    expect(card).to_contain_text(re.compile("Value .* the last 24 months.* BX1"))
+    visitor.choose("Each point fits", "24 months")
+    expect(card).to_contain_text(re.compile("Value .* the 24 months before.* BX1"))
     expect(card.locator(".legendtext")).to_have_count(3)
+    visitor.choose("Show", "3 years")
+    page.get_by_role("link", name="Reset").click()
+    expect(page).to_have_url(f"{small}/stock/AX1?over=sector&over=BX1&factor=hml&window=24&back=3")
+    expect(page.locator("#controls")).not_to_contain_text("Reset")
+    assert visitor.drawn().evaluate("() => document.querySelector('.chart').data[0].x.length") == 37
 
 
 def test_each_groups_line_ends_at_its_bar(visit, small):

@@ -28,7 +28,8 @@ from loadstone.market import Market
 from loadstone.palette import BLUE, VERMILION
 from loadstone.research import ALL_YEARS, Stock
 
-_YEARS = {"1": "1 year", **{str(n): f"{n} years" for n in (3, 5, 10)}, str(ALL_YEARS): "All"}
+_BACK = {str(n): f"{n} years" for n in (3, 5, 10)}
+_YEARS = {"1": "1 year", **_BACK, str(ALL_YEARS): "All"}
 
 
 def cards(view: View, answer: Stock) -> list[Content]:
@@ -85,15 +86,18 @@ def _path(view: View, ticker: str) -> Content:
     months = view.get("window") if view.get("window") in lengths else settings.months
     stated = {"ticker": ticker, "factor": factor, "months": months, "vs": view.all("over")}
 
+    back = int(view.get("back")) if view.get("back") in _BACK else None
+
     def plot() -> Content:
         moved = view.ask(Market.history, **stated)
-        parts: list[Content] = [moved.chart(), small(" ".join([moved.headline, *moved.notes]))]
+        parts: list[Content] = [moved.chart(back), small(" ".join([moved.headline, *moved.notes]))]
         return html.Div(parts)
 
     groups = {"industry": "Its sub-industry", "sector": "Its sector"}
     controls = toolbar(
         pick_one(view, "factor", "Loading", {n: measure(n).label for n in model.loadings}, "beta"),
-        pick_one(view, "window", "Each fit", {"": "As the page"} | lengths, ""),
+        pick_one(view, "window", "Each point fits", {"": "The window"} | lengths, ""),
+        pick_one(view, "back", "Show", {"": "All years"} | _BACK, ""),
         pick_many(view, "over", "Compare", groups | ticker_labels(view), "Up to five more"),
     )
     return card(

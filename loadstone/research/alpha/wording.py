@@ -25,7 +25,9 @@ def alpha(screen: AlphaScreen) -> Wording:
     verdict = finds.get(n_found, f"{n_found} stocks' alphas") + " can be told from luck"
     joint = "Taken together, they " + ("are larger than luck" if is_joint else "could be luck")
     if is_joint and not n_found:
-        verdict += ", though taken together the alphas are larger than luck would make them"
+        verdict += ". Taken together they are larger than luck, as hindsight alone can make them"
+    if n_found and screen.discovery_rate != SIGNIFICANCE:
+        verdict += f", allowing {screen.discovery_rate:.0%} for error"
     if n_found and not is_joint:
         joint = "This test of the whole can miss a few large alphas"
     left_out = f" Another {screen.n_excluded:,} could not be modelled." * bool(screen.n_excluded)
@@ -75,6 +77,6 @@ def _joiners(stocks: pd.DataFrame) -> str:
     top = is_joiner[np.argsort(-alphas)[:TOP]]
     return (
         f" The {is_joiner.sum()} stocks that joined after the window began have an average alpha "
-        f"of {joiners}, against {rest} for the rest, and take {top.sum()} of the top {len(top)} "
-        "places."
+        f"of {joiners}, against {rest} for the rest, and have {top.sum()} of the {len(top)} "
+        "highest alphas."
     )

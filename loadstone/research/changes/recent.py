@@ -84,7 +84,7 @@ def changes(dataset: Dataset, options: ChangeOptions) -> Changes:
     try:
         factors = factors_for(dataset, daily).loc[:day]
         moves = model.returns(factors).assign(beta=lambda table: table["beta"] + factors["rf"])
-        tested.append(loading_shifts(member_returns(dataset, month, day), factors, model, since))
+        tested.append(loading_shifts(member_returns(dataset, month, day), factors, daily, since))
         estimated = estimated_from(factors)
     except MissingDataError as reason:
         remarks["no_factors"] = str(reason)

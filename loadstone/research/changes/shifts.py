@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
-from loadstone.data.factors import FactorSet
+from loadstone.data.frequency import DAILY
 from loadstone.data.membership import members
+from loadstone.data.settings import Settings
+from loadstone.data.window import in_window
 from loadstone.research.index.forecast import benchmark_returns
 from loadstone.stats.beta import FORECAST_DAYS, HALF_LIVES, LEAST_DAYS, clipped, forecast_weights
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.shifts import shift_errors
 
-FIT_DAYS, _LEAST_FIT_DAYS = 252, 200
+FIT_MONTHS, _LEAST_FIT_DAYS = 12, 200
 
 
 def member_returns(dataset: Dataset, month: pd.Period | None, day: pd.Timestamp) -> pd.DataFrame:
@@ -20,13 +22,13 @@ def member_returns(dataset: Dataset, month: pd.Period | None, day: pd.Timestamp)
 
 
 def loading_shifts(
-    returns: pd.DataFrame, factors: pd.DataFrame, model: FactorSet, since: pd.Timestamp
+    returns: pd.DataFrame, factors: pd.DataFrame, daily: Settings, since: pd.Timestamp
 ) -> pd.DataFrame:
-    """Fits of a year of daily returns, to ``since`` and to the last day of ``returns``."""
-    factors = factors.reindex(returns.index)
-    n_before = returns.index.searchsorted(since, side="right")
-    rows = np.arange(len(returns))
-    before, after = (((rows < n) & (rows >= n - FIT_DAYS))[None] for n in (n_before, len(rows)))
+    """Fits of a year of daily returns: to ``since``, and the one that a stock's page gives now."""
+    days, model = returns.index, daily.factor_model
+    factors = factors.reindex(days)
+    before = ((days <= since) & (days > since - pd.DateOffset(months=FIT_MONTHS)))[None]
+    after = in_window(days, days[-1].to_period("M"), daily.but(months=FIT_MONTHS))[None]
     used = (before | after)[0]
     own = model.returns(factors).reindex(returns.index[used])
     netting = model.netting(own.dropna())
@@ -57,7 +59,7 @@ def forecast_shifts(
     before, after = weights[:, :, first:]
     found = shift_errors(limited, market.to_frame(), before, after, LEAST_DAYS)
     # A stock that has stopped trading has no forecast.
-    is_trading = returns.tail(FIT_DAYS).count().to_numpy() >= LEAST_DAYS
+    is_trading = returns.tail(DAILY.per_year).count().to_numpy() >= LEAST_DAYS
     return _rows(["beta_forecast"], returns.columns, *found)[is_trading]
 
 

@@ -93,13 +93,15 @@ def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
         **(hindsight.by_sector if is_equal else {}),
         **dict(zip(_QUANTILES, spread.to_numpy().reshape(-1, len(_QUANTILES)).T, strict=True)),
     }
+    ranked = pd.DataFrame(compared, groups.names).sort_values(factor, ascending=False)
+    is_apart = ranked.index.str.startswith(UNCLASSIFIED)
     among = replace(table.measures[factor], explanation="Among the group's stocks.")
     return Industries(
         own_measures={**table.own_measures}
         | {name: replace(among, label=name.replace("_", " ").capitalize()) for name in _QUANTILES},
         about=table.about | {"factor": factor, "weights": options.weights},
         hindsight=hindsight,
-        groups=pd.DataFrame(compared, groups.names).sort_values(factor, ascending=False),
+        groups=ranked.iloc[is_apart.argsort(kind="stable")],
         members=members,
         unweighted=list(weights.index[weights.isna()].unique()),
     )

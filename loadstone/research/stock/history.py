@@ -68,19 +68,21 @@ class LoadingHistory(Answer, words=wording.history, main_table="path", is_table=
     def brief_tables(self) -> dict[str, pd.DataFrame]:
         return self.tables() if self.compared.shape[1] > 1 else {"path": self.path}
 
-    def chart(self) -> Chart | None:
+    def chart(self, years: int | None = None) -> Chart | None:
+        """Of the whole history, or of its last ``years``."""
         if self.path.empty:
             return None
-        name = self.about["factor"]
-        own, loading, colour = self.path[name], self.measures[name], colour_of(name)
+        name, shown = self.about["factor"], slice(years and -12 * years - 1, None)
+        path, compared = self.path.iloc[shown], self.compared.iloc[shown]
+        own, loading, colour = path[name], self.measures[name], colour_of(name)
         shaded, y = [], axis(loading)
-        if (margin := self.path.get(f"{name}_margin")) is not None:
+        if (margin := path.get(f"{name}_margin")) is not None:
             shaded = band(dates(own.index), own - margin, own + margin, "", colour)
             # The first fits' wide intervals would flatten every line.
             room = 1.3 * margin.median()
-            y["range"] = [self.compared.min(axis=None) - room, self.compared.max(axis=None) + room]
+            y["range"] = [compared.min(axis=None) - room, compared.max(axis=None) + room]
         colours = [colour, *(each for each in SERIES_COLOURS if each != colour)]
-        traces = lines(self.compared, colours=colours)
+        traces = lines(compared, colours=colours)
         traces[0]["line"]["width"] = 2.75
         title = f"{loading.label} through time"
         return over_time(title, [*shaded, *traces], y, reference_rules("y", loading), height=320)

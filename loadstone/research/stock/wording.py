@@ -39,7 +39,8 @@ def stock(own: Stock) -> Wording:
         {
             "conventions": f"The same prices give betas from {show('beta', betas.min())} to "
             f"{show('beta', betas.max())}, depending on the window, the market and the other "
-            "factors. These follow each site's recipe, so expect small differences.",
+            "factors. To describe the past, quote the CAPM beta; to plan or hedge, use the "
+            "forecast. The sites' figures follow their recipes, so expect small differences.",
             "hedges": _hedges(own),
             "peers": peers if len(own.peers) else "No other modelled stock shares its sector.",
         },

@@ -53,7 +53,7 @@ def check_page(client, market, options):
     assert screen.headline in words(page)
     assert screen.headline.startswith({0: "No ", 1: "One "}.get(len(beyond), f"{len(beyond)} "))
     if not beyond:
-        assert ("taken together" in screen.headline) == (screen.joint_p < 0.05)
+        assert ("Taken together" in screen.headline) == (screen.joint_p < 0.05)
     if n_left_out := len(market.table(**shared(options)).excluded):
         assert f"Another {n_left_out} could not be modelled" in screen.headline
     return screen

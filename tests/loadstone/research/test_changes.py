@@ -43,6 +43,16 @@ def test_a_planted_shift_is_found_and_agrees_with_the_tables(simulation):
         assert own.at["beta", side] == pytest.approx(row["beta"], abs=0.03)
 
 
+@pytest.mark.parametrize("end", ["today", "2024-11", "2025-08"])
+def test_a_shift_ends_at_the_figure_on_its_stocks_page(market, monkeypatch, end):
+    monkeypatch.setattr("loadstone.research.changes.recent._LEAST_T", 0)
+    shifts = market.changes(end=end, since="2024-03-07").shifts
+    betas = shifts["now"][shifts["loading"] == "beta"]
+    table = market.table(frequency="daily", months=12, end=end).stocks
+    assert len(betas) > 30
+    assert betas.to_dict() == pytest.approx(table["beta"][betas.index].to_dict())
+
+
 @pytest.mark.parametrize("n_new", [5, 63, 252])
 def test_when_nothing_has_changed_few_shifts_pass(n_new):
     random, n_days = np.random.default_rng(n_new), 252 + n_new

@@ -151,6 +151,7 @@ def test_a_past_sub_industry_shows_the_leavers_that_may_belong_to_it(reference_f
     market = loadstone.open(reference_folder)
     answer = market.industries(group="Regional Banks", end="2019-12")
     assert answer.members.at["ZION", "group"] == "Unclassified in Financials"
+    assert answer.groups.index[0] == "Regional Banks"
     assert answer.headline.startswith("The mean Carhart beta of Regional Banks is 1.44.")
     assert "ZION" in answer.headline
     assert list(market.industries(group="Regional Banks").groups.index) == ["Regional Banks"]
