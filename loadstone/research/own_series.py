@@ -25,6 +25,8 @@ from loadstone.store.calendar import SPARE_DAYS, weekdays_left
 
 FactorTables = tuple[pd.DataFrame, pd.DataFrame | None]
 """French's monthly factors and his daily ones."""
+# A smaller doubt is pointed out, and does not hold up the answer.
+_WORTH_ASKING = 0.18
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class OwnSeries:
     """Of this series alone, with its dates and its risk-free rate put right."""
     repairs: tuple[str, ...]
     breaks: pd.DataFrame
-    """By the last day of each period in doubt: the `finding`, its `kind`, and `is_false`."""
+    """By the last day of each period in doubt: the `finding`, `is_asked` and `is_false`."""
 
     def returns(self, frequency: Frequency, periods: pd.Index | None = None) -> pd.Series:
         """By default on the periods that the file covers. A weekly file's months end on Fridays."""
@@ -48,8 +50,8 @@ class OwnSeries:
     def findings(self, months: pd.PeriodIndex) -> str:
         """What was done to the months in use. A doubt that only the user can settle is raised."""
         said = list(self.repairs)
-        for finding, kind, is_false in self.breaks_in(months).itertuples(index=False):
-            if kind == POSSIBLE_SPLIT and not (is_false or self.file.is_adjusted):
+        for finding, is_asked, is_false in self.breaks_in(months).itertuples(index=False):
+            if is_asked and not (is_false or self.file.is_adjusted):
                 raise AmbiguousFileError(finding, "jumps")
             said.append(f"{finding}. It was {'set aside' if is_false else 'kept'}.")
         return " ".join(said)
@@ -181,5 +183,6 @@ def _breaks(
         for each, period in zip(found, periods, strict=True)
     ]
     is_false = [each.is_false or (each.kind == POSSIBLE_SPLIT and bool(stated)) for each in found]
-    columns = {"finding": findings, "kind": [each.kind for each in found], "is_false": is_false}
+    is_asked = [n.kind == POSSIBLE_SPLIT and abs(n.size) > _WORTH_ASKING for n in found]
+    columns = {"finding": findings, "is_asked": is_asked, "is_false": is_false}
     return pd.DataFrame(columns, last_days_of(periods)).astype({"is_false": bool})

@@ -40,8 +40,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
         raise grid.error("lists only totals, and no holdings")
     if np.isnan(values).all():
         grid.say("No amounts were given, so each ticker has the same weight.")
-        distinct = {model.clean_symbol(each.symbol) or each.name: each for each in entries}
-        entries = list(distinct.values())
+        entries = list({model.clean_symbol(n.symbol) or n.name: n for n in entries}.values())
         values = np.array([-100 if each.is_short else 100 for each in entries]) / len(entries)
         units = [PERCENT] * len(entries)
     else:

@@ -16,7 +16,7 @@ AMOUNTS = (DOLLARS, PERCENT, SHARES, "part", "bare")
 AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|\(market\)")
 
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt)"
-AS_OF = "(asof|report|holdings?|position|snapshot|valuation|statement)date|asof|period|quarter"
+AS_OF = "(asof|report|holdings?|position|snapshot|valuation|statement)da(te|y)|asof|period|quarter"
 _OF_ONE_LINE = "acqui|purchas|open|buy|bought|entry|lot|cost|div|pay|earn|price|incep|start|add|up"
 _MEANINGS = {
     "trade": (
@@ -56,7 +56,7 @@ _MEANINGS = {
     "local": ("(local|market|trading|listing|(market)?price)(currency|ccy)",),
     "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue|listing",),
     "status": ("(position|lot)?status|openclosed",),
-    "country": ("country(of.*|code)?|location|region",),
+    "country": ("country(of.*|code)?|location|region|domicile",),
     "strike": ("strike(price)?|putcall|callput|optiontype|pc|cp|right|expir.*", "multiplier"),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
     "date": (AS_OF, f"(?!.*({_OF_ONE_LINE})).*date|month(end)?|year|timestamp"),

@@ -93,7 +93,7 @@ class Entry:
     weight: str = ""
     shape: Sequence[tuple[int, bool]] = ()
     """Which cells hold text, and whether it is a date or Lot: lots differ from their position."""
-    lacks_shares: bool = False
+    is_sparse: bool = False
     is_short: bool = False
     is_cash: bool = False
     is_total: bool = False

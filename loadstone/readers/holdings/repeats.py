@@ -55,8 +55,8 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
     sure, possible = max(found, key=lambda each: (each[0].sum(), each[1].sum()))
     is_label = np.array([not is_ticker(clean_symbol(n.symbol).split(" ")[0]) for n in entries])
     are_sums, may_be_sums = _subtotals(entries, np.where(sure, 0, signed), is_label)
-    if possible.sum() > 1 and not any(is_dated for n in entries for _, is_dated in n.shape):
-        may_be_sums |= possible & np.roll(possible, -1)
+    is_undated = [not any(is_dated for _, is_dated in each.shape) for each in entries]
+    may_be_sums |= possible & np.roll(possible, -1) & is_undated
     sure, possible = sure | are_sums, possible | (is_label & ~_are_apart(entries))
     # What only might repeat is left out if that, and nothing less, makes the totals agree.
     for left_out in (sure, sure | possible, sure):
@@ -100,10 +100,11 @@ def _lots(entries: Sequence[Entry], values: Floats) -> Mask:
 
 def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask) -> tuple[Mask, Mask]:
     """Unlabelled sums of the run of lines above or below, or of all: the sure, and the possible."""
-    lacks_shares, is_apart = np.array([n.lacks_shares for n in entries]), _are_apart(entries)
+    is_sparse, is_apart = np.array([each.is_sparse for each in entries]), _are_apart(entries)
     is_contract = np.array([bool(re.search(r"\d", each.symbol)) for each in entries])
-    is_heading = np.isin([each.symbol.upper() for each in entries], _HEADINGS)
-    is_heading |= lacks_shares | (is_label & ~is_contract)
+    n_texts = np.array([len(each.shape) for each in entries])
+    is_heading = np.isin([each.symbol.upper() for each in entries], _HEADINGS) | is_sparse
+    is_heading |= (is_label & ~is_contract) | (n_texts < min(n_texts.max(), 2))
     runs, parts = np.cumsum(is_heading | is_apart), np.where(is_heading | is_apart, 0, values)
     sums, counts = (np.bincount(runs, each, runs[-1] + 2) for each in (parts, parts != 0))
     sums[-1], counts[-1] = sums.sum(), counts.sum()
@@ -112,7 +113,7 @@ def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask) -> tupl
     is_sum = is_heading & ~is_apart & (n_parts > 0)
     is_sum &= (n_parts[is_sum] > 1).any() | np.roll(is_contract, -1)
     # The lines of a 50/30/20 portfolio add up too, so one round amount proves nothing.
-    is_sure = is_sum & (lacks_shares | (is_sum.sum() > 1) | (values % 10 > 0) & (values > 1000))
+    is_sure = is_sum & (is_sparse | (is_sum.sum() > 1) | (values % 10 > 0) & (values > 1000))
     return is_sure, is_sum | (np.isclose(2 * parts, sums[-1]) & (counts[-1] > 3))
 
 

@@ -97,7 +97,7 @@ def entry_of(
         is_as_of="date" not in cells or bool(re.match(AS_OF, key(header[columns["date"]]))),
         weight=cells.get(PERCENT, ""),
         shape=[(n, is_date(row[n]) or key(row[n]) == "lot") for n in texts],
-        lacks_shares=SHARES in columns and SHARES not in cells,
+        is_sparse=bool({SHARES, "price"} & columns.keys() - cells.keys()),
         is_short=is_short,
         is_cash=cells.get("class", "").lower().startswith(("cash", "money market")),
         is_total=is_total or not (symbol or name),

@@ -191,6 +191,8 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol;Change;Value\nF;0,33;6.000\nT;0;990", {"F": 6000, "T": 990}),
         ("Symbol;Change;Value\nF;0,33;6,125", {"F": 6.125}),
         # Repeats.
+        ("Symbol,Qty,Price,Value\nF,3,2,6\nT,2,2,4\nALL,5,,10", {"F": 6, "T": 4}),
+        ("Symbol,Sector,Value\nF,A,2\nT,A,4\nXLY,,6\nO,B,3\nXLRE,,3", {"F": 2, "T": 4, "O": 3}),
         ("Symbol,Opened,Value\nF,2025-03-03,6\nF,2026-03-03,4\nF,,10\nT,,3", {"F": 10, "T": 3}),
         ("Symbol,Account,Value\nF,IRA,6\nF,Joint,4\nF,,10\nT,IRA,3\nT,,3", {"F": 10, "T": 3}),
         ("Symbol,Account,Value\nF,IRA,6\nF,Joint,4\nF,Combined,10", {"F": 10}),
