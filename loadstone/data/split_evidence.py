@@ -55,11 +55,13 @@ def in_files(
 
 def _follows_news(moves: Floats, changes: Floats) -> Mask:
     """By series: whether trading picks up on the days of its larger moves, as real trading does."""
-    sizes = pd.DataFrame(np.abs(moves))
-    on_news = pd.DataFrame(np.where(np.isfinite(changes), changes, np.nan))[
-        sizes.rank(pct=True) > 0.9
-    ]
-    return (on_news.mean() > 2.5 * on_news.sem()).to_numpy()
+    sizes, n_usual = np.abs(moves), 9 * np.isfinite(moves).sum(axis=0, keepdims=True) // 10
+    largest_usual = np.take_along_axis(np.sort(sizes, axis=0), n_usual - 1, axis=0)
+    is_news = (sizes > largest_usual) & np.isfinite(changes)
+    count = is_news.sum(axis=0)
+    mean = changes.sum(axis=0, where=is_news) / count
+    variance = np.square(changes - mean).sum(axis=0, where=is_news) / (count - 1)
+    return mean > 2.5 * np.sqrt(variance / count)
 
 
 def _turnover(prices: Floats, volume: Floats) -> float:

@@ -97,7 +97,7 @@ def _first_dated_row(grid: Grid) -> tuple[int, int]:
 
 
 def _is_names(row: Sequence[str]) -> bool:
-    return sum(map(bool, row)) > 1 and not any(is_number(cell) or is_date(cell) for cell in row)
+    return sum(map(bool, row)) > 1 and not any(is_date(cell) or is_number(cell) for cell in row)
 
 
 def _has_numbers(row: Sequence[str], date_column: int) -> bool:

@@ -32,7 +32,7 @@ is_missing = re.compile(_MISSING).match
 
 
 def is_number(text: str) -> bool:
-    return any(_readings(text))
+    return bool(len(text) <= _LONGEST and _POINTED(text)) or any(_readings(text))
 
 
 def sizes(cells: Sequence[str]) -> Floats:
@@ -84,7 +84,7 @@ def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> F
     """Infinity marks a cell that is not a number. ``where`` opens a message about a cell."""
     # Most files are plain numbers throughout, which need none of the work below.
     sample = map(_readings, cells[:: len(cells) // 200 + 1].to_pylist())
-    if not pc.ascii_is_decimal(cells).false_count or (True, False) in sample:
+    if (True, False) in sample or not pc.ascii_is_decimal(cells).false_count:
         with suppress(pa.ArrowInvalid):
             return cast_cells(cells, pa.float64()).copy()
     if pc.string_is_ascii(cells).false_count:

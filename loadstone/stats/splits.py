@@ -7,6 +7,7 @@ freedom, which fits stocks' tails. The odds compare the two, with each ratio wei
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import TypeVar
 
 import numpy as np
@@ -66,12 +67,12 @@ class Move:
         weights = np.concatenate([_SHARES, [_ANY_DENSITY * self.spread * (size > ANY_RATIO)]])
         if not is_fall:
             weights *= _LARGE_REVERSE if size > ANY_RATIO else _SMALL_REVERSE
-        if not np.isnan(self.shares):
+        if not isnan(self.shares):
             errors = np.append(np.full(len(_RATIOS), _COUNT_ERROR), self.spread)
             agrees = _density(ratios - (self.shares if is_fall else -self.shares), errors)
             weights *= _COUNT_WRONG + agrees * abs(self.shares) ** 3 / _ISSUES
         odds = _FITTED * self.years * self.calm * (weights @ _density(size - ratios, self.spread))
-        if not np.isnan(self.listed):
+        if not isnan(self.listed):
             odds += _density(self.size + self.listed, self.spread) / _LEAST_RATE / 10
         if self.turnover > 0:
             # News that moves a price this far at least doubles its trading.
