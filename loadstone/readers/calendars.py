@@ -65,10 +65,9 @@ def _cells_by_month(grid: Grid, start: int, header: list[str]) -> list[list[str]
         is_another = cells and label and cells[0][1] != grid.stem and not TOTAL.search(label)
         if any(map(down, stub)) or (is_another and any(is_number(row[n]) for n in columns)):
             period = next(filter(None, map(down, stub)), period)
-            days = ("-".join(sorted([period, across(header[n])])) for n in columns)
-            cells += (
-                [day, label or grid.stem, row[n]] for day, n in zip(days, columns, strict=True)
-            )
+            for n in columns:
+                day = "-".join(sorted([period, across(header[n])]))
+                cells.append([day, label or grid.stem, row[n]])
     return cells and [["Date", "Ticker", "Figure"], *cells]
 
 

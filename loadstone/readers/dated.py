@@ -79,8 +79,9 @@ def dated_table(grid: Grid) -> DatedTable:
 def _first_dated_row(grid: Grid) -> tuple[int, int]:
     """The date column, and the row that starts the table."""
     top, columns = grid.top, range(min(_DATE_COLUMNS, len(grid.columns)))
-    names = (row[:_DATE_COLUMNS] for row in top if not any(map(is_date, row)))
-    named = {match_columns(row, {"date": DATE}).get("date") for row in names}
+    undated = [n for n, row in enumerate(top) if not any(map(is_date, row))]
+    named = {match_columns(top[n][:_DATE_COLUMNS], {"date": DATE}).get("date") for n in undated}
+    worded = [n for n in undated if sum(map(bool, top[n])) > 1 and not any(map(is_number, top[n]))]
     for column in sorted(columns, key=lambda column: column not in named):
         filled = [n for n, row in enumerate(top) if row[column] and _has_numbers(row, column)]
         rows = range(len(top)) if column in named else filled
@@ -88,16 +89,11 @@ def _first_dated_row(grid: Grid) -> tuple[int, int]:
         # DAY and DATA are tickers too, and the odd price looks like a date.
         if dated and 4 * len(dated) >= len(filled):
             # A block of statistics above the table has dates too, but few, and the header follows.
-            above = enumerate(top[: dated[len(dated) // 4]])
-            header = max((n for n, row in above if _is_names(row)), default=-1)
+            header = max((n for n in worded if n < dated[len(dated) // 4]), default=-1)
             return column, next(n for n in dated if n > header)
-    for column in (column for column in columns if column in named):
+    for column in (n for n in columns if n in named and any(_has_numbers(r, n) for r in top)):
         raise grid.wrong(max(n for n, r in enumerate(top) if r[column]), column, "is not a date")
     raise grid.error("has no column of dates with numbers beside it: give each date a row")
-
-
-def _is_names(row: Sequence[str]) -> bool:
-    return sum(map(bool, row)) > 1 and not any(is_date(cell) or is_number(cell) for cell in row)
 
 
 def _has_numbers(row: Sequence[str], date_column: int) -> bool:

@@ -171,9 +171,7 @@ def _combine(files: list[FrenchFile]) -> pd.DataFrame:
             earlier = first.setdefault(name, file)
             # Each of these is in one kind of file only.
             if name in ("smb", "smb5", *_ALONE) and not earlier.table[name].equals(own):
-                raise UnreadableFileError(
-                    f"{earlier.name} and {file.name} hold different versions of the same "
-                    "factors: keep one of them."
-                )
+                problem = "hold different versions of the same factors: keep one of them"
+                raise UnreadableFileError(f"{earlier.name} and {file.name} {problem}.")
     ordered = dict.fromkeys([*FACTOR_COLUMNS, *first])
     return pd.DataFrame({name: first[name].table[name] for name in ordered if name in first})

@@ -19,8 +19,7 @@ DATE = (
     "data|datum|fecha|day|month|monthend|period|time|timestamp|asof|(mth|dly)?caldt|datadate|yyyymm(dd)?|index",
 )
 TOTAL = re.compile(
-    r"^(grand |sub-?)?totals?\b|\b(sub)?totals?\W*$|^(sum|summe|gesamt|average|mean)\W*$",
-    re.IGNORECASE,
+    r"(?i)^(grand |sub-?)?totals?\b|\b(sub)?totals?\W*$|^(sum|summe|gesamt|average|mean)\W*$"
 )
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -43,12 +42,11 @@ def match_columns(row: Sequence[str], meanings: Meanings) -> dict[str, int]:
     keys = {column: _keys(name) for column, name in enumerate(row) if name}
     found = {}
     for meaning, patterns in meanings.items():
-        for fits in (re.compile(pattern).fullmatch for pattern in patterns):
-            column = next((n for n, own in keys.items() if any(map(fits, own))), None)
-            if column is not None:
-                found[meaning] = column
-                del keys[column]
-                break
+        tests = (re.compile(pattern).fullmatch for pattern in patterns)
+        fitting = (n for fits in tests for n, own in keys.items() if any(map(fits, own)))
+        if (column := next(fitting, None)) is not None:
+            found[meaning] = column
+            del keys[column]
     return found
 
 

@@ -188,15 +188,14 @@ def _kind(grid: Grid, series: DatedSeries, known: pd.DataFrame, forms: set[str])
     numbers = values[np.isfinite(values)]
     has_losses = (numbers < 0).mean() >= 0.1
     moves = np.abs(np.diff(np.log(np.where(values > 0, values, np.nan)), axis=0))
-    is_smooth = not has_losses and np.isfinite(moves).any() and np.nanmedian(moves) < 0.25
     # "Total return" also names an index's level.
-    is_level = is_smooth and np.median(numbers) >= 3
+    is_level = np.median(numbers) >= 3 and np.isfinite(moves).any() and np.nanmedian(moves) < 0.25
     if "cumulative" in forms:
         # Growth from 1 or 100 is an index; a cumulative return starts near zero.
         first, step = known.iloc[0].max(), known.diff().iloc[:12].abs().max().max()
         is_index = first > 3 * step >= 0 and abs(np.log10(first) % 2 - 1) > 0.95
         return "prices" if is_index else "returns"
-    if (series.field == RETURN and not is_level) or (has_losses and series.field is None):
+    if series.field in (RETURN, None) and (has_losses or (series.field and not is_level)):
         return "returns"
     if series.field != RETURN and not has_losses and (series.field or is_level):
         return "prices"

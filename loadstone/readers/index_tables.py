@@ -13,7 +13,7 @@ from loadstone.readers.named import NamedTable
 from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _IDENTITY = {
-    "name": ("security|(security|company)?name|company|description",),
+    "name": ("(security|company|issue)?name|security|company|description",),
     "sector": ("(gics)?sector(name)?",),
     "industry": ("(gics)?subindustry", "(gics)?industry"),
     "cik": ("cik|centralindexkey",),
@@ -39,8 +39,7 @@ _HOLDINGS = {
     "isin": ("isin",),
     "cusip": ("cusip",),
     "ticker": TICKER,
-    "name": ("(security|company|issue)?name|security|company|description",),
-    "sector": _IDENTITY["sector"],
+    **{name: _IDENTITY[name] for name in ("name", "sector")},
     "asset_class": ("asset(class|type)",),
     "shares": ("(shares|units)(held)?|quantity",),
     "price": ("(unit|share)?price",),

@@ -25,6 +25,7 @@ from loadstone.store.calendar import SPARE_DAYS, weekdays_left
 
 FactorTables = tuple[pd.DataFrame, pd.DataFrame | None]
 """French's monthly factors and his daily ones."""
+_CHOICES = "real keeps it as a true return, and splits leaves that return out of the fit"
 # A smaller doubt is pointed out, and does not hold up the answer.
 _WORTH_ASKING = 0.18
 
@@ -52,7 +53,7 @@ class OwnSeries:
         said = list(self.repairs)
         for finding, is_asked, is_false in self.breaks_in(months).itertuples(index=False):
             if is_asked and not (is_false or self.file.is_adjusted):
-                raise AmbiguousFileError(finding, "jumps")
+                raise AmbiguousFileError(f"{finding} ({_CHOICES})", "jumps")
             said.append(f"{finding}. It was {'set aside' if is_false else 'kept'}.")
         return " ".join(said)
 

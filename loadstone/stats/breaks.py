@@ -8,7 +8,7 @@ import numpy as np
 
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import PERIODS_PER_YEAR
-from loadstone.stats.splits import ANY_RATIO, SMALLEST, Move, rate_of_splits
+from loadstone.stats.splits import ANY_RATIO, LEAST_RATE, SMALLEST, Move, rate_of_splits
 
 SPLIT, POSSIBLE_SPLIT, LATE_DISTRIBUTION = "split", "possible split", "late distribution"
 UNEXPLAINED = "unexplained"
@@ -68,14 +68,14 @@ class Suspects:
     moves: dict[int, Move]
     undone: list[int]
 
-    def breaks(self, source_rate: float = 0) -> list[Break]:
+    def breaks(self, source_rate: float = 0, source_years: float = 0) -> list[Break]:
         rate, found = max(source_rate, rate_of_splits(self.moves.values(), self.years)), {}
         for at, move in self.moves.items():
             # With nothing after it, such a fall could be a collapse.
             may_have_failed = at == len(self.returns) - 1 and move.size < -ANY_RATIO
             if move.is_split(rate) and not may_have_failed:
                 found[at] = SPLIT
-            elif move.is_doubtful:
+            elif move.is_doubtful(clean_years=source_years * (rate <= LEAST_RATE)):
                 found[at] = POSSIBLE_SPLIT if move.is_on_ratio else UNEXPLAINED
         found |= dict.fromkeys(self.undone, LATE_DISTRIBUTION)
         return [Break(at, kind, self.returns[at]) for at, kind in sorted(found.items())]

@@ -27,8 +27,9 @@ ANY_RATIO, _ANY_DENSITY = np.log(4.4), 0.05
 # Small reverse splits are rare. Large ones are not, and hardly any stock truly rises that far.
 _SMALL_REVERSE, _LARGE_REVERSE = 0.1, 10
 # Unapplied splits in a series each year: in a source that shows none, and in one that applies none.
-_LEAST_RATE, _MOST_RATE = 1 / 750, 1 / 10
-_DOUBTFUL_RATE = 1 / 3
+LEAST_RATE, _MOST_RATE = 1 / 750, 1 / 10
+# The rate at which a move is worth a doubt falls once a source has this many years with no split.
+_MOST_DOUBT, _LEAST_DOUBT, _CLEAN_YEARS = 1 / 3, 1 / 40, 300
 _FITTED = 1.5
 # Market values give a count of shares to about 1%, and are quite wrong about once in a thousand.
 _COUNT_ERROR, _COUNT_WRONG = 0.01, 1e-3
@@ -73,17 +74,18 @@ class Move:
             weights *= _COUNT_WRONG + agrees * abs(self.shares) ** 3 / _ISSUES
         odds = _FITTED * self.years * self.calm * (weights @ _density(size - ratios, self.spread))
         if not isnan(self.listed):
-            odds += _density(self.size + self.listed, self.spread) / _LEAST_RATE / 10
+            odds += _density(self.size + self.listed, self.spread) / LEAST_RATE / 10
         if self.turnover > 0:
             # News that moves a price this far at least doubles its trading.
             odds *= np.clip((2 / self.turnover) ** 8, 1e-3, 1e3)
         return float(odds / _density(size, self.spread))
 
-    @property
-    def is_doubtful(self) -> bool:
-        return self.odds * _DOUBTFUL_RATE > 1
+    def is_doubtful(self, clean_years: float = 0) -> bool:
+        """Prices that have long shown themselves to be adjusted get the benefit of more doubt."""
+        rate = _MOST_DOUBT * _CLEAN_YEARS / max(clean_years, _CLEAN_YEARS)
+        return self.odds * max(rate, _LEAST_DOUBT) > 1
 
-    def is_split(self, rate: float = _LEAST_RATE) -> bool:
+    def is_split(self, rate: float = LEAST_RATE) -> bool:
         return self.is_on_ratio and self.odds * rate > 1
 
 
@@ -96,8 +98,8 @@ def rate_of_splits(moves: Iterable[Move], years: float) -> float:
 
     One is taken off their number, so that no move is evidence for itself.
     """
-    odds, rate = np.array([move.odds for move in moves if move.is_on_ratio]), _LEAST_RATE
+    odds, rate = np.array([move.odds for move in moves if move.is_on_ratio]), LEAST_RATE
     for _ in range(10 * (len(odds) > 1)):
         expected = (odds * rate / (1 + odds * rate)).sum() - 1
-        rate = min(max(expected / years, _LEAST_RATE), _MOST_RATE)
+        rate = min(max(expected / years, LEAST_RATE), _MOST_RATE)
     return rate

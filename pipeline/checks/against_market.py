@@ -86,7 +86,8 @@ def doubted(
         row = rows[at + 1]
         if ticker in shares:
             move = replace(move, shares=shares[ticker][months[row]])
-        return replace(move, **in_files(ticker).get(dates[row], {})) if move.is_doubtful else move
+        known = in_files(ticker).get(dates[row]) if move.is_doubtful() else None
+        return replace(move, **known) if known else move
 
     for ticker, column in zip(data.prices.columns, data.prices.to_numpy().T, strict=True):
         rows = np.flatnonzero(~np.isnan(column))
@@ -98,10 +99,11 @@ def doubted(
         for at, move in series.moves.items()
         if (ticker, dates[rows[at]]) not in settled
     )
-    rate = rate_of_splits(moves, sum(series.years for series, _ in found.values()))
+    years = sum(series.years for series, _ in found.values())
+    rate = rate_of_splits(moves, years)
     false, marked = [], []
     for ticker, (series, rows) in found.items():
-        for each in series.breaks(rate):
+        for each in series.breaks(rate, years):
             day, cause = dates[rows[each.position]], f"It {DESCRIPTIONS[each.kind]}."
             if (ticker, day) in settled:
                 continue

@@ -10,25 +10,27 @@ import numpy as np
 import pytest
 
 from loadstone import Market
+from loadstone.stats import splits
 from loadstone.store.market_data import FALSE_MOVE, POSSIBLE_SPLIT
 from pipeline.checks import against_market, check
 
 # Percent set aside, and percent set aside or marked: from prices alone, and with market caps.
 LEAST = {
-    ("daily", 1.25): (0, 55, 60, 90),
-    ("daily", 1.5): (35, 90, 90, 95),
+    ("daily", 1.25): (0, 15, 60, 85),
+    ("daily", 1.5): (35, 80, 90, 95),
     ("daily", 2): (80, 95, 95, 95),
     ("daily", 0.1): (95, 95, 95, 95),
-    ("monthly", 1.25): (0, 5, 0, 70),
-    ("monthly", 1.5): (0, 65, 80, 90),
-    ("monthly", 2): (20, 90, 90, 95),
+    ("monthly", 1.25): (0, 0, 0, 45),
+    ("monthly", 1.5): (0, 15, 80, 90),
+    ("monthly", 2): (20, 80, 90, 95),
     ("monthly", 0.1): (95, 95, 95, 95),
 }
 
 
 @pytest.mark.parametrize(("frequency", "ratio"), LEAST)
 def test_a_lone_split_is_caught(reference_dataset, monkeypatch, frequency, ratio):
-    # Each is judged as if it were the only one in its folder.
+    # Each is judged as if it were the only one in a large folder.
+    monkeypatch.setattr(splits, "_CLEAN_YEARS", 1)
     monkeypatch.setattr(against_market, "rate_of_splits", lambda *_: 0)
     data = reference_dataset.data
     first_caps = data.market_caps.groupby("ticker")["date"].min()
@@ -65,13 +67,13 @@ def test_no_true_crash_is_set_aside_without_caps_either(reference_dataset, frequ
     kinds = check(given, None, is_users_own=True).events["kind"]
     print(frequency, (kinds == POSSIBLE_SPLIT).sum())
     assert FALSE_MOVE not in set(kinds)
-    assert (kinds == POSSIBLE_SPLIT).sum() < 150
+    assert (kinds == POSSIBLE_SPLIT).sum() < 15
 
 
 def test_a_stock_in_doubt_says_so_and_gets_no_verdict(reference_dataset):
     market = Market(reference_dataset)
-    doubted, cleared = market.stock("ECHO"), market.stock("GL")
-    assert "Its move on 2023-11-06 could be a split" in doubted.headline
+    doubted, cleared = market.stock("TTD"), market.stock("GL")
+    assert "Its move on 2025-02-13 could be a split" in doubted.headline
     assert "no verdict on its alpha" in doubted.readings["alpha"]
     assert POSSIBLE_SPLIT in doubted.estimates["flag"]
     assert "split" not in cleared.headline + cleared.estimates["flag"]

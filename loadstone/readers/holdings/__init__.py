@@ -11,7 +11,7 @@ from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.holdings.amounts import holdings_of
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holdings, in_full
 from loadstone.readers.holdings.table import find_headers, table_entries
-from loadstone.readers.holdings.typed import typed_entries, written_amount
+from loadstone.readers.holdings.typed import spelled_out, typed_entries, written_amount
 from loadstone.readers.numbers import CURRENCY_CODES
 from loadstone.readers.options import HOLDINGS, UNSTATED, ReadOptions
 from loadstone.readers.workbook import cell_text
@@ -56,7 +56,7 @@ def holdings_from_rows(rows: Sequence[Any], options: ReadOptions = UNSTATED) -> 
         unit = DOLLARS if code else unit
         if unit not in ("", DOLLARS, PERCENT, SHARES):
             raise InvalidInputError(f"The unit on line {line} must be dollars, percent or shares.")
-        amount, worded = written_amount(in_full(value)) or (value, None)
+        amount, worded = written_amount(spelled_out(value)) or (value, None)
         if ticker or name or value:
             entries.append(Entry(line, ticker, name, amount, worded or unit or usual, "", code))
     stated = options.but(unit=options.unit or "percent")

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from loadstone.data.symbols import coins_among
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.grid import Grid
+from loadstone.readers.grid import HIDDEN, Grid
 from loadstone.readers.holdings import model
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holding, Holdings
 from loadstone.readers.holdings.repeats import at_latest_date, counted_once
@@ -78,7 +78,8 @@ def _check_symbols(grid: Grid, symbols: list[str]) -> None:
 
 
 def _where(grid: Grid, entry: Entry, text: str = "") -> str:
-    return f"{grid.name}, line {entry.line}: {grid.quote(text or entry.amount)}"
+    quoted = grid.quote(text or entry.amount)
+    return f"{grid.name}, line {entry.line}: {'the number' if HIDDEN in quoted else quoted}"
 
 
 def _numbers(grid: Grid, entries: Sequence[Entry], texts: list[str]) -> Floats:
@@ -135,8 +136,8 @@ def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:
         whole = [name for name, each in readings.items() if abs(np.nansum(each) - 100) <= 2]
         credible = whole or [n for n, each in readings.items() if 20 <= np.nansum(abs(each)) <= 400]
         if len(credible) != 1:
-            entry = entries[int(is_bare.argmax())]
-            raise AmbiguousFileError(f"{_where(grid, entry)} could be percent or decimal", "unit")
+            where = _where(grid, entries[int(is_bare.argmax())])
+            raise AmbiguousFileError(f"{where} could be percent or decimal", "unit")
         unit = credible[0]
     grid.say("Weights are in percent." if unit == "percent" else "Weights are decimals.")
     return np.where(is_bare & (unit == "decimal"), 100 * values, values)
@@ -148,10 +149,9 @@ def _merged(
     merged: dict[tuple, Holding] = {}
     for entry, value, unit in zip(entries, values.tolist(), units, strict=True):
         ticker, name = model.clean_symbol(entry.symbol), model.tidy(entry.name)
-        if entry.is_cash:
-            if (ticker or name).upper() != model.CASH:
-                grid.say(f"{ticker or name} counts as cash.")
-            ticker, name = model.CASH, "Cash"
+        if entry.is_cash and (ticker or name).upper() != model.CASH:
+            grid.say(f"{ticker or name} counts as cash.")
+        ticker, name = (model.CASH, "Cash") if entry.is_cash else (ticker, name)
         name = name or ("" if ticker else f"Line {entry.line}")
         key = (ticker or name, unit, entry.is_cash, np.isnan(value), name.upper())
         if (earlier := merged.get(key)) is None:

@@ -68,11 +68,8 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
     if is_total.any() and not unmatched:
         grid.say("Total rows agree with the lines, and are not counted as holdings.")
     net = signed[is_counted := ~is_total & ~left_out].sum()
-    problems = [
-        f"The total on line {entries[n].line} does not match the lines that were read, which come "
-        f"to {net:,.2f} in all: check that none is missing or listed twice"
-        for n in unmatched
-    ]
+    problem = f"does not match the lines read, which come to {net:,.2f}: check that none is missing"
+    problems = [f"The total on line {entries[n].line} {problem} or listed twice" for n in unmatched]
     if unmatched and net > 1.5 * np.abs(signed[is_total]).sum() > 0:
         raise grid.error(f"is misread. {problems[0]}")
     if not (is_total.any() or np.isclose(net, [1, 100], rtol=0.02).any()):

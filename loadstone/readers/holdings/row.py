@@ -135,11 +135,7 @@ def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> 
         return None
     local = currency_in(cells.get("local", ""))
     exchange = cells.get("exchange") or "".join(re.findall(r"\((\w+): ?[\w.]+\)", name))
-    if currency_in(priced_in) == model.PENCE or local not in ("", "USD"):
-        is_foreign = True
-    elif _is_text(exchange):
-        is_foreign = not _US_EXCHANGE.match(exchange)
-    else:
-        home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
-        is_foreign = not (local or _HOMES.match(home))
-    return "foreign listing" if is_foreign else None
+    home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
+    is_home = _US_EXCHANGE.match(exchange) if _is_text(exchange) else local or _HOMES.match(home)
+    in_dollars = currency_in(priced_in) != model.PENCE and local in ("", "USD")
+    return None if is_home and in_dollars else "foreign listing"

@@ -92,9 +92,8 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     entries: list[Entry] = []
     for table in tables:
         own = list(_entries(grid, table, currency)) if table in read else []
-        known = {each.symbol for each in entries}
-        is_retold = table.columns != read[0].columns and known >= {each.symbol for each in own}
-        if table in read and not is_retold:
+        is_retold = {each.symbol for each in entries} >= {each.symbol for each in own}
+        if table in read and (table.columns == read[0].columns or not is_retold):
             entries += own
         elif table.body:
             grid.say(f"The table at line {table.start + 1} lists no further holdings.")

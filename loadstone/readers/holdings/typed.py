@@ -5,25 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from loadstone.readers.grid import Grid
+from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TOTAL
 from loadstone.readers.holdings import model
 from loadstone.readers.holdings.columns import header_columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, is_ticker
 from loadstone.readers.numbers import CURRENCY, is_missing, is_number
 
-_WORDS = {"shares?|shs?|units?": SHARES, "dollars?": DOLLARS, "percent|pct": PERCENT}
-_UNIT = rf"(?: ?(?P<word>{'|'.join(_WORDS)})\b\.?)?"
+_WORDS = {"s": SHARES, "u": SHARES, "d": DOLLARS, "p": PERCENT}
+_UNIT = r"(?: ?(?P<word>shares?|shs?|units?|dollars?|percent|pct)\b\.?)?"
+# Money, as in NVDA 300k or 1.5m in KO. But 3M is a company, and a 401k is an account.
+_SHORTHAND = r"(?<![\w.,])(?!3M|401[kK])(?=[\d.]+[kKmM](?: *$| *[,;]| (?:in |of )?[A-Z.]+\b(?!-)))"
 _AMOUNT = re.compile(
-    rf"(?<![\w./-])(?P<number>[-+−(]?(?:{CURRENCY} ?)?[-−(]?\.?\d(?:[\d.,]{{0,30}}\d)?"
-    rf"(?:e[-+]?\d+)?(?: ?(?:%|{CURRENCY}))?\)?){_UNIT}(?=$|[\s,;]|\.(?!\w))",
-    re.IGNORECASE,
+    rf"(?i)(?<![\w./-])(?P<number>[-+−(]?(?:{CURRENCY} ?)?[-−(]?\.?\d(?:[\d.,]{{0,30}}\d)?"
+    rf"(?:e[-+]?\d+)?(?: ?(?:%|{CURRENCY}))?\)?){_UNIT}(?=$|[\s,;]|\.(?!\w))"
 )
 _CELL = re.compile(rf"(?P<number>.{{0,60}}?){_UNIT}", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) +(?=[A-Za-z$])")
 _FILLER = re.compile(r"\b(?:short|long)\b|^(?:of|in|and|x) | (?:and|x)$", re.IGNORECASE)
-_LIKE_A_HOLDING = re.compile(r"[A-Z]{2,5}\b|\S+ \S*\d\S*$|.*(\$\d|\d%)")
-_ACCOUNT = re.compile(r"\b(account|acct|ira|roth|brokerage|individual|joint|portfolio)\b", re.I)
+_LIKE_A_HOLDING = re.compile(r"(?i:long |short )?([A-Z]{2,5}\b|\S+ \S*\d\S*$)|.*(\$\d|\d%)")
+_ACCOUNT = re.compile(r"(?i)\b(account|acct|ira|roth|401k|brokerage|individual|joint|portfolio)\b")
 _REST = "(?:and )?(?:the )?(rest|remainder)"
 _REST_IN_CASH = re.compile(rf"(?i)\b({_REST}(?: in| is|:)? cash|cash:? (?:for )?{_REST})\b")
 _LONGEST_LINE, _MOST_WORDS = 20_000, 25_000
@@ -32,14 +33,17 @@ Amount = tuple[str, str | None]
 """A number as written, and the unit that a word beside it gives."""
 
 
+def spelled_out(text: str) -> str:
+    return model.in_full(re.sub(_SHORTHAND, "$", model.in_full(text)))
+
+
 def written_amount(cell: str) -> Amount | None:
     found = _CELL.fullmatch(cell.strip())
     return _amount(found) if found and is_number(found["number"]) else None
 
 
 def _amount(found: re.Match[str]) -> Amount:
-    word = (found["word"] or "").lower()
-    return found["number"], next((u for w, u in _WORDS.items() if re.fullmatch(w, word)), None)
+    return found["number"], _WORDS.get((found["word"] or "")[:1].lower())
 
 
 def typed_entries(grid: Grid) -> Iterator[Entry]:
@@ -74,18 +78,18 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
     """The line's labels and amounts, in order."""
     if sum(map(len, row)) > _LONGEST_LINE:
         raise grid.error(f"is longer than the limit of {_LONGEST_LINE:,} characters", number)
-    cells = [_REST_IN_CASH.sub("", model.in_full(cell.replace("\u200b", ""))) for cell in row]
+    cells = [_REST_IN_CASH.sub("", plain(cell).replace("\u200b", "")) for cell in row]
     if rest := re.search(rf"(?i)(?:^|[,;%] *){_REST}\b", ",".join(cells)):
         raise grid.error(f"needs an amount, since only cash can be the {rest[1]}", number)
-    filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
+    filled = [spelled_out(cell.strip()) for cell in cells if not is_missing(cell.strip())]
     if not filled or filled[0].startswith(("#", "```", "sep=")):
         return []
-    line = _BULLET.sub("", model.in_full(",".join(cells)).strip(", "))
+    line = _BULLET.sub("", spelled_out(",".join(cells)).strip(", "))
     if _ACCOUNT.search(filled[0]) and len(filled) <= 2 and not re.search(r"[$%]|\d[.,]\d", line):
         # The number on such a line is the account's, or a year.
         return [" ".join(filled)] * (len(line.split()) > 1 or len(filled) > 1)
     is_prose = grid.separator == "," and not any("," in cell for cell in cells)
-    if is_prose and (_AMOUNT.search(cells[0]) or re.match(r"[^,]*, ", line)):
+    if is_prose and (_AMOUNT.search(spelled_out(cells[0])) or re.match(r"[^,]*, ", line)):
         filled = [line]
     if len(filled) > 1 and any(map(written_amount, filled)):
         return [written_amount(cell) or cell for cell in filled]
@@ -108,15 +112,12 @@ def _labels(text: str) -> list[str]:
 
 def _symbols(words: list[str], may_be_title: bool) -> list[str] | None:
     """The tickers on a line with no number, or None for a line of prose."""
-    symbols = []
-    for label in words:
-        parts = [label] if is_ticker(model.clean_symbol(label)) else label.split()
-        are_tickers = all(is_ticker(model.clean_symbol(part)) for part in parts)
-        is_one_case = label.isupper() or label.islower()
-        if not (are_tickers and is_one_case) and (may_be_title or len(parts) > 1):
+    parts = [[label] if is_ticker(model.clean_symbol(label)) else label.split() for label in words]
+    for label, own in zip(words, parts, strict=True):
+        are_tickers = all(map(is_ticker, map(model.clean_symbol, own)))
+        if not (are_tickers and (label.isupper() or label.islower())) and (may_be_title or own[1:]):
             return None
-        symbols += parts
-    return symbols
+    return [symbol for own in parts for symbol in own]
 
 
 def _paired(grid: Grid, number: int, pieces: list[str | Amount]) -> Iterator[Entry]:

@@ -136,7 +136,7 @@ def test_a_doubt_names_its_line_and_the_option_that_settles_it(text, option, cho
         ("12345678,AAPL,10", "add a header"),
         ("Ticker,Value\nMSFT,$2,000", "line 2 has more cells than the header"),
         ("AAPL 40%\ncash $5", "mixes weights with dollars"),
-        ("Symbol,Value\nF,1\nAAPL,Z12345678", "line 3: '•••' is not an amount"),
+        ("Symbol,Value\nF,1\nAAPL,Z12345678", "line 3: the number is not an amount"),
         ("Symbol,Value\nF,1e999", "is not an amount"),
         ('Symbol,Value\n"F,1\nAAPL,2', "line 2: a quotation mark is never closed"),
         ("Symbol,Action,Shares\nF,Buy,3", "a list of trades"),
