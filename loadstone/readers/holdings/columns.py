@@ -119,7 +119,7 @@ def _value_column(
     product = np.prod([sizes([row[columns[n]] for row in body]) for n in (SHARES, "price")], axis=0)
 
     def fits(column: int) -> bool:
-        ratios = sizes([row[column] for row in body]) / np.where(product > 0, product, np.nan)
+        ratios = sizes([row[column] for row in body]) / np.where(product > 1e-9, product, np.nan)
         # Options, bonds and pence are a power of ten off.
         powers = np.log10(ratios[ratios > 0])
         is_near = np.abs(powers - powers.round()) < 0.02
