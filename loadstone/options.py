@@ -11,6 +11,8 @@ from pydantic_core import core_schema
 from loadstone.errors import InvalidInputError
 
 _MONTH = r"(19|20|21)[0-9]{2}-(0[1-9]|1[0-2])"
+# Not that of 1,250, which could be in thousands.
+_DECIMAL_COMMA = re.compile(r"[-+]?(?![1-9]\d{0,2},\d{3}$)\d*,\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +100,18 @@ def one_of(choices: Collection[str]) -> Rule:
     return Rule("NAME", lambda name, value: choice(name, value, choices), schema, labels)
 
 
+def _with_point(value: object) -> str:
+    typed = str(value).strip()
+    return typed.replace(",", ".") if _DECIMAL_COMMA.fullmatch(typed) else typed
+
+
 def between(least: float, most: float) -> Rule:
     """Whole numbers if the limits are."""
     kind, what = (int, "a whole number") if isinstance(least, int) else (float, "a number")
 
     def check(name: str, value: object) -> float:
         try:
-            if least <= (number := kind(str(value))) <= most:
+            if least <= (number := kind(_with_point(value))) <= most:
                 return number
         except ValueError:
             pass
@@ -114,6 +121,37 @@ def between(least: float, most: float) -> Rule:
 
     schema = {"type": "integer" if kind is int else "number", "minimum": least, "maximum": most}
     return Rule("N", check, schema)
+
+
+def rate(least_usual: float, most: float, example: str) -> Rule:
+    """From 0 to ``most``, as a percentage or a decimal.
+
+    With no % sign, a number is a percentage if that makes it ``least_usual`` or more. Text that
+    could as well be a decimal is refused, while a program's number is then a decimal.
+    """
+
+    def check(name: str, value: object) -> float:
+        written = str(value).strip()
+        has_sign = written.endswith("%")
+        try:
+            number = float(_with_point(written.removesuffix("%")))
+        except ValueError:
+            number = -1
+        is_percent = (0 if has_sign else least_usual) <= number / 100 <= most
+        is_decimal = not has_sign and 0 <= number <= most
+        if is_percent and is_decimal and isinstance(value, str):
+            raise InvalidInputError(
+                f"The {name} of {number:g} could be {number:g}% or {100 * number:g}%: "
+                "write it with a % sign."
+            )
+        if not (is_percent or is_decimal):
+            raise InvalidInputError(
+                f"The {name} must be from 0% to {most:.0%}, written as in {example}, "
+                f"not {written[:40]!r}."
+            )
+        return number if is_decimal else number / 100
+
+    return Rule("RATE", check, {"type": ["number", "string"]})
 
 
 def month(*words: str) -> Rule:

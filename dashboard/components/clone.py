@@ -27,7 +27,8 @@ def clone_card(view: View, original: Any) -> Content:
         words = [
             html.P(answer.headline),
             table(answer.clone_funds, links, answer.measures),
-            small(" ".join(answer.said("lead", "left_out", "fees", "costs"))),
+            html.P(" ".join(answer.said("lead", "yardstick"))),
+            small(" ".join(answer.said("left_out", "fees", "costs"))),
             html.Details(trials) if len(answer.clone_trials) else None,
         ]
         chart: Content = answer.chart()

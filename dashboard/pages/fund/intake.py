@@ -17,6 +17,7 @@ from loadstone.readers.history import History, read_history, series_in
 from loadstone.readers.options import AmbiguousFileError, ReadOptions, SeriesReading
 
 _MOST_CHOICES = 60
+_EXAMPLE = "FMAGX"
 _NOT_KEPT = "These files are too large for the browser to keep, so a reload will forget them."
 
 
@@ -70,7 +71,9 @@ def chooser(view: View) -> Content:
         for name, rule in SeriesReading.rules().items()
         if rule.choices
     ]
-    tickers = {"": "Choose…", **ticker_labels(view, funds_first=True)}
+    known = ticker_labels(view, funds_first=True)
+    tickers = {"": "Choose…", **known}
+    example = _EXAMPLE if _EXAMPLE in known else next(iter(known), "")
     indices = drop_zone("index-file", "Drop a file with a column for each index", options.UPLOAD)
     forget = html.Button(
         "Forget my files", id="forget-files", className="button", hidden=not view.own
@@ -79,7 +82,7 @@ def chooser(view: View) -> Content:
         "Choose a fund",
         toolbar(
             pick_one(view, "ticker", "One that is followed", tickers, "", wide=True),
-            typed(view, "ticker", "Or any ticker", "FMAGX"),
+            typed(view, "ticker", "Or any ticker", example),
         ),
         drop_zone("fund-file", "Or drop a file of its prices or returns", options.UPLOAD),
         toolbar(*(stated if view.own else []), forget),

@@ -20,7 +20,7 @@ from loadstone.display.figures.series import growth_axis, lines, over_time
 from loadstone.display.measures import amounts_in
 from loadstone.display.measures.clone import OUT_OF_SAMPLE
 from loadstone.errors import InvalidInputError, MissingDataError
-from loadstone.options import Rule, between, several
+from loadstone.options import between, rate, several
 from loadstone.palette import BLUE, VERMILION
 from loadstone.readers.options import ReadOptions
 from loadstone.research.clone import wording
@@ -32,19 +32,6 @@ from loadstone.stats.linking import growth
 
 MOST_FUNDS, MOST_CANDIDATES, TESTED_YEARS = 4, 200, 3
 _FITTED_YEARS = {WEEKLY: 2, MONTHLY: 4}
-# Without a % sign, 0.03 is as likely to mean an index fund's fee as a hedge fund's.
-_MOST_BARE_FEE, _MOST_FEE = 0.0199, 0.1
-
-
-def _fee(name: str, value: object) -> float:
-    number, percent, _ = str(value).strip().partition("%")
-    try:
-        fee = float(number) / (100 if percent else 1)
-    except ValueError:
-        fee = np.nan
-    if not 0 <= fee <= (_MOST_FEE if percent else _MOST_BARE_FEE):
-        raise InvalidInputError(f"Write the {name} in percent, such as 0.75%, and up to 10%.")
-    return fee
 
 
 class CloneOptions(ReadOptions, End):
@@ -57,7 +44,7 @@ class CloneOptions(ReadOptions, End):
     candidates: Annotated[Sequence[str], several("TICKER")] = Field(
         default=(), description="Your own funds to choose from, such as a plan's menu."
     )
-    fee: Annotated[float | str | None, Rule("PERCENT", _fee)] = Field(
+    fee: Annotated[float | str | None, rate(0.0001, 0.1, "0.75%")] = Field(
         default=None, title="Its fee", description="The original's yearly fee, such as 0.75%."
     )
 

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 _CLOSE_R2 = 0.8
 _CLEAR_T = 2
 _COSTS = "The clone is rebalanced to its weights. Taxes and trading costs are left out."
+_YARDSTICK = (
+    "An alpha can disagree, since its yardstick is factors that cannot be bought, often over other "
+    "years: whether the fee is worth paying rests on this gap to funds that you could hold instead."
+)
 _DATED = f"Built-in fees are as of {FEES_AS_OF}: check them before you trade."
 
 
@@ -35,6 +39,7 @@ def clone(own: Clone) -> Wording:
         f"{_tracking(own) if is_tested else _untested(own)} {saving}".strip(),
         {
             "lead": _lead(own) if is_tested else "",
+            "yardstick": _YARDSTICK * is_tested,
             "fees": _fees(own),
             "costs": _COSTS,
         },

@@ -123,5 +123,5 @@ def _parse_targets(typed: str, model: FactorSet) -> dict[str, float]:
             )
         if name in targets:
             raise InvalidInputError(f"The targets name {term[1]} twice.")
-        targets[name], rest = _TARGET.check("target", term[2].replace(",", ".")), rest[term.end() :]
+        targets[name], rest = _TARGET.check("target", term[2]), rest[term.end() :]
     return targets

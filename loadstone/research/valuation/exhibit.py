@@ -36,7 +36,14 @@ def brief_companies(cost: CostOfEquity) -> pd.DataFrame:
     """The company and then its peers, in millions of dollars, without what none of them has."""
     rows = pd.concat([cost.company, cost.peers])
     rows = rows.assign(**{f"{name}_millions": rows[name] / 1e6 for name in AMOUNTS})
-    shown = ["name", "beta_raw", "r2", *rows.columns[-len(AMOUNTS) :], "debt_ratio"]
+    shown = [
+        "name",
+        "beta_raw",
+        "beta_adjusted",
+        "r2",
+        *rows.columns[-len(AMOUNTS) :],
+        "debt_ratio",
+    ]
     return rows[[*shown, "beta_unlevered"]].dropna(axis=1, how="all")
 
 

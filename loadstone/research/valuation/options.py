@@ -10,7 +10,7 @@ from pydantic import Field
 
 from loadstone.data.settings import End
 from loadstone.errors import InvalidInputError
-from loadstone.options import Rule, one_of, several
+from loadstone.options import Rule, one_of, rate, several
 from loadstone.research.stock.conventions import CONVENTIONS
 from loadstone.research.subjects import Ticker
 
@@ -20,7 +20,7 @@ USUAL_PREMIUM = 0.05
 BASES = {
     "raw": "Its raw beta",
     "adjusted": "Its adjusted beta",
-    "peers": "Peers' median beta",
+    "peers": "Peers' median adjusted beta",
     "relevered": "Peers' relevered beta",
 }
 _SIZES = {"": 1, "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "million": 1e6}
@@ -28,26 +28,6 @@ _SIZES |= {"b": 1e9, "bn": 1e9, "billion": 1e9, "t": 1e12, "tn": 1e12, "trillion
 _AMOUNT = re.compile(r"\$? ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d\d?)?) ?([a-z]*)")
 _NEXT_AMOUNT = re.compile(r";|,(?=\s|[^,;=]*[A-Za-z][^,;=]*=)")
 _LONGEST = 2000
-
-
-def _share(most: float, example: str) -> Rule:
-    """A decimal or a percentage. Where 100% is out of range, a bare 5 can only be 5%."""
-
-    def check(name: str, value: object) -> float:
-        written = str(value).strip()
-        try:
-            number = float(written.removesuffix("%"))
-        except ValueError:
-            number = -1
-        share = number / 100 if written.endswith("%") or most < 1 <= number else number
-        if not 0 <= share <= most:
-            raise InvalidInputError(
-                f"The {name} must be from 0% to {most:.0%}, written as {example}, "
-                f"not {written[:40]!r}."
-            )
-        return share
-
-    return Rule("RATE", check, {"type": ["number", "string"]})
 
 
 def _day(name: str, value: object) -> str:
@@ -98,20 +78,20 @@ class CostOptions(End, Ticker):
     peers: Annotated[Sequence[str], several("A,B")] = Field(
         default=(), description="The peers' tickers; by default the members in its sub-industry."
     )
-    premium: Annotated[float | str, _share(0.2, "5% or 0.05")] = Field(
+    premium: Annotated[float | str, rate(0.01, 0.2, "5%")] = Field(
         default=USUAL_PREMIUM, title="Equity premium", description="The equity risk premium."
     )
-    tax: Annotated[float | str | None, _share(0.7, "21% or 0.21")] = Field(
+    tax: Annotated[float | str | None, rate(0.01, 0.7, "21%")] = Field(
         default=None,
         title="Tax rate",
         description="The tax rate; by default the US federal one: 21%, or 35% before 2018.",
     )
-    risk_free: Annotated[float | str | None, _share(0.2, "4.5% or 0.045")] = Field(
+    risk_free: Annotated[float | str | None, rate(0.0025, 0.2, "4.5%")] = Field(
         default=None,
         title="Risk-free rate",
         description="The risk-free rate; by default the ten-year Treasury yield of the date.",
     )
-    debt_ratio: Annotated[float | str | None, _share(20, "30% or 0.3")] = Field(
+    debt_ratio: Annotated[float | str | None, rate(0.05, 20, "30%")] = Field(
         default=None,
         title="Debt to equity",
         description="The debt over market value to relever at; by default the company's own.",

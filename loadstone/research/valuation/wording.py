@@ -10,7 +10,9 @@ from loadstone.display.answer import Wording
 from loadstone.display.measures import show
 from loadstone.readers.wording import first_few
 from loadstone.research.stock.conventions import CONVENTIONS
+from loadstone.research.valuation.companies import AMOUNTS
 from loadstone.research.valuation.options import USUAL_PREMIUM
+from loadstone.research.wording import joined
 
 if TYPE_CHECKING:
     from loadstone.research.valuation.cost import CostOfEquity
@@ -19,9 +21,9 @@ FEWEST_PEERS = 3
 """A sub-industry's median leads the answer only with this many; typed peers always do."""
 _WEAK_FIT = 0.1
 _BASES = {
-    "raw": "its raw beta",
-    "adjusted": "its adjusted beta",
-    "peers": "its peers' median beta",
+    "raw": "its own raw beta",
+    "adjusted": "its own adjusted beta",
+    "peers": "its peers' median adjusted beta",
     "relevered": "its peers' relevered beta",
 }
 
@@ -47,11 +49,11 @@ def cost_of_equity(cost: CostOfEquity) -> Wording:
         "beta says little about its risk: compare the other convention, and the peers."
     )
     return Wording(
-        headline,
+        f"{headline} {_other_basis(cost)}".strip(),
         {
             "beta": f"Betas are from {CONVENTIONS[cost.convention].label.lower()} to "
             f"{cost.about['end']}, on {cost.period_returns.columns[0]}. The adjusted beta is two "
-            "thirds of the raw one, plus a third.",
+            "thirds of the raw one, plus a third, for the company and its peers alike.",
             "weak": weak * bool(cost.r2 < _WEAK_FIT),
             "peers": _peers(cost),
             "levering": _levering(cost),
@@ -80,35 +82,55 @@ def _peers(cost: CostOfEquity) -> str:
 
 def why_levered(own: pd.Series, peers: pd.DataFrame, debt_ratio: float) -> str:
     """Why there is no relevered beta, and what would give one."""
-    if not peers["beta_raw"].count():
-        return "It has no peers with a beta here: name some, to compare it with them."
     if own["is_lender"]:
-        return "Banks and insurers are not unlevered, because borrowing is their business."
-    unused = peers["not_unlevered"].dropna()
-    if len(unused) == len(peers):
-        reasons = "; ".join(unused.unique())
         return (
-            f"The betas are left levered, because no peer can be unlevered ({reasons}). Give any "
-            "missing debt, cash and market values, or fill them in the workbook."
+            "Its peers' beta is not relevered: banks and insurers are not unlevered, because "
+            "borrowing is their business."
         )
-    return (
-        f"The peers are not relevered, because {own.name}'s own debt to equity is not known. "
-        "Give its debt and market value, or the ratio."
-    ) * bool(pd.isna(debt_ratio))
+    if not peers["beta_raw"].count():
+        return "To use peers' betas, name some peers: it has none with a beta here."
+    needs = []
+    if not peers["beta_unlevered"].count():
+        usable = peers[peers["beta_raw"].notna() & ~peers["is_lender"]]
+        if not (lacking := _lacking(usable, *AMOUNTS)):
+            return f"No peer can be unlevered ({'; '.join(peers['not_unlevered'].unique())})."
+        needs.append(f"the peers' {lacking}")
+    if pd.isna(debt_ratio):
+        lacking = _lacking(own.to_frame().T, "debt", "equity")
+        needs.append(f"{own.name}'s {lacking} (or its debt to equity)")
+    return f"To use its peers' relevered beta, give {', and '.join(needs)}." * bool(needs)
+
+
+def _lacking(companies: pd.DataFrame, *amounts: str) -> str:
+    names = [AMOUNTS[name] for name in amounts if companies[name].isna().any()]
+    return joined(names) if names else ""
+
+
+def _other_basis(cost: CostOfEquity) -> str:
+    """What its own beta gives where the peers' leads, or else why the peers' does not."""
+    if cost.basis == "relevered":
+        beta, figure = cost.costs.loc["adjusted", ["beta", "cost_of_equity"]]
+        gives = f", which would give {show('cost_of_equity', figure)}" if pd.notna(figure) else ""
+        return f"Its own adjusted beta is {show('beta', beta)}{gives}."
+    if cost.given.basis:
+        return ""
+    return why_levered(cost.company.iloc[0], cost.peers, cost.debt_ratio) or (
+        f"Fewer than {FEWEST_PEERS} of its sub-industry could be unlevered: name the peers to "
+        "use their relevered beta."
+    )
 
 
 def _levering(cost: CostOfEquity) -> str:
     if pd.isna(cost.beta_relevered):
-        return why_levered(cost.company.iloc[0], cost.peers, cost.debt_ratio)
+        why = why_levered(cost.company.iloc[0], cost.peers, cost.debt_ratio)
+        # Otherwise the headline has said it.
+        return why * bool(cost.given.basis)
     count = int(cost.peers["beta_unlevered"].count())
     whose = f"{cost.ticker}'s own" if cost.given.debt_ratio is None else "the given"
-    is_passed_over = cost.basis != "relevered" and not cost.given.basis
     return (
-        f"Unlevered, the median raw beta of {count} peer{'s' * (count > 1)} is "
+        f"Unlevered, the median adjusted beta of {count} peer{'s' * (count > 1)} is "
         f"{show('beta', cost.beta_unlevered_peers)}. At {whose} debt to equity of "
         f"{show('debt_ratio', cost.debt_ratio)}, that is {show('beta', cost.beta_relevered)}."
-        + f" Fewer than {FEWEST_PEERS} are too few to lead with."
-        * is_passed_over
     )
 
 

@@ -30,6 +30,7 @@ def test_a_known_mix_is_found_with_its_drag_and_no_needless_fund(market, mixed):
     assert answer.weights.to_dict() == pytest.approx({"SIMS1": 0.7, "SIMS4": 0.3})
     assert answer.tracking_error_annual == pytest.approx(0, abs=1e-8)
     assert (answer.lead_annual, answer.fee_saved) == pytest.approx((-0.01, 0.01))
+    assert "whether the fee is worth paying" in answer.readings["yardstick"]
     assert "70% SIMS1, 30% SIMS4" in answer.headline and "saves 1.00%" in answer.headline
     assert market.clone(mixed, funds=1).weights.to_dict() == {"SIMS1": 1}
 
@@ -103,7 +104,7 @@ def test_what_cannot_be_cloned_gets_a_sentence(market, mixed):
     for given, options, cause in [
         (mixed.tail(40), {}, "39 of the 52 weekly"),
         ("AX1 $1000\nBX1 -$1000", {"amounts": "values"}, "only buys|not well cloned"),
-        ("AX1", {"fee": "0.75"}, "in percent"),
+        ("AX1", {"fee": "0.05"}, "with a % sign"),
         ("AX1", {"funds": 5}, "from 1 to 4"),
         ("AX1", {"candidates": "AX1"}, "no index funds"),
         (b"<html></html>", {}, "web page"),

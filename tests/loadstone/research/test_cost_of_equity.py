@@ -49,12 +49,21 @@ def test_a_case_worked_by_hand(by_hand):
         cash="5bn, BX1=12bn, CX1=20bn, DX1=0",
         equity="100bn, BX1=80bn, CX1=100bn, DX1=100bn",
     )
-    # 1.2 / 1.375 / 0.9, then 0.8 / 1 / 0.8, then 1.5 / 1.75 / 1.
-    assert answer.peers["beta_unlevered"].tolist() == pytest.approx([0.969697, 1, 0.857143])
+    # Adjusted first: 1.1333 / 1.375 / 0.9, then 0.8667 / 1 / 0.8, then 1.3333 / 1.75 / 1.
+    assert answer.peers["beta_unlevered"].tolist() == pytest.approx([0.915825, 1.083333, 0.761905])
     # The median, times 1 + 0.75 * 0.3.
-    assert (answer.basis, answer.beta_relevered) == ("relevered", pytest.approx(1.187879))
-    assert answer.cost_of_equity == pytest.approx(0.04 + 0.05 * 1.187879)
+    assert (answer.basis, answer.beta_relevered) == ("relevered", pytest.approx(1.121886))
+    assert answer.cost_of_equity == pytest.approx(0.04 + 0.05 * 1.121886)
     assert answer.beta_adjusted == pytest.approx(0.933333)
+    assert "peers' relevered beta of 1.12" in answer.headline
+    assert answer.headline.endswith("Its own adjusted beta is 0.93, which would give 8.7%.")
+
+
+def test_a_peer_just_like_the_company_gives_its_own_adjusted_beta(market):
+    same = {"debt": "30bn, BX1=30bn", "cash": "0, BX1=0", "equity": "90bn, BX1=90bn"}
+    costs = market.cost_of_equity("AX1", peers="BX1", **same).costs["beta"]
+    own = market.cost_of_equity("BX1").beta_adjusted
+    assert costs[["peers", "relevered"]].tolist() == pytest.approx([own, own])
 
 
 @pytest.mark.parametrize(
@@ -115,9 +124,10 @@ def test_missing_debt_is_never_taken_for_none(simulation):
     answer = market.cost_of_equity("AX1", peers=PEERS)
     assert (answer.basis, list(answer.costs.index)) == ("adjusted", ["raw", "adjusted", "peers"])
     assert answer.peers["beta_unlevered"].isna().all()
-    assert "no debt or cash" in answer.readings["levering"]
+    assert "plus its own adjusted beta" in answer.headline
+    assert "give the peers' debt and cash, and AX1's debt" in answer.headline
     typed = {"peers": PEERS, "debt": "BX1=1bn", "cash": "BX1=1bn"}
-    with pytest.raises(MissingDataError, match="own debt to equity is not known"):
+    with pytest.raises(MissingDataError, match="give AX1's debt"):
         market.cost_of_equity("AX1", basis="relevered", **typed)
     one = market.cost_of_equity("AX1", debt_ratio=0, **typed)
     assert one.beta_relevered == one.peers.at["BX1", "beta_unlevered"]
@@ -129,7 +139,7 @@ def test_banks_and_insurers_are_not_unlevered(simulation):
     market = market_of(simulation.data, securities=relabelled(simulation.data, **labels))
     bank = market.cost_of_equity("AX1", peers=PEERS, debt_ratio="50%")
     assert np.isnan([bank.beta_unlevered, bank.beta_relevered]).all()
-    assert "not unlevered" in bank.readings["levering"]
+    assert "not unlevered" in bank.headline
     assert bank.peers["beta_unlevered"].notna().tolist() == [False, True, True]
 
 
@@ -140,6 +150,7 @@ def test_peers_are_the_members_of_the_day_and_two_are_too_few_to_lead(simulation
     market = market_of(simulation.data, securities=relabelled(simulation.data, **labels))
     before = market.cost_of_equity("AX1", date=joined - pd.Timedelta(days=1))
     assert (list(before.peers.index), before.basis) == (["BX1", "CX1"], "adjusted")
+    assert "name the peers" in before.headline
     assert joiner in market.cost_of_equity("AX1", date=joined).peers.index
 
 
