@@ -11,16 +11,15 @@
   const fresh = () => String(Math.random());
 
   function edit(changes) {
-    const { rows, capital: stated, original } = held();
-    change({ original: original ?? (shown && { rows, stated, ...shown }), ...changes });
+    const { rows, original } = held();
+    change({ original: original ?? (shown && { rows, ...shown }), ...changes });
   }
 
   Object.assign(buttonActions, {
     "change-book": ({ dataset }) => change(JSON.parse(dataset.changes)),
     "edit-book": ({ dataset }) => edit(JSON.parse(dataset.changes)),
     "undo-edits"() {
-      const { rows, stated } = held().original;
-      change({ rows, capital: stated, original: null, is_deposit: false, reading: fresh() });
+      change({ rows: held().original.rows, original: null, is_deposit: false, reading: fresh() });
     },
   });
 

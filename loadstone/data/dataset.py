@@ -9,7 +9,7 @@ import pandas as pd
 from cachetools import LRUCache, cached
 
 from loadstone.data.frequency import DAILY, MONTHLY, Frequency
-from loadstone.data.symbols import successor
+from loadstone.data.symbols import near_matches, successor
 from loadstone.errors import FormerMemberError, UnknownTickerError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
@@ -134,6 +134,8 @@ class Dataset:
             remedy = f"the company that had that symbol is now {successor(ticker)}"
         elif self.manifest.is_demo:
             remedy = "real data needs `loadstone refresh`"
+        elif near := near_matches(ticker, known):
+            remedy = f"did you mean {near}? If not, `loadstone add {shown}` fetches it"
         else:
             remedy = f"`loadstone add {shown}` fetches it"
         raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)

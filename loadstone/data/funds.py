@@ -1,11 +1,10 @@
 """What is known of funds beside their prices: names, fees, and the assets that they hold."""
 
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 
 import pandas as pd
 
+from loadstone.data.catalogue import catalogue
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.store.market_data import FOLLOWED, FORMER, FUND, MEMBER, UNCLASSIFIED
 
@@ -22,14 +21,6 @@ HOLDS = {
 }
 """By their words in a table of funds, where ``us 60 bonds 40`` is a mix."""
 ASSET_CLASSES = (*HOLDS.values(), OTHER_STOCKS, UNCLASSIFIED)
-
-
-@cache
-def catalogue() -> pd.DataFrame:
-    """Widely held funds, which every download follows, in the columns of `MarketData.funds`."""
-    table = pd.read_csv(Path(__file__).with_suffix(".csv"), index_col="ticker")
-    table["expense_ratio"] = (table.pop("fee_percent") / 100).round(8)
-    return table.assign(for_clones=table["for_clones"].notna())
 
 
 @remembered

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
+from string import ascii_uppercase
+
+from loadstone.data.catalogue import catalogue
 
 # Old symbol: the one that followed it, and the company's name at the time. Some old symbols now
 # belong to other securities, and some companies changed their names alone.
@@ -118,10 +121,28 @@ _FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "limited"
 # No member of the index has one of these.
 _FOREIGN_FORMS = {"kgaa", "ag", "se", "ab", "asa", "oyj", "spa"}
 _FILLER = _FORMS | {"the", "and", "of", "group", "holdings", "class", "cl", "com", "new"}
+_SHORT_SYMBOL, _LONGEST_SYMBOL, _MOST_SUGGESTED = 3, 8, 2
 
 
 def successor(symbol: str) -> str | None:
     return _RENAMED[symbol][0] if symbol in _RENAMED else None
+
+
+def near_matches(symbol: str, known: Collection[str]) -> str:
+    """``A or B``: the ``known`` tickers that are one slip of typing away. Empty if none is.
+
+    Most short symbols are a letter from another, so only a doubled or swapped one counts there.
+    """
+    if not _SHORT_SYMBOL <= len(symbol) <= _LONGEST_SYMBOL or symbol in catalogue().index:
+        return ""
+    slips = set()
+    for head, tail in ((symbol[:at], symbol[at:]) for at in range(len(symbol) + 1)):
+        slips |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        slips |= {head + key + rest for key in ascii_uppercase + "-" for rest in (tail, tail[1:])}
+    found = sorted(each for each in slips - {symbol} if each in known)
+    same_letters = [each for each in found if set(each) - {"-"} == set(symbol)]
+    likely = same_letters if same_letters or len(symbol) == _SHORT_SYMBOL else found
+    return " or ".join(likely[:_MOST_SUGGESTED])
 
 
 def old_symbols(ticker: str) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from loadstone.data.funds import catalogue
+from loadstone.data.catalogue import catalogue
 from loadstone.data.split_evidence import EvidenceOf
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables

@@ -85,7 +85,12 @@ def test_one_click_applies_a_hedge_and_another_undoes_it(visit, small):
     expect(page.locator("#hedge")).to_contain_text("nothing to trade")
     expect(page.locator("#editor")).to_contain_text("SIM")
     expect(page.locator("#compare")).to_contain_text("Edited has 0.00")
+    enter(page, "Capital", "20k")
+    expect(page.locator("#compare")).to_contain_text("$20,000$20,000$0")
     page.get_by_role("button", name="Undo the edits").click()
+    expect(page.locator(".edits")).to_have_count(0)
+    expect(page.locator(".headline")).to_contain_text("$20,000")
+    enter(page, "Capital", "")
     expect(page.locator(".headline")).to_have_text(before)
     expect(page.locator("#editor")).not_to_contain_text("SIM")
 

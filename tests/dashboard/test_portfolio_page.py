@@ -10,6 +10,7 @@ from tests.support.pages import draw, nodes, words
 
 ROWS = [{"ticker": "AX1", "value": 6000}, {"ticker": "BX1", "value": 4000}]
 ORIGINAL = {"rows": ROWS, "settled": ROWS, "capital": 10_000}
+LONG_SHORT = [{"ticker": "AX1", "value": 6000}, {"ticker": "BX1", "value": -5000}]
 CARDS = ["What you own", "What it could do", "Hedge", "Compare", "Where the return"]
 
 
@@ -37,7 +38,7 @@ def alerts(tree):
         ("since=2999-01", {}, ["Where the return"]),
         ("target=luck%3D1", {}, ["Hedge"]),
         ("target=0,5", {}, ["Hedge"]),
-        ("target_beta=0,5", {}, ["Hedge"]),
+        ("target_beta=half", {}, ["Hedge"]),
         ("vs=NOPE", {}, ["Compare"]),
         ("vs=AX1&vs=BX1&vs=CX1&vs=DX1", {}, ["Compare"]),
         ("", {"capital": "lots"}, ["What you own"]),
@@ -87,6 +88,54 @@ def test_applying_the_hedge_leaves_no_beta_whatever_the_amounts_are_in(client, r
     capitals = {words(with_class(each, "tile")[0]["children"][1]) for each in (before, after)}
     assert len(capitals) == 1
     assert not alerts(after)
+
+
+def hedged(client, rows, **own):
+    """What the tab holds once the hedge's button is pressed."""
+    before = page_of(client, rows=rows, **own)
+    state = next(each["state"] for each in nodes(before) if "state" in each)
+    button = next(each for each in nodes(before) if each.get("data-action") == "edit-book")
+    return {"original": {"rows": rows, **state}} | own | json.loads(button["data-changes"])
+
+
+def compared(page):
+    table = next(each for each in nodes(card_titled(page, "Compare")) if "columns" in each)
+    return {label: figures for label, *figures in table["rows"]}
+
+
+@pytest.mark.parametrize("first", [{}, {"capital": "20k"}])
+@pytest.mark.parametrize("rows", [ROWS, LONG_SHORT, [{"ticker": "AX1", "value": "70%"}]])
+def test_a_capital_stated_after_an_edit_is_the_originals_too(client, rows, first):
+    both = compared(page_of(client, **hedged(client, rows, **first) | {"capital": "1m"}))
+    assert both["Capital"] == ["$1,000,000", "$1,000,000", "$0"]
+    alone = compared(page_of(client, "vs=SIMX", rows=rows, capital="1m"))
+    assert both["Forecast beta"][0] == alone["Forecast beta"][0]
+
+
+def test_a_guessed_capital_is_called_a_guess_until_one_is_stated(client):
+    own = hedged(client, LONG_SHORT)
+    for changes in ({}, {"capital": "lots"}):
+        page = page_of(client, **own | changes)
+        report = next(each["html"] for each in nodes(page) if "html" in each)
+        for shown in (words(with_class(page, "message")), words(card_titled(page, "Comp")), report):
+            assert "The capital of $5,500 is a guess" in shown
+    assert "guess" not in words(page_of(client, **own, capital="1m"))
+    assert "guess" not in words(page_of(client, **hedged(client, ROWS)))
+
+
+def test_a_hedge_after_a_deposit_changes_neither_capital(client):
+    rows = [*ROWS, {"ticker": "CX1", "value": 500}]
+    page = page_of(client, **hedged(client, rows, original=ORIGINAL, is_deposit=True))
+    assert compared(page)["Capital"] == ["$10,000", "$10,500", "$500"]
+    assert compared(page)["Forecast beta"][1] == "0.00"
+
+
+def test_the_largest_holdings_are_the_largest_whether_modelled_or_not(client):
+    unknown = [{"ticker": "QZQZ", "value": 3500}] * 2 + [{"ticker": "SIMMX", "value": 10}]
+    page = page_of(client, rows=[*ROWS, *unknown])
+    table = next(each for each in nodes(card_titled(page, "What you own")) if "columns" in each)
+    assert [row[0] for row in table["rows"]] == ["QZQZ (not modelled)", "AX1", "BX1"]
+    assert "Did you mean SIMX for SIMMX?" in words(with_class(page, "left-out"))
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from loadstone.data.catalogue import catalogue
 from loadstone.data.dataset import Dataset
-from loadstone.data.funds import HOLDS, asset_mix, catalogue, fees, fund_facts
+from loadstone.data.funds import HOLDS, asset_mix, fees, fund_facts
 from loadstone.errors import UnreadableFileError
 from loadstone.store.market_data import is_ticker
 from pipeline.refresh import refresh

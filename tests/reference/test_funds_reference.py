@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from loadstone import Market
-from loadstone.data.funds import asset_mix, catalogue
+from loadstone.data.catalogue import catalogue
+from loadstone.data.funds import asset_mix
 from loadstone.data.settings import Settings
 from loadstone.data.window import window_of
 from loadstone.research.fund.style import PRESETS

@@ -6,7 +6,7 @@ and `compared` lists the kept portfolios that were chosen. assets/portfolio.js w
 
 import math
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,10 @@ _CONTROLS = {
     "hedge": ("target", "target_beta", "hedge_with"),
 }
 """The options that one bad value can spoil, by where the page shows the problem."""
+_GUESSED = (
+    "The capital of {} is a guess, because what was first listed nets to too little to carry its "
+    "positions. Give the account's value as the capital to replace it."
+)
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,30 @@ class Book:
 
     @property
     def is_paid_from_cash(self) -> bool:
-        return _capital_before_edits(self.view, self.holdings) is not None
+        is_kept = _capital_before_edits(self.view, self.holdings) is not None
+        return is_kept and not self._is_capital_stated
+
+    @property
+    def _is_capital_stated(self) -> bool:
+        return bool(self.view.own.get("capital")) and "capital" not in self.problems
+
+    @property
+    def is_capital_guessed(self) -> bool:
+        if self.original and self.is_paid_from_cash:
+            return bool(self.original.get("is_guess"))
+        return not self._is_capital_stated and bool(self.answer.said("capital"))
+
+    @property
+    def _guess(self) -> dict[str, str]:
+        """For an answer that was told the capital, and so cannot know that it is a guess."""
+        amount = self.answer.measures["value"].format(self.answer.capital)
+        return {"capital": _GUESSED.format(amount)} if self.is_capital_guessed else {}
 
     @property
     def state(self) -> dict[str, Any]:
         """What the tab needs in order to keep this portfolio, or to remember it as the original."""
-        capital = self.answer.capital
-        return {"settled": self.settled, "capital": capital if math.isfinite(capital) else None}
+        capital = self.answer.capital if math.isfinite(self.answer.capital) else None
+        return {"settled": self.settled, "capital": capital, "is_guess": self.is_capital_guessed}
 
     @cached_property
     def settled(self) -> Rows:
@@ -80,21 +101,23 @@ class Book:
         amounts = (
             (100 * own.trades["weight"]).round(4) if is_weights else own.trades["value"].round(2)
         )
-        for ticker, amount in amounts.iloc[:-1].items():
+        trades = amounts.iloc[:-1].to_dict()
+        if self.view.own.get("is_deposit") and not is_weights:
+            # Nothing else holds the capital still, so the cash line must pay for the trades.
+            rows, trades[CASH] = [dict(row) for row in self.settled], amounts.iloc[-1]
+        for ticker, amount in trades.items():
             same = next((r for r in rows if (r["ticker"], r["unit"]) == (ticker, unit)), None)
             if same is None:
                 rows.append({"ticker": ticker, "name": "", "value": amount, "unit": unit})
             else:
                 same["value"] = (same["value"] or 0) + amount
-        # The capital stays as it is now, so the cash settles the trades.
-        stays = {"capital": own.capital} if self.view.own.get("is_deposit") else {}
-        return {"rows": rows, "reading": uuid.uuid4().hex, **stays}
+        return {"rows": rows, "reading": uuid.uuid4().hex}
 
     def comparison(self) -> Comparison | None:
         """The original leads, so that differences and trades are what the edits did."""
         sides: list[tuple[str, Any]] = [("Edited" if self.original else "Yours", self.settled)]
         if self.original:
-            sides.insert(0, ("Original", self.original["settled"]))
+            sides.insert(0, ("Original", self._settled_original(self.original)))
         sides += [(each["name"], each["rows"]) for each in self.view.own.get("compared", ())]
         sides += [(ticker, ticker) for ticker in self.view.all("vs")]
         if len(sides) < 2:
@@ -107,23 +130,37 @@ class Book:
         )
         spoilt = {name: None for name in self.options if name not in _CONTROLS["hedge"]}
         stated = spoilt | places | {"names": names, "model": self.answer.about["model"]}
-        return self.view.ask(Market.compare, **stated)
+        both = self.view.ask(Market.compare, **stated)
+        return replace(both, remarks={**both.remarks, **self._guess})
+
+    def _settled_original(self, original: dict[str, Any]) -> Rows:
+        """A stated capital is the account's, before the edits as after them."""
+        if not self._is_capital_stated or original["capital"] == self.answer.capital:
+            return original["settled"]
+        holdings = holdings_from_rows(original["rows"])
+        options = self.options | dict.fromkeys(_CONTROLS["hedge"])
+        answer = self.view.ask(Market.portfolio, holdings=holdings, **options)
+        return replace(self, holdings=holdings, answer=answer).settled
 
 
 def open_book(view: View) -> Book:
     """A bad option is left out, and its problem kept for the card that it belongs to."""
     holdings = holdings_from_rows(view.own["rows"])
-    capital = view.own.get("capital") or _capital_before_edits(view, holdings)
+    stated, kept = view.own.get("capital"), _capital_before_edits(view, holdings)
     given = {
         place: names
         for place, names in _CONTROLS.items()
-        if (capital if place == "capital" else any(map(view.get, names)))
+        if (stated if place == "capital" else any(map(view.get, names)))
     }
 
     def ask(*left_out: str) -> Book:
-        options = {"capital": capital} | {n: None for place in left_out for n in given[place]}
+        options: dict[str, Any] = {name: None for place in left_out for name in given[place]}
+        options["capital"] = options.get("capital", stated) or kept
         answer = view.ask(Market.portfolio, holdings=holdings, **options)
-        return Book(view, holdings, answer, options, problems)
+        book = Book(view, holdings, answer, options, problems)
+        if book.is_paid_from_cash:
+            return replace(book, answer=replace(answer, remarks={**answer.remarks, **book._guess}))
+        return book
 
     problems: dict[str, LoadstoneError] = {}
     try:
@@ -141,8 +178,7 @@ def open_book(view: View) -> Book:
 def _capital_before_edits(view: View, holdings: Holdings) -> float | None:
     """An edit is a trade, which leaves the capital alone, unless it is the cash that was edited."""
     original = view.own.get("original") or {}
-    is_stated = view.own.get("capital") or view.own.get("is_deposit")
-    if is_stated or holdings.is_weights or not original.get("capital"):
+    if view.own.get("is_deposit") or holdings.is_weights or not original.get("capital"):
         return None
     capital = original["capital"] + _cash(holdings) - _cash(holdings_from_rows(original["rows"]))
     return capital if capital > 0 else None

@@ -66,8 +66,9 @@ def _risk(book: Book) -> list[Content]:
         "tracking_error_contribution": "Forecast tracking error by factor",
     }
     exposures = factors.drop(columns="family").sort_values(list(titles)[1], ascending=False)
+    charts = {title: split_bars(title, _largest(factors[n]), n) for n, title in titles.items()}
     return [
-        *(card(title, split_bars(title, _largest(factors[n]), n)) for n, title in titles.items()),
+        *(card(title, chart, reading=own.readings["partial"]) for title, chart in charts.items()),
         card(
             "Risk by holding",
             grid(view, "holding-risk", own.risk_by_holding.drop(columns="name"), rows_shown=8),
@@ -76,6 +77,7 @@ def _risk(book: Book) -> list[Content]:
             "Exposures",
             grid(view, "factor-risk", exposures, rows_shown=8),
             notes(own.said("forecasts", "sectors_first", "funds", "left_out")),
+            reading=own.readings["exposures"],
         ),
         card("The shock, part by part", table(own.shocks.dropna(axis=1), measures=own.measures)),
         card(
@@ -95,7 +97,9 @@ def _holdings(book: Book) -> list[Content]:
             "Largest first",
             grid(book.view, "holdings-grid", rows, book.view.stock_links, measures=own.measures),
             notes(own.said("shares", "fund_sectors", "fund_classes", "unknown_fees")),
-            reading=f"Gains are from {own.return_start} to {own.return_end}.",
+            reading=" ".join(
+                [f"Gains are from {own.return_start} to {own.return_end}.", *own.said("partial")]
+            ),
             span=12,
         )
     ]
@@ -112,7 +116,7 @@ def _history(book: Book) -> list[Content]:
             "Loadings over the window",
             interval_plot("The portfolio's loadings, and their gap to the benchmark's", fits),
             notes(own.said("model", "short_histories")),
-            reading=" ".join(own.said("history", "benchmark")),
+            reading=" ".join(own.said("history", "benchmark", "not_forecast")),
         ),
         card(
             "With 95% intervals",

@@ -1,5 +1,6 @@
 """The first screen: what the visitor owns, and what it could do to them."""
 
+import pandas as pd
 from dash import html
 
 from dashboard.components import layout
@@ -28,7 +29,8 @@ def tiles(book: Book) -> Content:
 def cautions(book: Book) -> list[Content]:
     """What was assumed, and what the figures leave out."""
     own = book.answer
-    assumed = ("remainder", "renamed", "currency", *["capital"] * (not book.is_paid_from_cash))
+    is_news = book.is_capital_guessed or not book.is_paid_from_cash
+    assumed = ("remainder", "renamed", "currency", *["capital"] * is_news)
     said = [*book.view.own.get("warnings", ()), *own.said(*assumed)]
     shown = [message(" ".join(map(str, said)))] if said else []
     if len(rows := own.unmodelled):
@@ -36,7 +38,8 @@ def cautions(book: Book) -> list[Content]:
             rows.assign(reason=rows["reason"].str.replace("`", "")), measures=own.measures
         )
         named = ", ".join(rows.index[:5]) + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
-        why = html.Details([html.Summary(f"Not modelled: {named}"), listed])
+        summary = ". ".join([f"Not modelled: {named}", *own.said("near_matches")])
+        why = html.Details([html.Summary(summary), listed])
         fetch = fetch_button(book.view, rows.index)
         shown.append(html.Div([why, fetch], className="message left-out", id="left-out"))
     return shown
@@ -44,8 +47,13 @@ def cautions(book: Book) -> list[Content]:
 
 def owned(book: Book) -> list[Content]:
     own = book.answer
-    largest = own.holdings[["value", "weight"]].head(_LARGEST).dropna(axis=1)
-    links = {ticker: book.view.stock_link(ticker) for ticker in largest.index}
+    left_out = own.unmodelled.rename("{} (not modelled)".format)
+    lines = pd.concat([own.holdings, left_out])[["value", "weight"]].dropna(subset="weight")
+    lines = lines.groupby(level=0).sum(min_count=1).sort_values("weight", key=abs, ascending=False)
+    largest = lines.head(_LARGEST).dropna(axis=1)
+    links = {
+        each: book.view.stock_link(each) for each in largest.index if each in own.holdings.index
+    }
     box = component("CapitalBox", stated=str(book.view.own.get("capital") or ""))
     return [
         card(

@@ -9,10 +9,10 @@ import pandas as pd
 from loadstone.data.dataset import Dataset
 from loadstone.data.settings import Period, SuitedModel
 from loadstone.data.window import last_day, window_of
-from loadstone.display.answer import Answer
+from loadstone.display.answer import Answer, on_request
 from loadstone.display.figures.bars import bars
 from loadstone.display.figures.base import Chart
-from loadstone.display.measures import Measure, amounts_in, named
+from loadstone.display.measures import amounts_in, named
 from loadstone.display.measures.measure import PERCENT
 from loadstone.display.measures.own import factor_measures
 from loadstone.display.report import Report
@@ -30,9 +30,10 @@ from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import outlook
 from loadstone.research.portfolio.past import past
 from loadstone.research.portfolio.positions import CapitalOptions, Positions
-from loadstone.research.portfolio.risk import risk_figures
+from loadstone.research.portfolio.risk import effect_with_more_beta, risk_figures
 from loadstone.research.portfolio.shock_request import ShockOptions
 from loadstone.research.portfolio.wording.behind import cut_short
+from loadstone.research.portfolio.wording.phrases import is_partial, supposed
 from loadstone.research.subjects import suited
 
 _RISKS = (
@@ -60,6 +61,10 @@ class Comparison(Answer, words=wording.comparison, main_table="side_by_side"):
     """Each of the others less the first."""
     trades: pd.DataFrame
     """What would give the first each other's weights. Each set sums to nothing, with its cash."""
+    supposed: str = on_request()
+    """The shock in words, or empty if no side has a forecast."""
+    partial: tuple[str, ...] = on_request()
+    """The sides of which a good part is not modelled."""
 
     def brief_figures(self) -> dict[str, Any]:
         return {}
@@ -98,13 +103,16 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     betas = beta_forecasts(dataset, today)["beta_forecast"]
     unforecast = {each.name for each in given if each.file and pd.isna(betas[each.ticker])}
 
-    rows, classes, remarks = {}, {}, {}
+    rows, classes, remarks, shock = {}, {}, {}, ""
     for place, side in enumerate(given, start=1):
         book, is_forecast = books[side.name], side.name not in unforecast
         held = replace(ahead.held, weights=book.weights) if ahead.held and is_forecast else None
         risk = risk_figures(held, options.shock, book.capital)
         inside = composition(dataset, book, held, settings)
         forecast = ahead.of(book.weights) * (1 if is_forecast else np.nan)
+        history = past(dataset, book.weights, None, window)[0]
+        more_beta = history.beta_capm - forecast["beta"]
+        shock = supposed(risk.shocks) if held else shock
         gap = book.weights.sub(first.weights, fill_value=0)
         has_gap = given[0].name not in unforecast
         classes[side.name] = inside.asset_classes["weight"]
@@ -114,9 +122,11 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
             "expense_ratio": inside.expense_ratio,
             **forecast.add_suffix("_forecast"),
             **{figure: getattr(risk, figure) for figure in _RISKS},
+            "shock_effect_past": effect_with_more_beta(risk, book.weights, more_beta),
             "tracking_error_to_first": held.volatility(gap) if held and has_gap else np.nan,
             "total_return": period.earned(book.weights, book.cash_weight).total_return,
-            "beta": past(dataset, book.weights, None, window)[0].loadings["beta"],
+            "beta": history.loadings["beta"],
+            "beta_capm": history.beta_capm,
         }
         remarks[f"about_{place}"] = wording.caveats(
             side.name,
@@ -130,21 +140,23 @@ def compare(dataset: Dataset, options: CompareOptions) -> Comparison:
     table = pd.concat([table.iloc[:, :2], by_class, table.iloc[:, 2:]], axis=1)
     table = table.rename_axis("portfolio")
     subtractable = table.drop(columns=["shock_low", "shock_high", "tracking_error_to_first"])
-    history = Measure(f"{settings.factor_model.label} beta over the window")
+    against = ahead.held.benchmark.name if ahead.held else None
+    measures = amounts_in(first.currency) | factor_measures(settings.factor_model)
     return Comparison(
         about=sources(dataset, window, ahead, period),
         remarks={**remarks, **ahead.remarks, "cut_short": cut_short(period)},
-        own_measures=amounts_in(first.currency)
-        | factor_measures(settings.factor_model)
+        own_measures=measures
         | named(by_class, PERCENT)
-        | {"beta": history},
-        risk_benchmark=ahead.held.benchmark.name if ahead.held else None,
+        | wording.labels(measures, given[0].name, shock, against, settings.factor_model.label),
+        risk_benchmark=against,
         shock=options.shock,
         return_start=period.dates[0],
         return_end=period.dates[1],
         side_by_side=table,
         differences=(subtractable - subtractable.iloc[0]).iloc[1:],
         trades=pd.concat([_trades(first, *each) for each in list(books.items())[1:]]),
+        supposed=shock,
+        partial=tuple(name for name, book in books.items() if is_partial(book)),
     )
 
 

@@ -30,7 +30,7 @@ from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import Outlook, outlook
 from loadstone.research.portfolio.past import Past, past
 from loadstone.research.portfolio.positions import CapitalOptions, resolve
-from loadstone.research.portfolio.risk import PortfolioRisk, portfolio_risk
+from loadstone.research.portfolio.risk import PortfolioRisk, effect_with_more_beta, portfolio_risk
 from loadstone.research.portfolio.shock_request import ShockOptions
 from loadstone.research.portfolio.wording.behind import cut_short, month_ends_only
 
@@ -83,11 +83,14 @@ class Portfolio(
     model_fits: bool
     beta_forecast: float
     forecast_loadings: pd.Series
+    shock_effect_past: float
+    """With `beta_capm` in place of the forecast beta. NaN unless the shock names the market."""
     return_start: str
     return_end: str
     total_return: float
     """On the value as the period began. NaN if these positions were ever worth nothing."""
     total_gain: float
+    starting_value: float
     benchmark_return: float
     return_split: pd.Series
     cash_return_contribution: float
@@ -152,9 +155,10 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         {"name": "Cash", "value": positions.cash, "weight": positions.cash_weight}, [CASH]
     )
     forecast = ahead.of(weights)
+    risk = portfolio_risk(ahead.held, options.shock, capital, positions.unmodelled["weight"].sum())
     return Portfolio(
         **vars(composition(dataset, positions, ahead.held, settings)),
-        **vars(portfolio_risk(ahead.held, options.shock, capital)),
+        **vars(risk),
         **vars(size_hedge(dataset, positions, ahead, request, options)),
         **vars(history),
         about=sources(dataset, window, ahead, period),
@@ -178,10 +182,14 @@ def portfolio(dataset: Dataset, options: PortfolioOptions) -> Portfolio:
         modelled_share=positions.modelled_share,
         beta_forecast=forecast["beta"],
         forecast_loadings=forecast,
+        shock_effect_past=effect_with_more_beta(
+            risk, weights, history.beta_capm - forecast["beta"]
+        ),
         return_start=period.dates[0],
         return_end=period.dates[1],
         total_return=earned.total_return,
         total_gain=earned.by_part.sum() * capital,
+        starting_value=earned.opening * capital,
         benchmark_return=usual_split.sum(skipna=False),
         return_split=split,
         cash_return_contribution=earned.on_cash / earned.opening,

@@ -11,7 +11,7 @@ from pydantic import Field
 from loadstone.data.dataset import Dataset
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
-from loadstone.data.symbols import is_called, other_companies, successor
+from loadstone.data.symbols import is_called, near_matches, other_companies, successor
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import amounts_in, measure, show
 from loadstone.errors import MissingDataError
@@ -25,6 +25,7 @@ from loadstone.store.market_data import FORMER, MEMBER
 _LEAST_WITHOUT_CASH, _LEAST_WITH_CASH = 0.5, 0.05
 _RECENT_PRICE = pd.Timedelta(days=10)
 _ROUNDING = 1e-9
+_MOST_NAMED, _MOST_TYPED = 3, 100
 
 
 def _amount(name: str, given: object) -> float:
@@ -67,7 +68,11 @@ def resolve(
     dataset: Dataset, given: Holdings, settings: Settings, capital: float | None = None
 ) -> Positions:
     table, cash, remarks = _amounts(dataset, given, last_day(dataset, settings))
-    table["reason"] = _reasons(dataset, table, settings)
+    meant = _meant(dataset, table)
+    table["reason"] = _reasons(dataset, table, settings, meant)
+    if meant:
+        guesses = first_few((f"{near} for {typed}" for typed, near in meant.items()), _MOST_NAMED)
+        remarks["near_matches"] = f"Did you mean {guesses}?"
     is_modelled = table["reason"].isna()
     modelled = table[is_modelled].groupby(level=0, sort=False)["value"].sum()
     left_out = table.loc[~is_modelled, ["name", "value", "reason"]]
@@ -169,7 +174,17 @@ def _renamed(dataset: Dataset, held: list[Holding]) -> dict[Holding, str]:
     return found
 
 
-def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Series:
+def _meant(dataset: Dataset, table: pd.DataFrame) -> dict[str, str]:
+    """What unknown tickers may be slips for. One that comes with a name was not typed."""
+    is_typed = table["has_ticker"] & ((table["name"] == "") | (table["name"] == table.index))
+    known = dataset.data.securities.index.union(dataset.former_members.index)
+    unknown = table.index[is_typed].difference(known, sort=False)[:_MOST_TYPED]
+    return {each: near for each in unknown if (near := near_matches(each, dataset.priced))}
+
+
+def _reasons(
+    dataset: Dataset, table: pd.DataFrame, settings: Settings, meant: dict[str, str]
+) -> pd.Series:
     """Why each line cannot be modelled; missing where it can."""
     window, returns = window_of(dataset, settings), dataset.returns(settings.sampling)
     tickers = table.index[table.index.isin(dataset.monthly_returns.columns)].unique()
@@ -184,6 +199,8 @@ def _reasons(dataset: Dataset, table: pd.DataFrame, settings: Settings) -> pd.Se
     def reason(
         ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
     ) -> str | None:
+        if ticker in meant:
+            return f"did you mean {meant[ticker]}? If not, `loadstone add {ticker}` fetches it"
         if ticker not in is_priced:
             return _why_unpriced(dataset, ticker, has_ticker)
         if (ticker, name) in others:

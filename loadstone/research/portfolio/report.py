@@ -12,7 +12,7 @@ from loadstone.display.figures.base import Chart
 from loadstone.display.report import Report, Section, Tile
 from loadstone.display.text import Block, table_block
 from loadstone.readers.wording import first_few
-from loadstone.research.portfolio.wording.phrases import rounded
+from loadstone.research.portfolio.wording.phrases import is_partial, modelled, rounded, supposed
 
 if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
@@ -42,9 +42,10 @@ def leading_figures(own: Portfolio) -> list[Tile]:
     cash = (
         f"{shown('modelled_share')} covered; cash {shown('cash' if has_amounts else 'cash_weight')}"
     )
+    part = ", modelled part" * is_partial(own)
     leading = [
         Tile("Capital", shown("capital") if has_amounts else "Weights only", cash),
-        Tile("Forecast beta", shown("beta_forecast"), "For the year ahead"),
+        Tile(f"Forecast beta{part}", shown("beta_forecast"), "For the year ahead"),
     ]
     if not own.risk_benchmark:
         return leading
@@ -54,20 +55,20 @@ def leading_figures(own: Portfolio) -> list[Tile]:
         else own.measures["shock_effect"].format(each)
         for each in (own.shock_effect, own.shock_low, own.shock_high)
     )
-    supposed = ", ".join(f"{name.lower()} {size}" for name, size in own.shocks["shock"].items())
+    likely = "Modelled part: likely" if part else "Likely"
     return [
         *leading,
         Tile(
-            "Forecast volatility",
+            f"Forecast volatility{part}",
             shown("volatility_annual"),
             f"Realised {shown('volatility_realised')} last year",
         ),
         Tile(
-            "Tracking error",
+            f"Tracking error{part}",
             shown("tracking_error_annual"),
             f"Forecast against {own.risk_benchmark}; realised {shown('tracking_error_realised')}",
         ),
-        Tile(f"With {supposed}", effect, f"Likely {low} to {high}"),
+        Tile(f"With {supposed(own.shocks)}", effect, f"{likely} {low} to {high}"),
     ]
 
 
@@ -102,7 +103,7 @@ def portfolio(own: Portfolio) -> Report:
     left_out = f"Not covered: {first_few(own.unmodelled.index)}." * bool(len(own.unmodelled))
     crises = own.replays.drop(columns=["replayed_with", "replay_drawdown"], errors="ignore")
     crises = crises.dropna(how="all")
-    replayed = "If past crises came again, today's holdings would do about this:"
+    replayed = f"If past crises came again, today's {modelled(own)}holdings would do about this:"
     sections = [
         Section(
             "What you own",

@@ -15,7 +15,10 @@ from loadstone.stats.risk.characteristics import SIZE, family
 from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET
 
 SHARED, OWN_RISK = "Other shared moves", "Specific to each holding"
+NOT_MODELLED_GAP = "the gap left by the holdings that are not modelled"
 _NEGLIGIBLE_RISK = 0.0005
+# The least share of the gap in stocks for which one holding is named.
+_LEADING = 0.1
 _PARTS = {"portfolio": "volatility_contribution", "active": "tracking_error_contribution"}
 
 
@@ -37,12 +40,13 @@ class RiskFigures:
     shock_value_low: float = np.nan
     shock_value_high: float = np.nan
     shocks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    market_shock: float = on_request(default=np.nan)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class PortfolioRisk(RiskFigures):
     largest_active_risk: str | None = None
-    """In words: a sector, a style, the market or a stock's own risk. None if there is none."""
+    """In words: a sector, a style, the market, a stock's own risk or what is not modelled."""
     largest_active_share: float | None = None
     largest_active_holding: str | None = None
     risk_by_factor: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -61,9 +65,7 @@ def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFi
     outcome = shock_effects(held, shock)
     effect = float(outcome.by_factor["effect"].sum())
     low, high = effect - outcome.margin, effect + outcome.margin
-    if (held.weights >= 0).all():
-        # Without short sales, no more than the holdings can be lost.
-        effect, low, high = (max(each, -held.weights.sum()) for each in (effect, low, high))
+    effect, low, high = (_possible(each, held.weights) for each in (effect, low, high))
 
     def realised(weights: pd.Series) -> float:
         return (last_year[weights.index] @ weights).std() * DAYS_PER_YEAR**0.5
@@ -82,15 +84,31 @@ def risk_figures(held: HeldAtClose | None, shock: str, capital: float) -> RiskFi
         shock_value_low=low * capital,
         shock_value_high=high * capital,
         shocks=outcome.by_factor.assign(gain=outcome.by_factor["effect"] * capital),
+        market_shock=outcome.sizes.get(MARKET, np.nan),
     )
 
 
-def portfolio_risk(held: HeldAtClose | None, shock: str, capital: float) -> PortfolioRisk:
+def _possible(effect: float, weights: pd.Series) -> float:
+    """Without short sales, no more than the holdings can be lost."""
+    return max(effect, -weights.sum()) if (weights >= 0).all() else effect
+
+
+def effect_with_more_beta(risk: RiskFigures, weights: pd.Series, more: float) -> float:
+    """The shock's effect if beta were so much higher. NaN unless it names the market."""
+    if np.isnan(risk.market_shock):
+        return np.nan
+    return _possible(risk.shocks["effect"].sum() + more * risk.market_shock, weights)
+
+
+def portfolio_risk(
+    held: HeldAtClose | None, shock: str, capital: float, unmodelled: float = 0
+) -> PortfolioRisk:
+    """``unmodelled`` is the weight of the holdings that the forecast counts as cash."""
     if held is None:
         return PortfolioRisk()
     figures, crises, r2 = risk_figures(held, shock, capital), replays(held), held.coverage.funds.r2
     risks = {"portfolio": figures.volatility_annual, "active": figures.tracking_error_annual}
-    words, share, holding = _largest_active_risk(held, risks["active"])
+    words, share, holding = _largest_active_risk(held, risks["active"], unmodelled)
     crises.insert(1, "gain", crises["replay_return"] * capital)
     return PortfolioRisk(
         **vars(figures),
@@ -149,7 +167,7 @@ def _by_holding(held: HeldAtClose, risks: dict[str, float]) -> pd.DataFrame:
 
 
 def _largest_active_risk(
-    held: HeldAtClose, tracking_error: float
+    held: HeldAtClose, tracking_error: float, unmodelled: float
 ) -> tuple[str, float, str | None] | tuple[None, None, None]:
     """Its name, its share of the tracking error, and the holding that does most to cause it."""
     if tracking_error < _NEGLIGIBLE_RISK:
@@ -171,11 +189,17 @@ def _largest_active_risk(
     of_each = coverage.beyond_sectors(coverage.exposures.to_numpy())[:, factors.argmax()]
     exposures = pd.Series(of_each, coverage.tickers)
     usual = exposures[held.benchmark.weights.index] @ held.benchmark.weights
-    pushes = held.weights * (exposures[held.weights.index] - usual) * tilt
+    exposures = exposures[held.weights.index]
+    pushes = held.weights * (exposures - usual) * tilt
     if family(factor) == "sector":
         words = f"an {'overweight' if tilt > 0 else 'underweight'} in {factor}"
     elif factor == MARKET:
+        if -unmodelled * usual / tilt > 0.5:
+            return NOT_MODELLED_GAP, float(factors.max()), None
         words = f"being {'more' if tilt > 0 else 'less'} invested in stocks than the benchmark"
+        # A short sale takes stocks away, where a purchase takes the place of the benchmark's.
+        pushes = pushes.mask(held.weights < 0, held.weights * exposures * tilt)
+        pushes = pushes[pushes > _LEADING * tilt**2]
     else:
         words = f"a tilt toward {STYLE_WORDS[factor][bool(tilt < 0)]}"
     # Only a short sale can be behind a sector of which too little is owned.

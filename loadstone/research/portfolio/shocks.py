@@ -29,6 +29,7 @@ class Outcome:
     """In `SHOCK_COLUMNS`. The effects add up."""
     margin: float
     """Four in five months with such a shock should end this close to the effect."""
+    sizes: pd.Series
 
 
 def shock_effects(held: HeldAtClose, text: str) -> Outcome:
@@ -69,7 +70,7 @@ def shock_effects(held: HeldAtClose, text: str) -> Outcome:
         table.update(_macro_effects(held, surprising, list(equity)))
     doubt = (((table["effect_high"] - table["effect"]) / _Z_95) ** 2).sum()
     variance = max(unexplained, 0) / 12 * (1 + _WIDENING * severity) + doubt
-    return Outcome(table, _Z_80 * variance**0.5)
+    return Outcome(table, _Z_80 * variance**0.5, sizes)
 
 
 def _shocked_position(held: HeldAtClose, name: str, sectors: pd.Series) -> Position:

@@ -1,6 +1,6 @@
 """The funds that every download covers, with their whole history."""
 
-from loadstone.data.funds import catalogue
+from loadstone.data.catalogue import catalogue
 
 BENCHMARK = "SPY"
 BENCHMARKS = (BENCHMARK, "RSP")

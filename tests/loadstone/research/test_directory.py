@@ -45,6 +45,11 @@ def test_data_with_no_history_of_members_has_a_directory(simulation):
     assert listed["left_index"].isna().all()
 
 
+def test_a_mistyped_ticker_is_offered_its_near_match_first(market):
+    with pytest.raises(UnknownTickerError, match=r"did you mean META\? If not, `loadstone add"):
+        market.fund("metta")
+
+
 @pytest.mark.parametrize("question", ["stock", "fund", "prices"])
 @pytest.mark.parametrize(
     ("typed", "said"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from loadstone.display.answer import Wording
 from loadstone.research.portfolio.wording import ahead, behind, owned
+from loadstone.research.portfolio.wording.phrases import is_partial, modelled
 
 if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
@@ -25,9 +26,10 @@ _SECTORS_FIRST = (
     "style's risk is what is left beyond the sectors."
 )
 _REPLAYS = (
-    "Each crisis is replayed on how the holdings behave today, which can be far from what they did "
-    "back then."
+    "Each crisis is replayed on how the {}holdings behave today, which can be far from what they "
+    "did back then."
 )
+_PARTIAL = "This is for the modelled part alone: the other holdings count as cash."
 
 
 def portfolio(own: Portfolio) -> Wording:
@@ -55,7 +57,10 @@ def portfolio(own: Portfolio) -> Wording:
         },
         {
             "summary": summary,
-            "replays": _REPLAYS,
+            "replays": _REPLAYS.format(modelled(own)),
+            "partial": _PARTIAL * is_partial(own),
+            "exposures": ahead.exposures(own),
+            "not_forecast": behind.not_forecast(own),
             "fee": owned.fee(own),
             "sectors": owned.sectors(own),
             "estimated": f"French's factors from {estimated} on are Loadstone's estimates."

@@ -11,13 +11,16 @@ from loadstone.display.measures import measure, show
 from loadstone.research.portfolio.hedge import CASH_TRADE
 from loadstone.research.portfolio.replays import POORLY_EXPLAINED
 from loadstone.research.portfolio.wording.phrases import (
+    NEGLIGIBLE_EFFECT,
+    are_far,
+    is_partial,
     naming,
     rounded,
     size_of,
+    supposed,
     uncapitalised,
 )
 from loadstone.research.wording import beta_phrase, joined
-from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
 
 if TYPE_CHECKING:
@@ -25,19 +28,41 @@ if TYPE_CHECKING:
 
 
 def beta_and_shock(own: Portfolio) -> str:
+    subject = "the modelled part" if is_partial(own) else "it"
     if np.isnan(own.beta_forecast):
-        return f"Over the window it had {beta_phrase(own.terms, own.beta_capm, own.about)}."
-    beta = f"Its forecast beta is {show('beta', own.beta_forecast)}"
+        return f"Over the window {subject} had {beta_phrase(own.terms, own.beta_capm, own.about)}."
+    opening = "From the modelled part alone, its" if is_partial(own) else "Its"
+    beta = f"{opening} forecast beta is {show('beta', own.beta_forecast)}"
     if own.shocks.empty:
         return f"{beta}."
-    return f"{beta}, and {_supposed(own.shocks)} would {_outcome(own, own.shock_effect)}."
+    effect, past = own.shock_effect, own.shock_effect_past
+    outcome = f"{_verb(effect)} {'that part' if is_partial(own) else 'it'} {_about(own, effect)}"
+    if _has_another_past(own):
+        verb = f"{_verb(past)} it " * (_verb(past) != _verb(effect))
+        outcome += (
+            f", or {verb}{_about(own, past)} at its past beta of {show('beta', own.beta_capm)}"
+        )
+    return f"{beta}, and {supposed(own.shocks)} would {outcome}."
+
+
+def _has_another_past(own: Portfolio) -> bool:
+    return np.isfinite(own.shock_effect_past) and are_far(own.beta_forecast, own.beta_capm)
+
+
+def _verb(effect: float) -> str:
+    return "cost" if effect < NEGLIGIBLE_EFFECT else "earn"
+
+
+def _about(own: Portfolio, effect: float) -> str:
+    is_seen = abs(effect) >= NEGLIGIBLE_EFFECT
+    return f"about {size_of(own, abs(rounded(own, effect))) if is_seen else 'nothing'}"
 
 
 def risks(own: Portfolio) -> str:
     return (
-        f"The forecast volatility is {show('volatility_annual', own.volatility_annual)} a year, "
-        f"and the tracking error {show('volatility_annual', own.tracking_error_annual)} against "
-        f"{own.risk_benchmark}."
+        f"{'From that part, the' if is_partial(own) else 'The'} forecast volatility is "
+        f"{show('volatility_annual', own.volatility_annual)} a year, and the tracking error "
+        f"{show('volatility_annual', own.tracking_error_annual)} against {own.risk_benchmark}."
     ) * bool(own.risk_benchmark)
 
 
@@ -49,36 +74,37 @@ def shock(own: Portfolio) -> str:
         for each in (own.shock_low, own.shock_high)
     )
     usual = show("shock_effect", own.shocks["benchmark_effect"].sum())
+    part = " from the modelled part alone" * is_partial(own)
+    past = f" ({show('shock_effect', own.shock_effect_past)} at its past beta)"
     return (
-        f"With {_supposed(own.shocks)}, expect {show('shock_effect', own.shock_effect)}, against "
-        f"{usual} for {own.risk_benchmark}."
+        f"With {supposed(own.shocks)}, expect {show('shock_effect', own.shock_effect)}{part}"
+        f"{past if _has_another_past(own) else ''}, against {usual} for {own.risk_benchmark}."
         + f" Four times in five, such a month should end between {low} and {high}."
         * (low != high)
     )
 
 
-def _supposed(shocks: pd.DataFrame) -> str:
-    if list(shocks.index) == [MARKET]:
-        size = shocks["shock"].iloc[0]
-        return f"a {size[1:]} {'fall' if size[0] == '-' else 'rise'} in the market"
-    return joined([f"{name.lower()} {size}" for name, size in shocks["shock"].items()])
-
-
-def _outcome(own: Portfolio, effect: float) -> str:
-    if abs(effect) < 0.0005:
-        return "cost it about nothing"
-    return f"{'cost' if effect < 0 else 'earn'} it about {size_of(own, abs(rounded(own, effect)))}"
-
-
 def largest_risk(own: Portfolio) -> str:
     if not (words := own.largest_active_risk):
         return ""
-    holding = own.largest_active_holding
-    leader = f", led by {holding}" if holding and f"{holding}'s" not in words else ""
+    holding, leader = own.largest_active_holding, ""
+    if holding and f"{holding}'s" not in words:
+        is_short = own.holdings.at[holding, "weight"] < 0
+        leader = f", led by {'the short sale of ' if is_short else ''}{holding}"
     return (
         f"The largest part of the tracking error ({own.largest_active_share:.0%} of it) is "
         f"{words}{leader}."
     )
+
+
+def exposures(own: Portfolio) -> str:
+    beta = show("beta", own.beta_forecast)
+    return (
+        f"These are not the forecast loadings, such as the beta of {beta}, so a hedge need not "
+        "bring them to zero. Market counts each stock alike, whatever its beta, and a fund by the "
+        "stocks that it resembles. A style such as Momentum scores the stocks' own traits, and "
+        "not how they move."
+    ) * bool(own.risk_benchmark)
 
 
 def funds(r2: pd.Series) -> str:
@@ -115,7 +141,8 @@ def hedge(own: Portfolio) -> str:
     )
     change = f"stay at {before}" if before == hedged else f"go from {before} to {hedged}"
     after = f" The forecast volatility would {change}." * bool(own.risk_benchmark)
-    return f"To take the forecast {joined(moves)}{keeping}, {joined(orders)}.{after}"
+    whose = "modelled part's " * is_partial(own)
+    return f"To take the {whose}forecast {joined(moves)}{keeping}, {joined(orders)}.{after}"
 
 
 def _order(trade: float, held: float) -> str:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from loadstone.display.measures import measure
+from loadstone.display.measures import measure, show
 from loadstone.display.text import part_label
 from loadstone.research.portfolio.wording.phrases import (
+    modelled,
     money,
     naming,
     uncapitalised,
@@ -24,9 +25,17 @@ if TYPE_CHECKING:
 def history(own: Portfolio) -> str:
     tilts = tilt_sentence(own.terms, own.measures, "They moved with")
     return (
-        f"From {own.about['start']} to {own.about['end']}, today's weights had "
+        f"From {own.about['start']} to {own.about['end']}, today's {modelled(own)}weights had "
         f"{beta_phrase(own.terms, own.beta_capm, own.about)}.{tilts}"
     )
+
+
+def not_forecast(own: Portfolio) -> str:
+    return (
+        f"These loadings differ from the forecasts, such as the beta of "
+        f"{show('beta', own.beta_forecast)}, because they average the whole window, while "
+        "forecasts and hedges follow how the holdings have moved lately."
+    ) * bool(own.risk_benchmark)
 
 
 def against_benchmark(own: Portfolio) -> str:
@@ -56,14 +65,16 @@ def returned(own: Portfolio) -> str:
         if np.isfinite(own.total_gain)
         else ""
     )
+    shares = f"today's {modelled(own)}shares"
     if np.isnan(own.total_return):
         return (
-            f"{when}, today's shares {amount or 'have no return'}. At times they were worth less "
+            f"{when}, {shares} {amount or 'have no return'}. At times they were worth less "
             "than what was owed against them, so no percentage can be given: choose a later start."
         )
     figure, parts = measure("return_contribution").format, own.return_split
     made = (
-        f"{amount}, or {figure(own.total_return)}"
+        f"{amount}, or {figure(own.total_return)} on the portfolio's starting value of "
+        f"{money(own, own.starting_value)}"
         if amount
         else f"returned {figure(own.total_return)}"
     )
@@ -76,7 +87,7 @@ def returned(own: Portfolio) -> str:
         or uncapitalised(part_label(driver, own.measures))
     )
     largest = f"The largest part is {source} ({figure(parts[driver])})."
-    return f"{when}, today's shares {made}{usual}. {largest}"
+    return f"{when}, {shares} {made}{usual}. {largest}"
 
 
 def cut_short(period: Stretch) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from loadstone.display.measures import show
 from loadstone.research.portfolio.wording.phrases import (
+    modelled,
     money,
     naming,
     size_of,
@@ -62,8 +63,9 @@ def coverage(own: Portfolio | Positions) -> str:
 def fee(own: Portfolio) -> str:
     if not own.expense_ratio > 0:
         return ""
+    rate = show("expense_ratio", own.expense_ratio)
     amount = f", or {size_of(own, own.expense_ratio)}" * bool(own.capital > 0)
-    return f"Its funds' fees come to {show('expense_ratio', own.expense_ratio)} a year{amount}."
+    return f"Its {modelled(own)}funds' fees come to {rate} a year{amount}."
 
 
 def sectors(own: Portfolio) -> str:
@@ -72,10 +74,10 @@ def sectors(own: Portfolio) -> str:
         return ""
     name = gaps.abs().idxmax()
     if abs(gaps[name]) < 0.015:
-        return "Its US stocks are spread across sectors much as the index is."
+        return f"Its {modelled(own)}US stocks are spread across sectors much as the index is."
     return (
-        f"Its US stocks differ most from the index in {name}, with {abs(gaps[name]):.0%} of the "
-        f"capital {'more' if gaps[name] > 0 else 'less'} there."
+        f"Its {modelled(own)}US stocks differ most from the index in {name}, with "
+        f"{abs(gaps[name]):.0%} of the capital {'more' if gaps[name] > 0 else 'less'} there."
     )
 
 

@@ -6,13 +6,42 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from loadstone.display.answer import Answer
 from loadstone.display.measures import show
 from loadstone.readers.wording import first_few
+from loadstone.research.wording import joined
+from loadstone.stats.risk.model import MARKET
 
 if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
+    from loadstone.research.portfolio.positions import Positions
+
+_NEARLY_ALL = 0.98
+_FAR, _FAR_SHARE = 0.2, 0.25
+NEGLIGIBLE_EFFECT = 0.0005
+
+
+def is_partial(own: Portfolio | Positions) -> bool:
+    """Whether so much is not modelled that no figure may pass for the whole portfolio's."""
+    return bool(own.modelled_share < _NEARLY_ALL or own.unmodelled["weight"].isna().any())
+
+
+def modelled(own: Portfolio) -> str:
+    """A word, with its space, to go before holdings of which the figures cover only some."""
+    return "modelled " * is_partial(own)
+
+
+def are_far(beta: float, other: float) -> bool:
+    return abs(beta - other) >= max(_FAR, _FAR_SHARE * abs(beta), _FAR_SHARE * abs(other))
+
+
+def supposed(shocks: pd.DataFrame) -> str:
+    if list(shocks.index) == [MARKET]:
+        size = shocks["shock"].iloc[0]
+        return f"a {size[1:]} {'fall' if size[0] == '-' else 'rise'} in the market"
+    return joined([f"{name.lower()} {size}" for name, size in shocks["shock"].items()])
 
 
 def money(answer: Answer, amount: float) -> str:
