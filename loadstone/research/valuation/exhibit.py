@@ -25,7 +25,7 @@ OWN_MEASURES = {
     "cash": Measure("Cash", DOLLARS, "With short-term investments."),
 }
 # What one printed page has room for: with the tiles, and without them.
-_ROWS_BESIDE_TILES, _MOST_ROWS, _LONGEST_NAME = 13, 18, 22
+_ROWS_BESIDE_TILES, _MOST_ROWS, _LONGEST_NAME = 13, 16, 22
 
 
 def brief_costs(cost: CostOfEquity) -> pd.DataFrame:
@@ -83,7 +83,8 @@ def tiles(cost: CostOfEquity) -> list[Tile]:
 
 def report(cost: CostOfEquity) -> Report:
     costs = brief_costs(cost).drop(columns=["beta_low", "beta_high"])
-    rows = brief_companies(cost)
+    # Another column would wrap the names, and the small print gives the adjustment.
+    rows = brief_companies(cost).drop(columns="beta_adjusted")
     rows["name"] = rows["name"].map(lambda name: shorten(name, _LONGEST_NAME, placeholder="…"))
     companies = table_block("", rows, cost.measures, _MOST_ROWS)
     sections = [

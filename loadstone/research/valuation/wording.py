@@ -53,7 +53,7 @@ def cost_of_equity(cost: CostOfEquity) -> Wording:
         {
             "beta": f"Betas are from {CONVENTIONS[cost.convention].label.lower()} to "
             f"{cost.about['end']}, on {cost.period_returns.columns[0]}. The adjusted beta is two "
-            "thirds of the raw one, plus a third, for the company and its peers alike.",
+            "thirds of the raw one, plus a third, for peers too.",
             "weak": weak * bool(cost.r2 < _WEAK_FIT),
             "peers": _peers(cost),
             "levering": _levering(cost),
