@@ -6,6 +6,7 @@ import pytest
 import loadstone
 from loadstone import Market
 from loadstone.readers.history import read_history
+from loadstone.readers.options import ReadOptions
 from tests.support.files import UPLOADS
 
 
@@ -91,7 +92,9 @@ def test_brokers_files_on_the_real_market(
 
 def test_real_funds_are_recognised(reference_data, reference_dataset):
     def largest_style(ticker):
-        file = read_history(reference_data / "funds" / f"{ticker}.csv")
+        file = read_history(reference_data / "funds" / f"{ticker}.csv", options=without_jumps)
         return Market(reference_dataset).fund(file, start="first").style_weights.idxmax()
 
+    # VWUSX's prices fall 26% on a quiet day in 1987, which is asked about.
+    without_jumps = ReadOptions(jumps="splits")
     assert [largest_style(each) for each in ("VBTLX", "VWUSX", "ARKK")] == ["AGG", "IWF", "IWO"]

@@ -91,7 +91,13 @@ def at_risk(book: Book) -> Content:
         toolbar(typed(view, "shock", "Suppose that", EXAMPLE_SHOCK), benchmark),
         problem(book, "benchmark"),
         problem(book, "shock") or html.P(own.readings["shock"]),
-        table(crises, measures=own.measures, episode="Crisis", replay_return="If repeated")
+        table(
+            crises,
+            measures=own.measures,
+            episode="Crisis",
+            replay_return="If repeated",
+            gain="In money",
+        )
         if len(crises)
         else None,
         small(" ".join(own.said(*["replays"] * bool(len(crises)), "largest_risk"))),

@@ -70,7 +70,7 @@ MEASURES = {
     "valuation_date": Measure("Valuation date", TEXT),
     "beta_raw": Measure("Raw beta", NUMBER, "The slope of its returns on the benchmark's."),
     "beta_adjusted": Measure("Adjusted beta", NUMBER, "Two thirds of the raw beta, plus a third."),
-    "beta_unlevered": Measure("Unlevered beta", NUMBER, "The adjusted beta without debt and cash."),
+    "beta_unlevered": Measure("Unlevered beta", NUMBER, "The raw beta without debt and cash."),
     "beta_unlevered_se": Measure("Unlevered s.e."),
     "beta_unlevered_peers": Measure("Peers' median unlevered beta"),
     "beta_relevered": Measure(

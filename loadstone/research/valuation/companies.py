@@ -10,7 +10,6 @@ from loadstone.data.dataset import Dataset
 from loadstone.data.membership import held_on
 from loadstone.data.settings import Settings
 from loadstone.errors import InvalidInputError
-from loadstone.stats.beta import blume_beta
 from loadstone.stats.leverage import unlevering
 from loadstone.stats.regression import Regression
 from loadstone.store.market_data import UNCLASSIFIED
@@ -60,7 +59,6 @@ def described(
     debt, cash, equity = (capital[name].to_numpy() for name in AMOUNTS)
     divisor = np.where(is_lender, np.nan, unlevering(debt, cash, equity, tax))
     beta, error = fit.coefficients.iloc[:, 1], fit.std_errors.iloc[:, 1]
-    adjusted = blume_beta(beta)
     lacking = capital[list(AMOUNTS)].rename(columns=AMOUNTS).isna()
     why = [
         fit.reasons.get(ticker)
@@ -75,12 +73,11 @@ def described(
         "beta_raw": beta,
         "beta_se": error,
         "r2": fit.r2,
-        "beta_adjusted": adjusted,
         **{name: capital[name] for name in ("period_end", *AMOUNTS)},
         "debt_ratio": debt / equity,
         "is_lender": is_lender,
-        "beta_unlevered": adjusted / divisor,
-        "beta_unlevered_se": (blume_beta(beta + error) - adjusted) / divisor,
+        "beta_unlevered": beta / divisor,
+        "beta_unlevered_se": error / divisor,
         "not_unlevered": pd.Series(why, tickers, dtype="str"),
     }
     return pd.DataFrame(columns, tickers)

@@ -105,7 +105,7 @@ def cost_of_equity(dataset: Dataset, options: CostOptions) -> CostOfEquity:
     betas = {
         "raw": raw,
         "adjusted": blume_beta(raw),
-        "peers": blume_beta(_median(peers["beta_raw"], peers["beta_se"], correlation)),
+        "peers": _median(peers["beta_raw"], peers["beta_se"], correlation),
         "relevered": unlevered * relevering,
     }
     costs = pd.DataFrame.from_dict(betas, "index", columns=["beta", "beta_low", "beta_high"])

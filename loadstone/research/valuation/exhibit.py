@@ -36,14 +36,7 @@ def brief_companies(cost: CostOfEquity) -> pd.DataFrame:
     """The company and then its peers, in millions of dollars, without what none of them has."""
     rows = pd.concat([cost.company, cost.peers])
     rows = rows.assign(**{f"{name}_millions": rows[name] / 1e6 for name in AMOUNTS})
-    shown = [
-        "name",
-        "beta_raw",
-        "beta_adjusted",
-        "r2",
-        *rows.columns[-len(AMOUNTS) :],
-        "debt_ratio",
-    ]
+    shown = ["name", "beta_raw", "r2", *rows.columns[-len(AMOUNTS) :], "debt_ratio"]
     return rows[[*shown, "beta_unlevered"]].dropna(axis=1, how="all")
 
 
@@ -83,8 +76,7 @@ def tiles(cost: CostOfEquity) -> list[Tile]:
 
 def report(cost: CostOfEquity) -> Report:
     costs = brief_costs(cost).drop(columns=["beta_low", "beta_high"])
-    # Another column would wrap the names, and the small print gives the adjustment.
-    rows = brief_companies(cost).drop(columns="beta_adjusted")
+    rows = brief_companies(cost)
     rows["name"] = rows["name"].map(lambda name: shorten(name, _LONGEST_NAME, placeholder="…"))
     companies = table_block("", rows, cost.measures, _MOST_ROWS)
     sections = [

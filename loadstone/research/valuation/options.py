@@ -20,7 +20,7 @@ USUAL_PREMIUM = 0.05
 BASES = {
     "raw": "Its raw beta",
     "adjusted": "Its adjusted beta",
-    "peers": "Peers' median, adjusted",
+    "peers": "Peers' median beta",
     "relevered": "Peers' relevered beta",
 }
 _SIZES = {"": 1, "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "million": 1e6}

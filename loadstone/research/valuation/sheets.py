@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _COMPANY_COLUMNS = (
     "ticker", "name", "n_obs", "beta_raw", "beta_se", "r2", "period_end", "debt", "cash", "equity",
-    "debt_ratio", "is_lender", "beta_adjusted", "beta_unlevered", "beta_unlevered_se",
+    "debt_ratio", "is_lender", "beta_unlevered", "beta_unlevered_se",
 )  # fmt: skip
 _LETTERS = dict(zip(_COMPANY_COLUMNS, ascii_uppercase, strict=False))
 _TYPED = ("debt", "cash", "equity", "is_lender")
@@ -28,10 +28,9 @@ _COMPANY_FORMULAS = {
     "beta_se": 'IF(ISNUMBER({r2}),ABS({beta_raw})*SQRT(MAX(1/{r2}-1,0)/({n_obs}-2)),"")',
     "r2": 'IF({n_obs}<{least},"",IFERROR(RSQ({own},{market}),""))',
     "debt_ratio": 'IF(COUNT({debt},{equity})=2,{debt}/{equity},"")',
-    "beta_adjusted": 'IF(ISNUMBER({beta_raw}),2/3*{beta_raw}+1/3,"")',
     "beta_unlevered": 'IF(OR({is_lender},COUNT({r2},{debt},{cash},{equity})<4),"",'
-    "IF({cash}<{debt}+{equity},{beta_adjusted}/" + _DIVISOR + ',""))',
-    "beta_unlevered_se": "IF(ISNUMBER({beta_unlevered}),2/3*{beta_se}/" + _DIVISOR + ',"")',
+    "IF({cash}<{debt}+{equity},{beta_raw}/" + _DIVISOR + ',""))',
+    "beta_unlevered_se": "IF(ISNUMBER({beta_unlevered}),{beta_se}/" + _DIVISOR + ',"")',
 }
 _RELEVERING = "(1+(1-tax_rate)*debt_ratio)"
 _CAN_RELEVER = "AND(COUNT(beta_unlevered_peers,debt_ratio)=2,NOT({is_lender}))"
@@ -76,7 +75,7 @@ def _summary(cost: CostOfEquity) -> Sheet:
         line("beta_raw", _own("beta_raw")),
         line("beta_se", _own("beta_se")),
         line("r2", _own("r2"), called="r_squared"),
-        line("beta_adjusted", _own("beta_adjusted")),
+        line("beta_adjusted", "2/3*beta_raw+1/3"),
         line("beta_unlevered", _own("beta_unlevered")),
         line("beta_unlevered_peers", f'IF(COUNT({unlevered})>0,MEDIAN({unlevered}),"")'),
         line("debt_ratio", f"IF(ISNUMBER(target_ratio),target_ratio,{_own('debt_ratio')})"),
@@ -103,14 +102,11 @@ def _by_basis(cost: CostOfEquity, top: int) -> list[Row]:
         apart = f"MAX(IF(COUNT({betas})>1,VAR({betas}),0),(1-shared_noise)*{noise})"
         return f"{NORMAL_95}*SQRT(shared_noise*{noise}+PI()/2*{apart}/COUNT({betas}))"
 
-    own, levered = f"TINV(0.05,{_own('n_obs')}-2)*beta_se", _peers(cost, "beta_adjusted")
+    own, levered = f"TINV(0.05,{_own('n_obs')}-2)*beta_se", _peers(cost, "beta_raw")
     formulas = {
         "raw": ("beta_raw", own),
         "adjusted": ("beta_adjusted", f"2/3*{own}"),
-        "peers": (
-            f'IF(COUNT({levered})>0,MEDIAN({levered}),"")',
-            f"2/3*{margin('beta_raw', 'beta_se')}",
-        ),
+        "peers": (f'IF(COUNT({levered})>0,MEDIAN({levered}),"")', margin("beta_raw", "beta_se")),
         "relevered": (
             "beta_relevered",
             f"{margin('beta_unlevered', 'beta_unlevered_se')}*{_RELEVERING}",
@@ -148,7 +144,7 @@ def _companies(cost: CostOfEquity) -> Sheet:
                 for name in _COMPANY_COLUMNS
             ]
         )
-    return Sheet("Companies", rows, [9, 30, 9, 9, 9, 9, 13, 19, 19, 19, 13, 13, 13, 13, 13])
+    return Sheet("Companies", rows, [9, 30, 9, 9, 9, 9, 13, 19, 19, 19, 13, 13, 13, 13])
 
 
 def _returns(cost: CostOfEquity) -> Sheet:

@@ -23,7 +23,7 @@ _WEAK_FIT = 0.1
 _BASES = {
     "raw": "its own raw beta",
     "adjusted": "its own adjusted beta",
-    "peers": "its peers' median adjusted beta",
+    "peers": "its peers' median raw beta",
     "relevered": "its peers' relevered beta",
 }
 
@@ -53,7 +53,7 @@ def cost_of_equity(cost: CostOfEquity) -> Wording:
         {
             "beta": f"Betas are from {CONVENTIONS[cost.convention].label.lower()} to "
             f"{cost.about['end']}, on {cost.period_returns.columns[0]}. The adjusted beta is two "
-            "thirds of the raw one, plus a third, for peers too.",
+            "thirds of the raw one, plus a third. Peers' betas are left raw.",
             "weak": weak * bool(cost.r2 < _WEAK_FIT),
             "peers": _peers(cost),
             "levering": _levering(cost),
@@ -128,7 +128,7 @@ def _levering(cost: CostOfEquity) -> str:
     count = int(cost.peers["beta_unlevered"].count())
     whose = f"{cost.ticker}'s own" if cost.given.debt_ratio is None else "the given"
     return (
-        f"Unlevered, the median adjusted beta of {count} peer{'s' * (count > 1)} is "
+        f"Unlevered, the median raw beta of {count} peer{'s' * (count > 1)} is "
         f"{show('beta', cost.beta_unlevered_peers)}. At {whose} debt to equity of "
         f"{show('debt_ratio', cost.debt_ratio)}, that is {show('beta', cost.beta_relevered)}."
     )

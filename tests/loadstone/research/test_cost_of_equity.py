@@ -49,20 +49,20 @@ def test_a_case_worked_by_hand(by_hand):
         cash="5bn, BX1=12bn, CX1=20bn, DX1=0",
         equity="100bn, BX1=80bn, CX1=100bn, DX1=100bn",
     )
-    # Adjusted first: 1.1333 / 1.375 / 0.9, then 0.8667 / 1 / 0.8, then 1.3333 / 1.75 / 1.
-    assert answer.peers["beta_unlevered"].tolist() == pytest.approx([0.915825, 1.083333, 0.761905])
+    # 1.2 / 1.375 / 0.9, then 0.8 / 1 / 0.8, then 1.5 / 1.75 / 1.
+    assert answer.peers["beta_unlevered"].tolist() == pytest.approx([0.969697, 1, 0.857143])
     # The median, times 1 + 0.75 * 0.3.
-    assert (answer.basis, answer.beta_relevered) == ("relevered", pytest.approx(1.121886))
-    assert answer.cost_of_equity == pytest.approx(0.04 + 0.05 * 1.121886)
+    assert (answer.basis, answer.beta_relevered) == ("relevered", pytest.approx(1.187879))
+    assert answer.cost_of_equity == pytest.approx(0.04 + 0.05 * 1.187879)
     assert answer.beta_adjusted == pytest.approx(0.933333)
-    assert "peers' relevered beta of 1.12" in answer.headline
+    assert "peers' relevered beta of 1.19" in answer.headline
     assert answer.headline.endswith("Its own adjusted beta is 0.93, which would give 8.7%.")
 
 
-def test_a_peer_just_like_the_company_gives_its_own_adjusted_beta(market):
+def test_a_peer_just_like_the_company_gives_its_own_raw_beta(market):
     same = {"debt": "30bn, BX1=30bn", "cash": "0, BX1=0", "equity": "90bn, BX1=90bn"}
     costs = market.cost_of_equity("AX1", peers="BX1", **same).costs["beta"]
-    own = market.cost_of_equity("BX1").beta_adjusted
+    own = market.cost_of_equity("BX1").beta_raw
     assert costs[["peers", "relevered"]].tolist() == pytest.approx([own, own])
 
 
