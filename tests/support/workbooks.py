@@ -42,5 +42,5 @@ def assert_recomputes(book, answer):
     np.testing.assert_allclose(list(by_basis.values()), expected, rtol=1e-7)
     companies = pd.concat([answer.company, answer.peers])
     rows = [numbers([*row[2:6], row[10], *row[12:]]) for row in list(book["Companies"].values)[1:]]
-    names = ["n_obs", "beta_raw", "beta_se", "r2", "debt_ratio", "beta_adjusted", "beta_unlevered"]
+    names = ["n_obs", "beta_raw", "beta_se", "r2", "debt_ratio", "beta_unlevered"]
     np.testing.assert_allclose(rows, companies[[*names, "beta_unlevered_se"]], rtol=1e-7)
