@@ -40,9 +40,8 @@ def with_whole_dates(grid: Grid) -> Grid:
 def _with_months_named(header: list[str]) -> list[str]:
     """Twelve numbers or initials in order. Most European languages share the initials."""
     initials = "".join((cell.lstrip("0") or " ")[0] for cell in header[:20]).lower()
-    if not (found := re.search("jfmamjjasond|123456789111(?![0-9])", initials)):
-        return header
-    return header[: found.start()] + MONTHS + header[found.end() :]
+    found = re.search("jfmamjjasond|123456789111(?![0-9])", initials)
+    return header[: found.start()] + MONTHS + header[found.end() :] if found else header
 
 
 def _month(cell: str) -> str:
@@ -64,10 +63,8 @@ def _cells_by_month(grid: Grid, start: int, header: list[str]) -> list[list[str]
         label = " ".join(n for n in row[: columns[0]] if n[:1].isalpha() and not down(n))
         is_another = cells and label and cells[0][1] != grid.stem and not TOTAL.search(label)
         if any(map(down, stub)) or (is_another and any(is_number(row[n]) for n in columns)):
-            period = next(filter(None, map(down, stub)), period)
-            for n in columns:
-                day = "-".join(sorted([period, across(header[n])]))
-                cells.append([day, label or grid.stem, row[n]])
+            period, name = next(filter(None, map(down, stub)), period), label or grid.stem
+            cells += [[f"{period}-{across(header[n])}", name, row[n]] for n in columns]
     return cells and [["Date", "Ticker", "Figure"], *cells]
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from loadstone.readers.dates import Days, find_dates, is_date
 from loadstone.readers.grid import Grid, Rows
 from loadstone.readers.headers import DATE, TOTAL, check_not_split, key, match_columns
-from loadstone.readers.numbers import is_missing, is_number, read_numbers
+from loadstone.readers.numbers import is_missing, is_number
 
 Figures = tuple[Days, np.ndarray, Sequence[str]]
 """What `by_date` makes a table of. A folder has too many files to make one for each."""
@@ -24,26 +24,19 @@ class DatedTable:
     grid: Grid
     date_column: int
     headers: list[list[str]]
-    """The rows of names above the numbers, the nearest first; none if the file has no header."""
+    """The rows of names above the numbers, the nearest first; blank if the file has no header."""
+    names: list[str]
     rows: Rows
     """Oldest first, so that the later of two rows with one date is the newer."""
     days: Days
-
-    @property
-    def names(self) -> list[str]:
-        return self.headers[0] if self.headers else [""] * len(self.grid.columns)
 
     def sample(self, column: int) -> list[str]:
         return self.grid.text(column, self.rows[:: len(self.rows) // 20 + 1]).to_pylist()
 
     def may_be_numbers(self, column: int) -> bool:
-        """Unlike the dates, and unlike a column of remarks."""
+        """Unlike a column of remarks."""
         cells = self.sample(column)
-        is_numeric = any(map(is_number, cells)) or all(map(is_missing, cells))
-        return is_numeric and column != self.date_column
-
-    def frame(self, columns: Sequence[int], names: Sequence[str]) -> pd.DataFrame:
-        return by_date(self.days, read_numbers(self.grid, columns, self.rows), names)
+        return any(map(is_number, cells)) or all(map(is_missing, cells))
 
 
 def by_date(days: Days, values: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
@@ -71,9 +64,9 @@ def dated_table(grid: Grid) -> DatedTable:
         grid.say("The newest row comes first.")
         dated = dated[::-1]
     dated = dated[np.argsort(days[dated], kind="stable")]
-    if headers:
+    if any(headers[0]):
         check_not_split(grid, [*headers, ["date"] * (date_column + 1)], rows[dated])
-    return DatedTable(grid, date_column, headers, rows[dated], days[dated])
+    return DatedTable(grid, date_column, headers, headers[0], rows[dated], days[dated])
 
 
 def _first_dated_row(grid: Grid) -> tuple[int, int]:
@@ -91,13 +84,17 @@ def _first_dated_row(grid: Grid) -> tuple[int, int]:
             # A block of statistics above the table has dates too, but few, and the header follows.
             header = max((n for n in worded if n < dated[len(dated) // 4]), default=-1)
             return column, next(n for n in dated if n > header)
-    for column in (n for n in columns if n in named and any(_has_numbers(r, n) for r in top)):
-        raise grid.wrong(max(n for n, r in enumerate(top) if r[column]), column, "is not a date")
+    column = next((n for n in columns if n in named), 0)
+    numbered = [n for n, row in enumerate(top) if _has_numbers(row, column)]
+    if numbered and (column in named or re.search(r"##|\d", top[numbered[0]][column])):
+        raise grid.wrong(numbered[0], column, "is not a date")
+    if column in named:
+        raise grid.error("has no rows of numbers under its header")
     raise grid.error("has no column of dates with numbers beside it: give each date a row")
 
 
 def _has_numbers(row: Sequence[str], date_column: int) -> bool:
-    return any(is_number(cell) for column, cell in enumerate(row) if cell and column != date_column)
+    return any(map(is_number, filter(None, (*row[:date_column], *row[date_column + 1 :]))))
 
 
 def _is_data(row: Sequence[str], date_column: int) -> bool:
@@ -113,7 +110,7 @@ def _headers(above: list[list[str]], first: list[str], date_column: int) -> list
     numeric = [n for n, cell in enumerate(first) if n != date_column and is_number(cell)]
     numeric = numeric or [n for n, cell in enumerate(first) if n != date_column and cell]
     rows = [row for row in above[::-1] if not all(map(_UNIT.fullmatch, row))]
-    rows = [row for row in rows if any(row[:date_column] + row[date_column + 1 :])]
+    rows = [n for n in rows if any(n[:date_column] + n[date_column + 1 :])] or [[""] * len(first)]
     named = [row for row in rows[:3] if 2 * sum(bool(row[n]) for n in numeric) >= len(numeric)]
     width = sum(map(bool, named[0])) if named else 0
     return [row for row in named[:2] if sum(map(bool, row)) >= width - 1] or rows[:1]
@@ -123,11 +120,9 @@ def _end_of_table(grid: Grid, date_column: int, rows: Rows, days: Days) -> int:
     """Pass over blank rows, notes, totals and repeated headers, and stop at a second table."""
     if not len(undated := np.flatnonzero(np.isnat(days))):
         return len(rows)
-    cells = pd.DataFrame(
-        {n: grid.text(n, rows[undated]) for n in range(len(grid.columns))}, undated
-    )
-    cells = cells[(cells != "").any(axis=1)]
-    for at, *row in cells[:_MOST_UNDATED].itertuples():
+    columns = (grid.text(n, rows[undated]).to_pylist() for n in range(len(grid.columns)))
+    cells = [row for row in zip(undated, *columns, strict=True) if any(row[1:])]
+    for at, *row in cells[:_MOST_UNDATED]:
         if not _has_numbers(row, date_column):
             if _starts_another_table(row, date_column, days, at):
                 grid.say(f"The table ends at line {rows[at]}; what follows was not read.")

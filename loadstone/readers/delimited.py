@@ -1,7 +1,6 @@
 """Text with commas, semicolons, tabs or bars between its cells."""
 
 import re
-from operator import methodcaller
 from typing import IO
 
 import numpy as np
@@ -44,7 +43,7 @@ def check_extent(name: str, stream: IO[bytes], size: int, limits: Limits) -> Non
         lines = (rest + piece.replace(b"\0", b"")).splitlines(keepends=True) or [b""]
         if max(map(len, lines)) > longest:
             raise UnreadableFileError(f"{name} has a line over the limit of {longest:,} bytes.")
-        widest = max(lines, key=methodcaller("count", separator.encode())).decode("latin-1")
+        widest = max(lines, key=lambda line: line.count(separator.encode())).decode("latin-1")
         width = max(width, re.sub(r'"[^"]*"?', "", widest).count(separator) + 1)
         rest, n_rows = lines.pop(), n_rows + len(lines)
         limits.check_shape(name, n_rows, width)

@@ -1,6 +1,7 @@
 """Kenneth French's factor files, known by their columns and dates and not by their titles."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,10 @@ import pandas as pd
 from loadstone.data import weeks
 from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers.dated import DatedTable, dated_table
+from loadstone.readers.dated import DatedTable, by_date, dated_table
 from loadstone.readers.grid import Grid, Source, plain, read_grid, tables_in
 from loadstone.readers.headers import key, match_columns
+from loadstone.readers.numbers import read_numbers
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
 
 MISSING_CODES = (-99.99, -999.0)
@@ -22,7 +24,6 @@ _COLUMNS = {
 }
 # In a user's own table the market also goes by its names at AQR, in the q-factors and in ours.
 _OWN_COLUMNS = _COLUMNS | {"mkt": (*_COLUMNS["mkt"], "r?mkt|beta"), "rf": ("rf|riskfree(rate)?",)}
-_DOUBTFUL_MARKET = re.compile("market(return)?|rm")
 _FRENCH_NAME = re.compile("|".join(each.file for each in FACTORS), re.IGNORECASE)
 # French gives each of these a file of its own.
 _ALONE = {each.column for each in FACTORS if sum(other.file == each.file for other in FACTORS) == 1}
@@ -58,25 +59,9 @@ class FactorTables:
         )
 
 
-def read_french_file(source: Source, name: str | None = None) -> FrenchFile:
-    return _factor_file(read_grid(source, name), keeps_others=False)
-
-
-def read_french(folder: Path, keeps_others: bool = False) -> FactorTables:
+def read_french(folder: Path, is_own: bool = False) -> FactorTables:
     """Every file of French's in a folder."""
-    if not folder.is_dir():
-        raise MissingDataError(f"There is no folder {folder} to read French's factors from.")
-    files = []
-    for path in tables_in(folder):
-        must_read = _FRENCH_NAME.match(path.name)
-        try:
-            grid = read_grid(path)
-        except UnreadableFileError:
-            if must_read:
-                raise
-            continue
-        if must_read or any(map(_is_header, grid.top)):
-            files.append(_factor_file(grid, keeps_others))
+    files = [read_french_file(path, is_own=is_own) for path in tables_in(folder) if _is_his(path)]
     files = [file for file in files if file.frequency in _FREQUENCIES]
     # Monthly ones first, and of those the three-factor file, whose history is the longest.
     files.sort(key=lambda n: (n.frequency != "monthly", "rmw" in n.table, "mkt" not in n.table))
@@ -90,10 +75,10 @@ def read_french(folder: Path, keeps_others: bool = False) -> FactorTables:
 def read_own_factors(source: Source | pd.Series) -> FactorTables:
     """A folder of French's files, or one table of any factors. No column of numbers is dropped."""
     if isinstance(source, Path) and source.is_dir():
-        return read_french(source, keeps_others=True)
+        return read_french(source, is_own=True)
     source = source.to_frame(source.name or "Factor") if isinstance(source, pd.Series) else source
     grid = read_grid(source, None if isinstance(source, Path) else "The factor table")
-    file = _factor_file(grid, keeps_others=True)
+    file = read_french_file(grid, is_own=True)
     if file.frequency == "weekly":
         fridays = weeks.fridays_of(file.table.index)
         if (fridays == file.table.index).mean() < 0.5 or fridays.has_duplicates:
@@ -104,15 +89,20 @@ def read_own_factors(source: Source | pd.Series) -> FactorTables:
     return FactorTables({file.frequency: file.table}, [file])
 
 
-def _is_header(row: list[str]) -> bool:
-    found = match_columns(row, _COLUMNS)
-    return "mkt" in found or (bool(_ALONE & set(found)) and sum(map(bool, row)) <= 2)
+def _is_his(path: Path) -> bool:
+    """A file that cannot be read is passed over, unless it has one of French's names."""
+    with suppress(UnreadableFileError):
+        for row in () if _FRENCH_NAME.match(path.name) else read_grid(path).top:
+            found = match_columns(row, _COLUMNS)
+            if "mkt" in found or (_ALONE & set(found) and sum(map(bool, row)) <= 2):
+                return True
+    return bool(_FRENCH_NAME.match(path.name))
 
 
-def _factor_file(grid: Grid, keeps_others: bool) -> FrenchFile:
-    dated = dated_table(grid)
-    columns = _every_column(dated) if keeps_others else match_columns(dated.names, _COLUMNS)
-    table = dated.frame(list(columns.values()), list(columns))
+def read_french_file(source: Source | Grid, name: str = "", is_own: bool = False) -> FrenchFile:
+    dated = dated_table(grid := source if isinstance(source, Grid) else read_grid(source, name))
+    columns = _every_column(dated) if is_own else match_columns(dated.names, _COLUMNS)
+    table = by_date(dated.days, read_numbers(grid, [*columns.values()], dated.rows), [*columns])
     table = table.mask(table.isin(MISSING_CODES)).dropna(axis=1, how="all")
     if (factors := table.drop(columns="rf", errors="ignore")).empty:
         raise grid.error("has no factors' returns under names such as Mkt-RF or Mom")
@@ -139,7 +129,7 @@ def _every_column(dated: DatedTable) -> dict[str, int]:
             continue
         if name in columns or match_columns([name], _OWN_COLUMNS):
             raise dated.grid.error(f"has two columns for {name[:40]}")
-        if _DOUBTFUL_MARKET.fullmatch(key(name)):
+        if key(name) in ("market", "marketreturn", "rm"):
             remedy = "name it Mkt-RF, once the risk-free rate has been subtracted from it"
             raise dated.grid.error(f"has a column named {name[:40]}: {remedy}")
         columns[name] = column
@@ -173,5 +163,4 @@ def _combine(files: list[FrenchFile]) -> pd.DataFrame:
             if name in ("smb", "smb5", *_ALONE) and not earlier.table[name].equals(own):
                 problem = "hold different versions of the same factors: keep one of them"
                 raise UnreadableFileError(f"{earlier.name} and {file.name} {problem}.")
-    ordered = dict.fromkeys([*FACTOR_COLUMNS, *first])
-    return pd.DataFrame({name: first[name].table[name] for name in ordered if name in first})
+    return pd.DataFrame({n: first[n].table[n] for n in (*FACTOR_COLUMNS, *first) if n in first})

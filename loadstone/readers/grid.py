@@ -3,19 +3,17 @@
 import io
 import re
 import unicodedata
-import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, TypeAlias
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from python_calamine import CalamineError
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers import delimited, workbook
@@ -39,11 +37,6 @@ _ACCOUNT_NUMBER = re.compile(
 hide_account_numbers = partial(_ACCOUNT_NUMBER.sub, HIDDEN)
 # Without full-width letters, odd spaces and the like.
 plain = partial(unicodedata.normalize, "NFKC")
-# What the zip, workbook and Parquet libraries raise on a file that is cut short or corrupt.
-_DAMAGE = (
-    *(BadZipFile, zlib.error, CalamineError, pa.ArrowException),
-    *(EOFError, OSError, RuntimeError, ValueError, KeyError, TypeError),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +137,7 @@ def read_grid(
             grid = _from_text(grid, io.BytesIO(content), len(content))
     except UnreadableFileError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # The libraries raise a dozen kinds on a corrupt file.
         if "Not yet implemented" in str(error):
             raise grid.error("has an unusual compression: save it as CSV") from error
         raise grid.error("is damaged or cut short: save or download it again") from error

@@ -31,7 +31,13 @@ _FORMS = {
 _UNUSABLE = {
     "spans several periods": r"(?i)ytd|year.to.date|trailing|rolling|annuali[sz]ed",
     "is net of a benchmark": r"(?i)(excess|active|relative) .*(bench|index\b.|s&p)|active return",
+    "moves with deposits and withdrawals": r"(?i)^(beginning|ending|account) balance",
 }
+# Unlike a high-yield fund or a rate of return. FRED, Yahoo and the Treasury use codes and terms.
+_RATE = re.compile(
+    r"(?i)(?<!high.)(?<!floating.)(?<![a-z])(yield|rate)s?(?![a-z]|.*(return|fund\b|etf|index|bond))"
+    r"|^(d?gs|dtb|tb)\d|^(fedfunds|dff|sofr|effr|\^(tnx|irx|fvx|tyx)|\d+ ?(mo|yr?|years?))$"
+)
 _BARE_PRICE = r"(?i)(price|capital).?(return|index|change|only)|retx| \^|exclud\w* div"
 
 
@@ -84,7 +90,7 @@ def read_history(
         raise grid.error("needs numbers on at least two dates")
     if (frequency := sampling_of(known.index)) not in ("daily", "weekly", "monthly"):
         raise grid.error(f"has {frequency} dates, and a fit needs daily, weekly or monthly ones")
-    forms = {name: _forms(grid, series, name) for name in values}
+    forms = {name: _forms(grid, series, name, known) for name in values}
     stated = options.kind and options.kind.split("-")[-1]
     kind = stated or _kind(grid, series, known, set.union(*forms.values()))
     if frequency == "monthly":
@@ -119,13 +125,16 @@ def series_in(source: Source, options: ReadOptions = UNSTATED) -> list[str]:
         return []
 
 
-def _forms(grid: Grid, series: DatedSeries, name: str) -> set[str]:
+def _forms(grid: Grid, series: DatedSeries, name: str, known: pd.DataFrame) -> set[str]:
     """What the user, or else the header, or else the title, says that returns are."""
     if grid.options.kind:
         return set(grid.options.kind.split("-")[:-1])
-    header = series.label or name
-    remedy = "a fit needs each period's own return, or prices (if it holds those, rename it)"
-    for problem in (each for each, words in _UNUSABLE.items() if re.search(words, header)):
+    header, own = series.label or name, known[name]
+    problems = [each for each, words in _UNUSABLE.items() if re.search(words, header)]
+    said = (header, name, "" if re.search("(?i)nav|adj|ret", header) else series.title)
+    is_rate = any(map(_RATE.search, said)) and own.max() < 25 and (own < 0).mean() < 0.1
+    for problem in problems + ["is a yield or a rate"] * bool(is_rate):
+        remedy = "a fit needs each period's own return, or prices (if it holds those, rename it)"
         raise grid.error(f"has {grid.quote(header)}, which {problem}: {remedy}")
     title = series.title if re.search("(?i)return|performance", series.title) else ""
     text = header if any(re.search(words, header) for words in _FORMS.values()) else title
@@ -154,7 +163,7 @@ def _simple_returns(
             first, steps = own.first_valid_index(), (1 + own).pct_change()
             # The first figure is one period's return only if it is the size of one.
             own = steps.mask((own.index == first) & own.abs().between(1e-12, 4 * steps.std()), own)
-        elif not grid.options.kind and len(own) > 23 and own.std() > 0.04 and own.autocorr() > 0.8:
+        elif not grid.options.kind and len(own) > 23 and own.max() > 0.02 and own.autocorr() > 0.8:
             doubt = ("column", list(values)) if len(forms) > 1 else ("kind",)
             raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", *doubt)
         elif 0.6 < values[name].min() < 1 < values[name].max() < 1.5 and not grid.options.unit:

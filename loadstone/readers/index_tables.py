@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.funds import HOLDS
-from loadstone.readers.dated import dated_table
+from loadstone.readers.dated import by_date
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, key
 from loadstone.readers.named import NamedTable
+from loadstone.readers.series import read_series
 from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _IDENTITY = {
@@ -22,8 +23,8 @@ _SPELLS = {
     "start": ("start(date)?|from|(date)?added|joined|optin",),
     "end": ("end(date)?|to|until|(date)?removed|left|optout",),
 }
-_CAPS = {"date": DATE, "market_cap": ("(float)?(market|mkt)?cap(itali[sz]ation)?|marketvalue",)}
-_BOOK = {
+CAPS = {"date": DATE, "market_cap": ("(float)?(market|mkt)?cap(itali[sz]ation)?|marketvalue",)}
+BOOK = {
     "period_end": ("(fiscal)?(period|year)end(date)?", *DATE),
     "book_equity": ("book(equity|value)|(total)?(stockholders|shareholders)?equity",),
     "debt": ("(total)?(debt|borrowings)",),
@@ -62,14 +63,6 @@ def read_membership(grid: Grid) -> pd.DataFrame:
     spells = _identities(table, tickers).assign(start=table.dates("start"), end=table.dates("end"))
     table.refuse(spells["end"] < spells["start"], "end", "ends a spell before it starts")
     return spells[["ticker", "name", "start", "end", "sector", "industry"]]
-
-
-def read_market_caps(grid: Grid) -> pd.DataFrame:
-    return _figures(grid, _CAPS)[["date", "ticker", "market_cap"]]
-
-
-def read_book_equity(grid: Grid) -> pd.DataFrame:
-    return _figures(grid, _BOOK)
 
 
 def read_funds(grid: Grid) -> pd.DataFrame:
@@ -123,20 +116,16 @@ def tidy_holdings(holdings: pd.DataFrame) -> pd.DataFrame:
 
 def read_fred(grid: Grid) -> dict[str, pd.Series]:
     """Series by FRED's id, which older downloads give only in the file's name."""
-    dated = dated_table(grid)
-    names = {n: name for n, name in enumerate(dated.names) if name and dated.may_be_numbers(n)}
-    if not names:
-        raise grid.error("needs a header row with the series' id")
-    ids = [(grid.stem if key(n) == "value" else plain(n)).upper() for n in names.values()]
-    return dict(dated.frame(list(names), ids).groupby(level=0).last().items())
+    table = by_date(*read_series(grid).figures).rename(columns=str.upper)
+    return dict(table.groupby(level=0).last().items())
 
 
-def _figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
+def read_figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
     """A ticker, a date and numbers on each row. A row with no number says nothing."""
     when, *amounts = meanings
     table, tickers = _by_ticker(grid, meanings, when, amounts[0], is_roll=False)
     found = {name: table.numbers(name)[:, 0] for name in amounts if name in table.columns}
-    figures = pd.DataFrame({"ticker": tickers, when: table.dates(when), **found})
+    figures = pd.DataFrame({when: table.dates(when), "ticker": tickers, **found})
     has_number = figures[list(found)].notna().any(axis=1)
     table.refuse(figures[when].isna() & has_number, when, "is not a date")
     return figures[has_number].drop_duplicates(["ticker", when], keep="last", ignore_index=True)

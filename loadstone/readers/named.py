@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from loadstone.readers.dates import find_dates
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TOTAL, Meanings, check_not_split, key, match_columns
 from loadstone.readers.numbers import is_missing, read_numbers
-from loadstone.stats.least_squares import Floats
+from loadstone.stats.least_squares import Floats, Mask
 
 
 def _tidy(cell: str) -> str | None:
@@ -53,12 +52,12 @@ class NamedTable:
         kept = self.texts(meaning, lambda n: None if key(n) == header or TOTAL.search(n) else n)
         self.rows = self.rows[kept.notna()]
 
-    def refuse(self, is_wrong: ArrayLike, meaning: str, problem: str) -> None:
-        for row in self.rows[np.asarray(is_wrong)][:1]:
+    def refuse(self, is_wrong: Mask | pd.Series, meaning: str, problem: str) -> None:
+        for row in self.rows[is_wrong][:1]:
             raise self.grid.wrong(row, self.columns[meaning], problem)
 
-    def pass_over(self, is_lost: ArrayLike, meaning: str, problem: str) -> None:
-        if len(lost := self.rows[np.asarray(is_lost)]):
+    def pass_over(self, is_lost: Mask | pd.Series, meaning: str, problem: str) -> None:
+        if len(lost := self.rows[is_lost]):
             others = f", with {len(lost) - 1:,} more like it" * (len(lost) > 1)
             where = self.grid.at(lost[0], self.columns[meaning])
             self.grid.passed_over.append(f"{where} {problem}, so that row was left out{others}.")

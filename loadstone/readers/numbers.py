@@ -20,6 +20,9 @@ _NO_FIGURE = r"(?i)^\.?[A-E]$|(dividend|split|capital ?gain)s?$"
 CODE = "USD|EUR|GBP|GBX|CHF|CAD|AUD|NZD|JPY|HKD|SGD|CNY|INR|KRW|TWD|SEK|NOK|DKK|PLN|ZAR|BRL|MXN|ILS"
 CURRENCY_CODES = frozenset(CODE.split("|"))
 CURRENCY = rf"(?i:(?:US|C|A)\$|{CODE}|[$€£¥])"
+PENCE = "GBX"
+_BY_SIGN = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
+_BY_NAME = {"EURO": "EUR", "POUND": "GBP", "YEN": "JPY", "FRANC": "CHF", "CANADIAN DOLLAR": "CAD"}
 _DECORATION = CURRENCY + r"|[%'’ \t" + "\u00a0\u202f\u2009]"
 _POINT = r"(\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+"
 _COMMA = r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+"
@@ -33,6 +36,15 @@ is_missing = re.compile(_MISSING).match
 
 def is_number(text: str) -> bool:
     return bool(len(text) <= _LONGEST and _POINTED(text)) or any(_readings(text))
+
+
+def currency_in(text: str) -> str:
+    """The code of the currency that a cell or a header names. A bare $ could be several."""
+    if re.search(r"GBp|(?i:\bpence\b|\(p\)|\dp$)", text):
+        return PENCE
+    words = re.findall(r"EURO STOXX|CANADIAN DOLLAR|[A-Z]+(?:\d+[A-Z]+)?", text.upper())
+    codes = (c for n in words if (c := _BY_NAME.get(n.removesuffix("S"), n)) in CURRENCY_CODES)
+    return next(codes, "") or next((code for sign, code in _BY_SIGN.items() if sign in text), "")
 
 
 def sizes(cells: Sequence[str]) -> Floats:

@@ -12,7 +12,8 @@ from loadstone.readers.calendars import with_whole_dates
 from loadstone.readers.dated import DatedTable, Figures, by_date, dated_table
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
-from loadstone.readers.numbers import is_number, matches, read_numbers, sizes
+from loadstone.readers.numbers import currency_in, is_number, matches, read_numbers, sizes
+from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import sampling_of_days
 
@@ -20,11 +21,11 @@ ADJUSTED, CLOSE, RETURN = "adjusted", "close", "return"
 _FIELDS: Meanings = {
     ADJUSTED: (
         "adj(usted)?(close|closing|nav)(price)?|adj(usted)?price|(close|price)adj(usted)?",
-        "tot(al)?ret(urn)?(index|level|idx).*|trindex|growthof[0-9]+k?|(price|nav).+reinvested",
+        "tot(al)?ret(urn)?(index|level|idx).*|trindex|growthof.+|(?=.*reinvested).*(price|nav).*",
     ),
     CLOSE: (
         "clos(e|ing)(last|price)?|zamkniecie|schluss(kurs)?|cloture|cierre|chiusura",
-        "(last|share|unit)?price|pxlast|kurs|zuletzt|dernier|ultimo|netassetvalue",
+        "(last|share|unit)?price|pxlast|kurs|zuletzt|dernier|ultimo|netassetvalue|navpershare",
     ),
     RETURN: ("(daily|weekly|monthly)?(total|net)?returns?(%|pct|percent)?",),
 }
@@ -33,6 +34,12 @@ _TOTAL_RETURN = {RETURN: ("(mth|dly|m|d)?ret|trt1m|daytodaytotreturn.*|totalretu
 # These could be tickers or the names of indices, so they count only with nothing else to read.
 _LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
 _OTHER_FIELDS = "(open|high|low|vol(ume)?|dividends?|(stock)?splits|%?chg|change%?|currency)$"
+# What moves with a security's close and is no rival to it, in the languages of `_FIELDS`.
+_COMPANIONS = re.compile(
+    "(adj|px|prev(ious)?|prior)?(open|high|low|bid|ask|mid|last|settle|close)(price)?$|prior|ouv|naj"
+    "|otw|er(off|ster)|hoch|tief|plus[hb]|apert|m(ax|in|assim)(im[oa]|o)?$|[se]?ma[0-9]|shares|assets"
+    "|.*(vwap|avg|average|m(arke|k)tcap|turnover|olum|openint|factor|change|yield$)"
+)
 _BESIDE = {
     "volume": ("vol(ume)?",),
     "splits": ("(stock)?splits?(factor|ratio|coefficient)?",),
@@ -42,6 +49,7 @@ _LOG_PRICE = re.compile(
     r"(?i)(?!.*(ret(?!urn index)|chang|diff))(?=.*(price|close|nav|level|index|value|p$))"
     r".*(?<![a-z])(log|ln)(?P<ten>10)?(?![a-oq-z])"
 )
+_CURRENCY = re.compile(r"(?i)(.*(currency|ccy|w.hrung)(.?code|primary)?|curcd[dm])$")
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
 
@@ -64,7 +72,7 @@ def read_series(grid: Grid) -> DatedSeries:
     dated = dated_table(grid := with_whole_dates(grid))
     ticker_column = _ticker_column(dated)
     usable = [n for n in range(len(grid.columns)) if n not in (dated.date_column, ticker_column)]
-    field, label, columns, names = _choose_columns(dated, usable)
+    field, label, columns, names = _choose_columns(dated, usable, ticker_column is not None)
     if ticker_column is not None and len(columns) > 1:
         raise grid.error("has a ticker column and several of numbers: name the one to read Close")
 
@@ -98,7 +106,19 @@ def read_series(grid: Grid) -> DatedSeries:
             grid.say("The numbers are logarithms of prices.")
             own[:] = (10 if said and said["ten"] else np.e) ** own.clip(max=100)
     label = label or names[0] * (len(names) == 1)
+    _check_dollars(dated, [label] if label else [n for n in names if " " in n], columns, title)
     return DatedSeries((days, values, own_names), field, signs, label, title, beside)
+
+
+def _check_dollars(dated: DatedTable, names: list[str], columns: list[int], title: str) -> None:
+    """The header's word on the currency counts first, then the cells', and then the title's."""
+    grid, named = dated.grid, (n for n, name in enumerate(dated.names) if _CURRENCY.match(name))
+    cells = [row[n] for row in grid.top[dated.rows.min() :][:1] for n in columns]
+    cells += [cell for n in named for cell in grid.text(n, dated.rows).unique().to_pylist()]
+    said = (set(map(currency_in, each)) - {""} for each in (names, cells, title.split("USD")))
+    for code in sorted(next(filter(None, said), set()) - {"USD"}):
+        remedy = "convert it, or name its column Price (USD) or Return (USD) if it is in dollars"
+        raise grid.error(f"is in {code}, and the factors are in US dollars: {remedy}")
 
 
 def _ticker_column(dated: DatedTable) -> int | None:
@@ -113,7 +133,7 @@ def _ticker_column(dated: DatedTable) -> int | None:
 
 
 def _choose_columns(
-    dated: DatedTable, usable: list[int]
+    dated: DatedTable, usable: list[int], is_long: bool
 ) -> tuple[str | None, str, list[int], list[str]]:
     """The field read and its label, then the columns and the name of each."""
     grid, wanted = dated.grid, (dated.grid.options.column or "").lower()
@@ -126,7 +146,7 @@ def _choose_columns(
         found = match_columns(row, fields)
         found = found if ADJUSTED in found else match_columns(row, _TOTAL_RETURN) or found
         others = [n for n, own in enumerate(row) if own and not re.match(_OTHER_FIELDS, key(own))]
-        if not found and len(others) == 1:
+        if not found and (is_long or len(others) == 1):
             found = match_columns(row, _LOOSE_FIELDS)
         if not found or (level and not _is_level_of_fields(row, dated.headers[0])):
             continue
@@ -135,11 +155,14 @@ def _choose_columns(
         if other is not None and _is_level_of_fields(row, other):
             # yfinance, which writes such headers, has no Adj Close when Close is adjusted.
             return (ADJUSTED if field == CLOSE else field, *_by_ticker(dated, row, other, found))
-        column, rivals = found[field], (n for n in others if n not in found.values())
+        column, rivals = found[field], [n for n in others if n not in found.values()]
         # Total Return is as likely to be a benchmark's name as the fund's field.
         is_open = re.search("(?i)returns?\\b", label) and CLOSE not in found
         if row.count(label) > 1 or (is_open and any(map(dated.may_be_numbers, rivals))):
             break
+        if field == CLOSE and (prices := [row[n] for n in rivals if _is_rival(dated, n, row[n])]):
+            doubt = f"{grid.name} has other prices beside {grid.quote(label)}"
+            raise AmbiguousFileError(doubt, "column", [label, *prices])
         if field == CLOSE and "stocksplits" in map(key, row):
             field = ADJUSTED
         elif field == ADJUSTED and CLOSE in found and "adj" in key(label):
@@ -161,6 +184,13 @@ def _choose_columns(
     if (count := names.count(mode(names))) > 1:
         raise grid.error(f"has {count} columns named {grid.quote(mode(names))}")
     return None, "", columns, names
+
+
+def _is_rival(dated: DatedTable, column: int, name: str) -> bool:
+    """Whether it moves as a price does, and so may be a total return or another fund."""
+    levels = sizes(dated.grid.text(column, dated.rows[-60:]).to_pylist())
+    steps = np.abs(np.diff(np.log(levels[levels > 0])))
+    return not _COMPANIONS.match(key(name)) and len(steps) > 0 and 0 < np.median(steps) < 0.15
 
 
 def _is_level_of_fields(fields: Sequence[str], tickers: Sequence[str]) -> bool:

@@ -61,11 +61,8 @@ def read_sheet(
             repacked.writestr(path, archive.open(member).read(member.file_size))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
     load = partial(book.get_sheet_by_name, load_merged_cells=False)
-    titles = [
-        each.name
-        for each in book.sheets_metadata
-        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
-    ]
+    ordinary = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    titles = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == ordinary]
     if wanted is None:
         sizes = [min(sheet.height, sheet.width, 2) for sheet in map(load, titles)]
         if not (found := [n for n, size in enumerate(sizes) if size == max(sizes) > 0]):

@@ -60,8 +60,12 @@ def _read(folder: Path) -> Fetched:
         factors_monthly=french.tables["monthly"],
         factors_daily=french.tables.get("daily"),
         membership=membership,
-        market_caps=table("market_caps", index_tables.read_market_caps),
-        book_equity=table("book_equity", index_tables.read_book_equity),
+        market_caps=table(
+            "market_caps", partial(index_tables.read_figures, meanings=index_tables.CAPS)
+        ),
+        book_equity=table(
+            "book_equity", partial(index_tables.read_figures, meanings=index_tables.BOOK)
+        ),
         macro=_macro(folder),
         index_holdings=table("index_holdings", read_index_holdings),
     )

@@ -28,6 +28,7 @@ from loadstone.store.calendar import sessions
 _REMEDIES = {
     "date_order": "write dates as YYYY-MM-DD",
     "decimal_mark": "save it with commas between cells and a decimal point",
+    "column": "keep one column of prices, or name the one to use Adj Close",
     "sheet": "keep one table in each workbook",
 }
 _UNSTATED = (

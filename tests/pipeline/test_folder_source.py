@@ -4,7 +4,7 @@ import pytest
 
 from loadstone.errors import LoadstoneError
 from loadstone.readers.grid import read_grid
-from loadstone.readers.index_tables import read_book_equity
+from loadstone.readers.index_tables import BOOK, read_figures, read_fred
 from pipeline.sources.folder import read_market_folder
 from tests.support.files import write_french
 
@@ -170,6 +170,24 @@ def test_a_missing_or_malformed_file_is_named_with_the_cause(folder, name, text,
     ],
 )
 def test_a_blank_debt_is_unknown_and_a_zero_is_none(content):
-    sheets = read_book_equity(read_grid(content.encode())).set_index("ticker")
+    sheets = read_figures(read_grid(content.encode()), BOOK).set_index("ticker")
     assert sheets.loc["AAA", ["book_equity", "debt", "cash"]].tolist() == [400, 250, 0]
     assert sheets.loc["BBB", ["book_equity", "debt", "cash"]].isna().tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("Currency", "is in EUR"), ("TRI", "keep one column of prices")]
+)
+def test_a_file_in_euros_or_with_two_prices_is_set_aside(folder, prices, name, cause):
+    (folder / "prices").mkdir()
+    beside = "EUR" if name == "Currency" else prices["SPY"]
+    pd.DataFrame({"Close": prices["AX1"], name: beside}).to_csv(folder / "prices" / "ZZZ.csv")
+    fetched = read_market_folder(folder)
+    assert "ZZZ" not in fetched.data.prices
+    assert any(cause in note for note in fetched.record.notes)
+
+
+@pytest.mark.parametrize(("header", "name"), [("VALUE", "DGS10"), ("EUR3MTD156N", "EUR3MTD156N")])
+def test_a_fred_series_is_named_by_its_header_or_else_its_file(header, name):
+    content = f"DATE,{header}\n2026-01-05,4.1\n2026-01-06,.\n2026-01-07,4.2\n".encode()
+    assert read_fred(read_grid(content, "dgs10.csv"))[name].dropna().tolist() == [4.1, 4.2]

@@ -1,7 +1,7 @@
 """From lines as written to holdings: numbers, units, currencies and cash."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -15,7 +15,7 @@ from loadstone.readers.holdings import model
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holding, Holdings
 from loadstone.readers.holdings.repeats import at_latest_date, counted_once
 from loadstone.readers.holdings.row import ISIN
-from loadstone.readers.numbers import CURRENCY, parse_numbers
+from loadstone.readers.numbers import CURRENCY, currency_in, parse_numbers
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.least_squares import Floats
 
@@ -53,7 +53,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
         units = [currency if unit == DOLLARS else unit for unit in units]
         kinds = " and ".join(_DESCRIBED.get(n, f"values in {n}") for n in dict.fromkeys(units))
         grid.say(f"Amounts are {kinds}." + " Shares are at the file's prices." * any(prices > 0))
-    positions = _merged(grid, entries, values, units)
+    positions = _merged(grid, zip(entries, values.tolist(), units, strict=True))
     held = [each.value or 0 for each in positions if not each.is_cash]
     summary = f"Read {len(held):,} holding{'s' * (len(held) != 1)}"
     summary += f", {n_short:,} of them short" if (n_short := sum(n < 0 for n in held)) else ""
@@ -93,7 +93,7 @@ def _numbers(grid: Grid, entries: Sequence[Entry], texts: list[str]) -> Floats:
 def _currency(grid: Grid, entries: Sequence[Entry], units: list[str]) -> str:
     """The one currency of all the money, as a unit."""
     money = [each for each, unit in zip(entries, units, strict=True) if unit == DOLLARS]
-    codes = {model.currency_in(each.amount + each.price) or each.currency for each in money} - {""}
+    codes = {currency_in(each.amount + each.price) or each.currency for each in money} - {""}
     has_sign = any("$" in each.amount + each.price for each in money)
     if SHARES in units or (has_sign and not any(code.endswith("D") for code in codes)):
         codes.add("USD")
@@ -143,11 +143,9 @@ def _in_percent(grid: Grid, entries: Sequence[Entry], values: Floats) -> Floats:
     return np.where(is_bare & (unit == "decimal"), 100 * values, values)
 
 
-def _merged(
-    grid: Grid, entries: Sequence[Entry], values: Floats, units: list[str]
-) -> tuple[Holding, ...]:
+def _merged(grid: Grid, lines: Iterable[tuple[Entry, float, str]]) -> tuple[Holding, ...]:
     merged: dict[tuple, Holding] = {}
-    for entry, value, unit in zip(entries, values.tolist(), units, strict=True):
+    for entry, value, unit in lines:
         ticker, name = model.clean_symbol(entry.symbol), model.tidy(entry.name)
         if entry.is_cash and (ticker or name).upper() != model.CASH:
             grid.say(f"{ticker or name} counts as cash.")

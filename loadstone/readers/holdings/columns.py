@@ -8,8 +8,8 @@ import pandas as pd
 
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TICKER, key, match_columns
-from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, currency_in, says_short
-from loadstone.readers.numbers import CODE, is_number, sizes
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, says_short
+from loadstone.readers.numbers import CODE, currency_in, is_number, sizes
 
 Columns = dict[str, int]
 AMOUNTS = (DOLLARS, PERCENT, SHARES, "part", "bare")
@@ -26,14 +26,16 @@ _MEANINGS = {
     ),
     "account": ("(account|acct)(number|no|num|id)?",),
     "ticker": (*TICKER, "(holding|equity)(ticker|symbol)", "(financial)?instrument|code|slice"),
+    "fund": ("(fund|etf|account)ticker",),
     "isin": ("(isin|cusip)(code|number)?|(security)?id(entifier)?",),
     DOLLARS: (
         "(market|mkt|position)?val(ue)?(in)?(base|usd)|(base|usd)(market)?value",
-        "(current|total|ending)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq|currenttotal",
-        "(current|latest|present|ending)val(ue)?|value(today|now)",
+        "(current|total|ending|est)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq",
+        "(current|latest|present|ending)val(ue)?|value(today|now)|currenttotal",
         "(total|position|holding|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
         f"(current|ending)?balance|exposure|notional|((market)?value|wert)(in)?(?i:{CODE})",
     ),
+    "exposure": ("(exposure|notional)(value)?",),
     PERCENT: (
         f"(current|actual){_WEIGHT}%?",
         f"(%|pct)?{_WEIGHT}(%|pct|percent)?",
@@ -45,7 +47,7 @@ _MEANINGS = {
     "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
     "name": (
         "(security|investment|company|holding|issuer)?(name|description)|nameofissuer",
-        "security|investment|company|issuer|product|holdings?|stocks?|bezeichnung",
+        "security|(your)?investments?|company|issuer|product|holdings?|stocks?|bezeichnung",
         "fund(name|description)?|assets?",
     ),
     "class": ("(asset|security|sec|product|investment|instrument)(type|class|category)",),
@@ -59,7 +61,7 @@ _MEANINGS = {
     "country": ("country(of.*|code)?|location|region|domicile",),
     "strike": ("strike(price)?|putcall|callput|optiontype|pc|cp|right|expir.*", "multiplier"),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
-    "date": (AS_OF, f"(?!.*({_OF_ONE_LINE})).*date|month(end)?|year|timestamp"),
+    "date": (AS_OF, f"(?!.*({_OF_ONE_LINE}|grant|vest)).*date|month(end)?|year|timestamp"),
 }
 _NOT_TODAYS = re.compile(r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested)")
 _HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon|size|cap|symbol|ticker")
@@ -101,6 +103,9 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         columns[DOLLARS] = _value_column(grid, columns, numeric, header, body[:200])
     if used := next((each for each in AMOUNTS if each in columns), None):
         grid.say(f"Amounts are from the column {grid.quote(header[columns[used]])}.")
+    funds = {row[named["fund"]] for row in body if "fund" in named and row[named.get("ticker", 0)]}
+    if "ticker" in named and len(funds) > 1:
+        raise grid.error("has the holdings of several funds: keep the lines of one")
     owner = columns.get("account", columns.get("name"))
     if used in (PERCENT, "part") and owner is not None and "date" not in columns:
         weights = pd.Series(sizes([row[columns[used]] for row in body]))

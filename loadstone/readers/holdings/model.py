@@ -12,7 +12,7 @@ from loadstone.readers.numbers import CURRENCY, CURRENCY_CODES
 from loadstone.store import market_data
 
 DOLLARS, PERCENT, SHARES = "dollars", "percent", "shares"
-CASH, PENCE = "CASH", "GBX"
+CASH = "CASH"
 is_ticker = partial(market_data.is_ticker, surely=True)
 
 # Brokers' and vendors' ways of saying that a symbol is American.
@@ -23,12 +23,11 @@ _WRAPPING = re.compile(
 # Fidelity leaves the mark out of share classes.
 _FUSED_CLASS = re.compile(r"^(BRK|BF|HEI|LEN)([AB])$")
 _CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*")
-_CASH_NAME = re.compile(r"money (market|mkt|fund|accounts?)|\bsweep\b", re.IGNORECASE)
+_CASH_NAME = re.compile(r"(?i)money (market|mkt|fund|accounts?)|\bsweep\b|\bbank\b.* deposits?$")
 _CASH_LABEL = re.compile(
     r"(?i)\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position"
-    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)"
+    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)|\bnet other assets"
 )
-_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
 _SHORTENED = re.compile(
     rf"(?i)({CURRENCY} ?)(\d{{1,9}}(?:,\d{{3}}){{,3}}(?:\.\d{{1,9}})?)(k|mm?|bn?| [mb]illion)\b"
 )
@@ -103,14 +102,6 @@ def clean_symbol(symbol: str) -> str:
     ticker = market_data.yahoo_ticker(_WRAPPING.sub("", tidy(symbol).upper()).rstrip("."))
     ticker = _FUSED_CLASS.sub(r"\1-\2", ticker)
     return ticker if is_ticker(ticker) else tidy(symbol)
-
-
-def currency_in(text: str) -> str:
-    """The code of the currency that a cell or a header names. A bare $ could be several."""
-    if re.search(r"GBp|(?i:\bpence\b|\(p\)|\dp$)", text):
-        return PENCE
-    codes = (word for word in re.findall("[A-Z]+", text.upper()) if word in CURRENCY_CODES)
-    return next(codes, "") or next((c for sign, c in _CURRENCY_SIGNS.items() if sign in text), "")
 
 
 def in_full(text: str) -> str:

@@ -54,17 +54,19 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
     found = _lots(entries, signed), _lots(entries[::-1], signed[::-1])[:, ::-1]
     sure, possible = max(found, key=lambda each: (each[0].sum(), each[1].sum()))
     is_label = np.array([not is_ticker(clean_symbol(n.symbol).split(" ")[0]) for n in entries])
-    are_sums, may_be_sums = _subtotals(entries, np.where(sure, 0, signed), is_label)
+    is_label |= np.isin([each.symbol.upper() for each in entries], _HEADINGS)
+    is_apart = np.array([each.is_total or each.is_cash for each in entries])
+    are_sums, may_be_sums = _subtotals(entries, np.where(sure, 0, signed), is_label, is_apart)
     is_undated = [not any(is_dated for _, is_dated in each.shape) for each in entries]
     may_be_sums |= possible & np.roll(possible, -1) & is_undated
-    sure, possible = sure | are_sums, possible | (is_label & ~_are_apart(entries))
+    sure, possible = sure | are_sums, possible | (is_label & ~is_apart)
     # What only might repeat is left out if that, and nothing less, makes the totals agree.
     for left_out in (sure, sure | possible, sure):
         is_total, unmatched = _totals(grid, entries, np.where(left_out, 0, signed), left_out)
         if not unmatched:
             break
     if left_out.any():
-        grid.say("Lots and subtotals that repeat other lines were counted once.")
+        grid.say("Headings, subtotals and lots that repeat other lines were not counted.")
     if is_total.any() and not unmatched:
         grid.say("Total rows agree with the lines, and are not counted as holdings.")
     net = signed[is_counted := ~is_total & ~left_out].sum()
@@ -76,10 +78,6 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
         doubt = "and the lines beside it could be a subtotal and its parts: check that"
         problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
     return is_counted, [f"{problem}." for problem in problems]
-
-
-def _are_apart(entries: Sequence[Entry]) -> Mask:
-    return np.array([each.is_total or each.is_cash for each in entries])
 
 
 def _lots(entries: Sequence[Entry], values: Floats) -> Mask:
@@ -95,13 +93,12 @@ def _lots(entries: Sequence[Entry], values: Floats) -> Mask:
     return found
 
 
-def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask) -> tuple[Mask, Mask]:
+def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask, is_apart: Mask) -> Mask:
     """Unlabelled sums of the run of lines above or below, or of all: the sure, and the possible."""
-    is_sparse, is_apart = np.array([each.is_sparse for each in entries]), _are_apart(entries)
+    is_sparse, is_total = np.array([(each.is_sparse, each.is_total) for each in entries]).T
     is_contract = np.array([bool(re.search(r"\d", each.symbol)) for each in entries])
     n_texts = np.array([len(each.shape) for each in entries])
-    is_heading = np.isin([each.symbol.upper() for each in entries], _HEADINGS) | is_sparse
-    is_heading |= (is_label & ~is_contract) | (n_texts < min(n_texts.max(), 2))
+    is_heading = is_sparse | (is_label & ~is_contract) | (n_texts < min(n_texts.max(), 2))
     runs, parts = np.cumsum(is_heading | is_apart), np.where(is_heading | is_apart, 0, values)
     sums, counts = (np.bincount(runs, each, runs[-1] + 2) for each in (parts, parts != 0))
     sums[-1], counts[-1] = sums.sum(), counts.sum()
@@ -111,7 +108,11 @@ def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask) -> tupl
     is_sum &= (n_parts[is_sum] > 1).any() | np.roll(is_contract, -1)
     # The lines of a 50/30/20 portfolio add up too, so one round amount proves nothing.
     is_sure = is_sum & (is_sparse | (is_sum.sum() > 1) | (values % 10 > 0) & (values > 1000))
-    return is_sure, is_sum | (np.isclose(2 * parts, sums[-1]) & (counts[-1] > 3))
+    # Weights come to 100 without a bare heading, which is blank or sums the next few lines.
+    running, is_over = np.cumsum(parts), is_label & ~is_apart & [not each.name for each in entries]
+    is_over &= np.isin((running + values).round(6), running.round(6)) & (running < running[-1])
+    is_sure |= is_over & np.isclose(values[~is_over & ~is_total].sum(), [1, 100], rtol=0.005).any()
+    return np.array([is_sure, is_sum | (np.isclose(2 * parts, sums[-1]) & (counts[-1] > 3))])
 
 
 def _may_be_lot(position: Entry, entry: Entry) -> bool:
@@ -121,14 +122,13 @@ def _may_be_lot(position: Entry, entry: Entry) -> bool:
 
 def _totals(grid: Grid, entries: Sequence[Entry], values: Floats, gone: Mask) -> tuple[Mask, list]:
     """Which lines are totals, and which equal no run of lines that ends or starts at them."""
-    is_total = np.array([each.is_total for each in entries]) & ~gone
+    is_total, is_cash = np.array([(each.is_total, each.is_cash) for each in entries]).T & ~gone
     if is_total.sum() > _MOST_TOTALS:
         raise grid.error(f"has over {_MOST_TOTALS:,} total or unnamed lines")
     running, unmatched = np.cumsum(np.r_[0, np.where(is_total, 0, values)]), []
-    is_apart, is_gap = _are_apart(entries) & ~gone, np.diff([n.line for n in entries]) > 1
+    is_apart, is_gap = is_total | is_cash, np.diff([each.line for each in entries]) > 1
     is_edge = np.r_[True, is_apart[:-1] | is_apart[1:] | is_gap, True]
-    for position in np.flatnonzero(is_total).tolist():
-        entry = entries[position]
+    for position, entry in compress(enumerate(entries), is_total):
         # A bare Total covers a whole section; Total equities may cover the end of one.
         ends = running[is_edge] if len(entry.symbol.split()) < 2 else running
         sums = np.abs(np.r_[ends - running[position], running[-1]])

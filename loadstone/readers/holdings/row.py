@@ -7,14 +7,14 @@ from loadstone.readers.grid import HIDDEN
 from loadstone.readers.headers import TOTAL, key
 from loadstone.readers.holdings import model
 from loadstone.readers.holdings.columns import AMOUNTS, AS_OF, Columns
-from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, currency_in
-from loadstone.readers.numbers import is_missing, is_number, sizes
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry
+from loadstone.readers.numbers import PENCE, currency_in, is_missing, is_number, sizes
 
-_UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT}
+_UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT, "exposure": DOLLARS}
 _SORTS = ("class", "type", "name")
 _ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct|all accounts|net (liq\w*|asset))\b|^{HIDDEN}$")
 # A sum may be labelled with a word that is also a ticker, such as TECH or ALL.
-_SUM_OF_LINES = r"(?i)\bsub-?total\b|^(all (holding|position|asset|account)s|totals?|combined)$"
+_SUM_OF_LINES = r"(?i)\bsub-?total\b|^(all (hold|posit|asset|account|invest)\w*s|totals?|combined)$"
 _FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
 # For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
 _CLASSES = {
@@ -55,12 +55,14 @@ def entry_of(
     if len(account := cells.get("account", "")) > 3 and any(map(str.isdigit, account)):
         symbol, name = symbol.replace(account, HIDDEN), name.replace(account, HIDDEN)
     if "ticker" not in columns:
-        symbol, name = (cells["isin"], name) if "isin" in cells else (name, "")
+        # A retirement plan may give a mutual fund's ticker only after its name.
+        code = "".join(re.findall(r"\(([A-Z]{4}X)\)$", name.upper())) or cells.get("isin")
+        symbol, name = (code, name) if code else (name, "")
     elif (written := row[columns["ticker"]]) in ("NA", "na", "NAN"):
         symbol = written
     listed = [meaning for meaning in AMOUNTS if meaning in columns]
-    # A line that lacks its value can still be priced from its shares.
-    usable = listed[:1] + [SHARES] * (listed[:1] == [DOLLARS])
+    # A line that lacks its value may have an exposure, or can be priced from its shares.
+    usable = listed[:1] + ["exposure", SHARES] * (listed[:1] == [DOLLARS])
     meaning = next((each for each in usable if each in cells), usable[0] if usable else "bare")
     amount, has_ticker = cells.get(meaning, ""), model.is_ticker(model.clean_symbol(symbol))
     is_total = any(TOTAL.search(each[:200]) for each in ([symbol] if symbol else row))
@@ -137,5 +139,5 @@ def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> 
     exchange = cells.get("exchange") or "".join(re.findall(r"\((\w+): ?[\w.]+\)", name))
     home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
     is_home = _US_EXCHANGE.match(exchange) if _is_text(exchange) else local or _HOMES.match(home)
-    in_dollars = currency_in(priced_in) != model.PENCE and local in ("", "USD")
+    in_dollars = currency_in(priced_in) != PENCE and local in ("", "USD")
     return None if is_home and in_dollars else "foreign listing"

@@ -8,11 +8,11 @@ import numpy as np
 
 from loadstone.readers.dates import is_date
 from loadstone.readers.grid import Grid
-from loadstone.readers.headers import check_not_split
+from loadstone.readers.headers import check_not_split, key
 from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
-from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry, currency_in
+from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry
 from loadstone.readers.holdings.row import entry_of
-from loadstone.readers.numbers import is_missing, is_number
+from loadstone.readers.numbers import currency_in, is_missing, is_number
 
 _MOST_TEXT_CELLS = 10_000
 _DEAL = re.compile(r"(?i)(you |market |limit )?(buy|sell|bought|sold|bot|sld|purchase|sale)\b")
@@ -128,10 +128,15 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
         # One currency throughout is the account's; several are those that the holdings trade in.
         if len(codes) > 1 or not columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}:
             columns["local"] = columns["currency"]
+    owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
+    accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
     for line, row in enumerate(table.body, start=table.start + 2):
         if "status" in columns and _NO_LONGER_HELD.match(row[columns["status"]]):
             grid.say("Lines whose status says that they are closed were left out.")
         elif entry := entry_of(line, row, columns, table.header, title):
+            if not entry.symbol and key(entry.name) in accounts - {key(row[n]) for n in owners}:
+                grid.say(f"Line {line} stands for an account whose own lines are counted instead.")
+                continue
             is_stated = stated and (entry.unit == DOLLARS or not entry.currency)
             entry = replace(entry, scale=scale) if entry.unit == DOLLARS else entry
             yield replace(entry, currency=stated) if is_stated else entry

@@ -12,15 +12,15 @@ from loadstone.readers.holdings.columns import header_columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, is_ticker
 from loadstone.readers.numbers import CURRENCY, is_missing, is_number
 
-_WORDS = {"s": SHARES, "u": SHARES, "d": DOLLARS, "p": PERCENT}
-_UNIT = r"(?: ?(?P<word>shares?|shs?|units?|dollars?|percent|pct)\b\.?)?"
+_WORDS = rf"(?P<{SHARES}>shares?|shs?|units?)|(?P<{DOLLARS}>dollars?)|(?P<{PERCENT}>percent|pct)"
+_UNIT = rf"(?: ?(?:{_WORDS})\b\.?)?"
 # Money, as in NVDA 300k or 1.5m in KO. But 3M is a company, and a 401k is an account.
 _SHORTHAND = r"(?<![\w.,])(?!3M|401[kK])(?=[\d.]+[kKmM](?: *$| *[,;]| (?:in |of )?[A-Z.]+\b(?!-)))"
 _AMOUNT = re.compile(
-    rf"(?i)(?<![\w./-])(?P<number>[-+−(]?(?:{CURRENCY} ?)?[-−(]?\.?\d(?:[\d.,]{{0,30}}\d)?"
+    rf"(?i)(?<![\w./-])([-+−(]?(?:{CURRENCY} ?)?[-−(]?\.?\d(?:[\d.,]{{0,30}}\d)?"
     rf"(?:e[-+]?\d+)?(?: ?(?:%|{CURRENCY}))?\)?){_UNIT}(?=$|[\s,;]|\.(?!\w))"
 )
-_CELL = re.compile(rf"(?P<number>.{{0,60}}?){_UNIT}", re.IGNORECASE)
+_CELL = re.compile(rf"(.{{0,60}}?){_UNIT}", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) +(?=[A-Za-z$])")
 _FILLER = re.compile(r"\b(?:short|long)\b|^(?:of|in|and|x) | (?:and|x)$", re.IGNORECASE)
 _LIKE_A_HOLDING = re.compile(r"(?i:long |short )?([A-Z]{2,5}\b|\S+ \S*\d\S*$)|.*(\$\d|\d%)")
@@ -39,11 +39,7 @@ def spelled_out(text: str) -> str:
 
 def written_amount(cell: str) -> Amount | None:
     found = _CELL.fullmatch(cell.strip())
-    return _amount(found) if found and is_number(found["number"]) else None
-
-
-def _amount(found: re.Match[str]) -> Amount:
-    return found["number"], _WORDS.get((found["word"] or "")[:1].lower())
+    return (found[1], found.lastgroup) if found and is_number(found[1]) else None
 
 
 def typed_entries(grid: Grid) -> Iterator[Entry]:
@@ -100,7 +96,7 @@ def _pieces(grid: Grid, number: int, row: Sequence[str]) -> list[str | Amount]:
             labels = _labels(text[position : found.start()])
             while len(labels) > 1 and all(map(is_ticker, labels)):
                 pieces += [labels.pop(0), ("", None)]
-            pieces += [*labels, _amount(found)]
+            pieces += [*labels, (found[1], found.lastgroup)]
             position = found.end()
         pieces += _labels(text[position:])
     return pieces

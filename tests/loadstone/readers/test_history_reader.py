@@ -85,7 +85,7 @@ def test_the_usual_spellings_of_dates(dates):
         table("Return", ["", "10%", "(10%)"]),
         table("Fund", ["", "10,0", "10,0-"]),
         table("Fund", ["", "0.1", "−0.1"]),
-        table("NAV", ["1.000,00 €", "1 100", "990"]),
+        table("NAV", ["1.000,00 $", "1 100", "990"]),
         table("Close", ["1,000", "1,100", "990.0"]),
         table("Close;Return", ["100;", "110;5", "99;5"]),
         table("Close\n;USD", [100, 110, 99]) + "\n\nTotal;309\nSource: somewhere",
@@ -152,6 +152,11 @@ def test_a_doubt_is_asked_about_and_then_settled(text, option, choice, last):
         (table("Return", ["5%", "-150%"]), "loses over all"),
         ("2024-01-31,1,2\n2024-02-29,3,4", "needs a header"),
         ("Name,Age\nAnn,3", "no column of dates"),
+        ("Date,Open,High,Low,Close,Adj Close,Volume\n", "no rows of numbers under its header"),
+        ("Price,Close,High\nTicker,A,A\nDate,,\n", "no rows of numbers under its header"),
+        ("Date,Close\n31-Jan,5\n29-Feb,6", "line 2: '31-Jan' is not a date"),
+        ("As at,Close\n####,5\n####,6", "line 2: '####' is not a date"),
+        ("2.02E+07,5\n2.02E+07,6", "line 1: .* is not a date"),
     ],
 )
 def test_a_refusal_names_the_cause(text, cause):

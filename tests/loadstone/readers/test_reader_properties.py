@@ -15,7 +15,7 @@ from loadstone.readers.french import read_french_file
 from loadstone.readers.grid import read_grid
 from loadstone.readers.history import read_history
 from loadstone.readers.holdings import holdings_from_rows, parse_holdings, read_holdings
-from loadstone.readers.index_tables import read_constituents, read_market_caps
+from loadstone.readers.index_tables import CAPS, read_constituents, read_figures
 from loadstone.readers.options import AmbiguousFileError, ReadOptions
 from tests.support.files import UPLOADS
 
@@ -117,7 +117,7 @@ READERS = [
     read_history,
     read_french_file,
     lambda content: read_constituents(read_grid(content)),
-    lambda content: read_market_caps(read_grid(content)),
+    lambda content: read_figures(read_grid(content), CAPS),
 ]
 SCRAPS = [
     b"",

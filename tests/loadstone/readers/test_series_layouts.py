@@ -17,6 +17,7 @@ PADDED = np.r_[np.nan, RETURNS]
 YEARS = pd.DataFrame(
     100 * RETURNS.to_numpy().reshape(3, 12), [2023, 2024, 2025], MONTHS[:12].strftime("%b")
 )
+YIELDS = (4 + np.random.default_rng(1).normal(0, 0.15, 37).cumsum()).round(2)
 OHL = {"Open": BARE, "High": BARE, "Low": BARE}
 
 
@@ -64,6 +65,32 @@ LAYOUTS = {
         {"PERMNO": 99999, "MthPrc": BARE, "MthRet": PADDED, "MthRetx": 0.01, "vwretd": 0.01},
         "MthCalDt",
     ),
+    "Compustat": dated(
+        {"gvkey": 1690, "tic": "ZZZZ", "curcdm": "USD", "prccm": BARE, "trt1m": 100 * PADDED},
+        "datadate",
+    ),
+    "ProShares": dated(
+        {
+            "ProShares Name": "Example",
+            "Ticker": "ZZZZ",
+            "NAV": LEVEL,
+            "Prior NAV": np.r_[99, LEVEL[:-1]],
+            "NAV Change (%)": 100 * PADDED,
+            "Assets Under Management": 5000 * LEVEL,
+        }
+    ),
+    "iShares": dated({"NAV per Share": LEVEL, "Ex-Dividends": "--", "Shares Outstanding": BARE}),
+    "yfinance's funds": dated({**OHL, "Close": LEVEL, "Stock Splits": 0, "Capital Gains": 0}),
+    "a close among its companions": dated(
+        {"Close": LEVEL, "Bid": BARE, "Prev Close": BARE, "VWAP": BARE, "Market Cap": BARE}
+    ),
+    "reinvested price": dated({"Close": BARE, "Reinvested Price": LEVEL}),
+    "total return index": dated({"Close": BARE, "Total Return Index": LEVEL}),
+    "dollars beside euros": dated({"Price (USD)": LEVEL, "Local Currency": "EUR"}),
+    "a European index in dollars": "Euro Stoxx 50 ETF\n" + dated({"NAV": LEVEL}),
+    "a high-yield fund": dated({"High Yield": LEVEL / 20}),
+    "a rate of return": dated({"Rate of Return": PADDED}),
+    "returns of a yield factor": dated({"Dividend Yield": PADDED}),
     "event rows": dated({"Adj Close": LEVEL}, spelling="%Y-%m-01")
     + "2024-02-07,\n2024-05-08,0.24 Dividend",
     "years by months": "Net returns (%)\n" + YEARS.assign(YTD=25).to_csv(index_label="Year"),
@@ -135,6 +162,12 @@ def test_excess_returns_are_known_by_header_title_or_option(text, options):
         (dated({"Partners LP": PADDED / 2, "Total Return": PADDED}), "column", "Total Return"),
         (dated({"Return": [f"{n:.8f}%" for n in LEVEL - 100]}), "kind", "cumulative-returns"),
         (dated({"Close": BARE, "Total Return": PADDED}), "column", "Total Return"),
+        (dated({"Close": BARE, "TRI": LEVEL}), "column", "TRI"),
+        (dated({"Close": BARE, "Fund TR Index": LEVEL}), "column", "Fund TR Index"),
+        (dated({"Ticker": "ZZZZ", "Close": BARE, "TRI": LEVEL}), "column", "TRI"),
+        (dated({**OHL, "Close": LEVEL, "Other Fund": BARE}), "column", "Close"),
+        (dated({"Index Level": BARE, "NAV per Share": LEVEL}), "column", "NAV per Share"),
+        (dated({"G Fund": BARE, "C Fund": LEVEL}), "column", "C Fund"),
     ],
 )
 def test_a_doubt_about_the_series_is_asked(text, option, choice):
@@ -186,7 +219,7 @@ def test_a_summer_midnight_at_the_winters_offset_keeps_its_day():
 
 
 def test_a_date_column_that_a_spreadsheet_mangled_is_named():
-    with pytest.raises(UnreadableFileError, match=r"line 3: '2\.02403E\+07' is not a date"):
+    with pytest.raises(UnreadableFileError, match=r"line 2: '2\.02402E\+07' is not a date"):
         read("Date,Close\n2.02402E+07,5\n2.02403E+07,6\n")
 
 
@@ -200,3 +233,54 @@ def test_returns_over_several_periods_are_refused_for_that_reason():
         read(dated({"YTD Return": PADDED}))
     with pytest.raises(UnreadableFileError, match="is net of a benchmark"):
         read(dated({"Excess Return vs Benchmark": PADDED}))
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (dated({"NAV (EUR)": LEVEL}), "EUR"),
+        (dated({"nav_chf": LEVEL}), "CHF"),
+        (dated({"Price in euros": LEVEL}), "EUR"),
+        (dated({"Return (GBP)": PADDED}), "GBP"),
+        (dated({"Growth (EUR)": LEVEL, "Income (USD)": BARE}), "EUR"),
+        (dated({"NAV": [f"£{n:.2f}" for n in LEVEL]}), "GBP"),
+        (dated({"NAV": LEVEL, "Currency": "EUR"}), "EUR"),
+        (dated({"Symbol": "ZZZZ", "Close": LEVEL, "CCY": ["USD"] * 36 + ["JPY"]}), "JPY"),
+        ("Example Fund in Canadian dollars\n" + dated({"NAV": LEVEL}), "CAD"),
+        ("Base currency USD,\nClass currency,EUR\n\n" + dated({"NAV": LEVEL}), "EUR"),
+        (dated({"NAV": LEVEL}) + "\nAll prices are in euro.", "EUR"),
+    ],
+)
+def test_a_series_in_another_currency_is_refused(text, code):
+    with pytest.raises(UnreadableFileError, match=f"is in {code}, and the factors are in US"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (dated({"Yield": YIELDS}), None),
+        (dated({"SEC Yield": [f"{n}%" for n in YIELDS]}), None),
+        (dated({"Interest rate (%)": YIELDS}), None),
+        (dated({"DGS10": YIELDS}, "observation_date"), None),
+        (dated({"1 Mo": YIELDS, "10 Yr": YIELDS + 1}), None),
+        ("10-year Treasury yield\n" + dated({"Value": YIELDS}), None),
+        (dated({"Price": YIELDS, "Open": YIELDS}), "10-Year Bond Yield Historical Data.csv"),
+        (dated({"Close": YIELDS, "Adj Close": YIELDS}), "^TNX.csv"),
+    ],
+)
+def test_yields_and_rates_are_refused_unless_the_kind_is_stated(text, name):
+    with pytest.raises(UnreadableFileError, match="is a yield or a rate"):
+        read_history(text.encode(), name)
+    assert read_history(text.encode(), name, ReadOptions(kind="prices")).kind == "prices"
+
+
+def test_unnamed_percentages_that_drift_are_not_taken_for_returns():
+    with pytest.raises(AmbiguousFileError, match="drifts as returns do not"):
+        read(dated({"Series": [f"{n:.2f}%" for n in np.linspace(3, 5, 37)]}))
+
+
+def test_an_accounts_balance_is_not_a_price():
+    text = dated({"Deposits": 500, "Ending Balance": LEVEL}, "Month", "%b %Y")
+    with pytest.raises(UnreadableFileError, match="moves with deposits and withdrawals"):
+        read(text, column="Ending Balance")
