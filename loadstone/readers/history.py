@@ -33,9 +33,9 @@ _UNUSABLE = {
     "is net of a benchmark": r"(?i)(excess|active|relative) .*(bench|index\b.|s&p)|active return",
     "moves with deposits and withdrawals": r"(?i)^(beginning|ending|account) balance",
 }
-# Unlike a high-yield fund or a rate of return. FRED, Yahoo and the Treasury use codes and terms.
+# Not a high-yield or floating-rate fund, or bills' returns. FRED, Yahoo and the Treasury use codes.
 _RATE = re.compile(
-    r"(?i)(?<!high.)(?<!floating.)(?<![a-z])(yield|rate)s?(?![a-z]|.*(return|fund\b|etf|index|bond))"
+    r"(?i)(?<!high.|free.|ting.)(?<![a-z])(yield|rate|yt[mw])s?(?![a-z]|.*(ret|fund\b|etf|ind|bond))"
     r"|^(d?gs|dtb|tb)\d|^(fedfunds|dff|sofr|effr|\^(tnx|irx|fvx|tyx)|\d+ ?(mo|yr?|years?))$"
 )
 _BARE_PRICE = r"(?i)(price|capital).?(return|index|change|only)|retx| \^|exclud\w* div"

@@ -103,7 +103,7 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         columns[DOLLARS] = _value_column(grid, columns, numeric, header, body[:200])
     if used := next((each for each in AMOUNTS if each in columns), None):
         grid.say(f"Amounts are from the column {grid.quote(header[columns[used]])}.")
-    funds = {row[named["fund"]] for row in body if "fund" in named and row[named.get("ticker", 0)]}
+    funds = {key(n[named["fund"]]) for n in body if "fund" in named and n[named.get("ticker", 0)]}
     if "ticker" in named and len(funds) > 1:
         raise grid.error("has the holdings of several funds: keep the lines of one")
     owner = columns.get("account", columns.get("name"))

@@ -168,6 +168,7 @@ def test_excess_returns_are_known_by_header_title_or_option(text, options):
         (dated({**OHL, "Close": LEVEL, "Other Fund": BARE}), "column", "Close"),
         (dated({"Index Level": BARE, "NAV per Share": LEVEL}), "column", "NAV per Share"),
         (dated({"G Fund": BARE, "C Fund": LEVEL}), "column", "C Fund"),
+        (dated({"Fund": PADDED, "Risk-free rate": 0.003}), "column", "Fund"),
     ],
 )
 def test_a_doubt_about_the_series_is_asked(text, option, choice):
@@ -260,6 +261,7 @@ def test_a_series_in_another_currency_is_refused(text, code):
     ("text", "name"),
     [
         (dated({"Yield": YIELDS}), None),
+        (dated({"YTM": YIELDS}), None),
         (dated({"SEC Yield": [f"{n}%" for n in YIELDS]}), None),
         (dated({"Interest rate (%)": YIELDS}), None),
         (dated({"DGS10": YIELDS}, "observation_date"), None),
