@@ -1,7 +1,7 @@
 // Our own Dash components. Drawing charts and grids is most of a page's time, so those on screen are
 // drawn first, once each, and the rest follow when the browser is idle or they are scrolled to.
 (() => {
-  const { createElement: h, useEffect, useRef } = React;
+  const { createElement: h, useEffect, useLayoutEffect, useRef } = React;
   const CHART_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false };
   const NARROW = 520;
   const IDLE_AFTER_MS = 500;
@@ -30,12 +30,19 @@
     for (const { isIntersecting, target } of entries) if (isIntersecting) run(target);
   });
 
+  function isOnScreen(element) {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top < innerHeight && bottom > 0;
+  }
+
   function useInTurn(draw, content) {
     const ref = useRef();
-    useEffect(() => {
+    useLayoutEffect(() => {
       const element = ref.current;
       waiting.set(element, () => draw(element));
       nearby.observe(element);
+      // The observer would report a frame later.
+      queueMicrotask(() => isOnScreen(element) && run(element));
       runNextWhenIdle(IDLE_AFTER_MS);
       return () => {
         waiting.delete(element);
