@@ -1,10 +1,9 @@
-// Keeps the address and the page in step.
+// The address, which holds the whole view: how links and controls change it, and where the page then scrolls.
 (() => {
   const root = document.documentElement;
   const SETTINGS = root.dataset.settings.split(" ");
+  const LINK = 'a[href^="/"]:not([download]):not([href^="/api/"])';
   let scrollWanted = true;
-  let requested = null;
-  let own = null;
 
   function withSettings(path) {
     const kept = [...new URLSearchParams(location.search)].filter(([name]) => SETTINGS.includes(name));
@@ -55,30 +54,17 @@
 
   const fill = (template, value) => template.replace("{}", encodeURIComponent(value));
 
-  function setParam(name, values) {
+  function withParam(name, values) {
     const params = new URLSearchParams(location.search);
     const wanted = [values ?? []].flat().filter(Boolean);
-    if (String(wanted) === String(params.getAll(name))) return;
+    if (String(wanted) === String(params.getAll(name))) return location.href;
     params.delete(name);
     for (const each of wanted) params.append(name, each);
-    go(location.pathname + (params.size ? `?${params}` : ""));
+    return location.pathname + (params.size ? `?${params}` : "");
   }
 
-  function pageRequest() {
-    requested = viewAt(location);
-    root.classList.add("loading");
-    return { path: location.pathname, query: pageQuery(location), own: own[location.pathname] ?? {} };
-  }
-
-  // Dash calls this at the start, and whenever the data or what the visitor brought has changed.
-  function requestPage(holdings, upload) {
-    own = { ...holdings, ...(upload ?? dash_clientside.own.keptUpload()) };
-    return pageRequest();
-  }
-
-  function followAddress() {
-    if (viewAt(location) === requested) place.restore();
-    else if (own) dash_clientside.set_props("request", { data: pageRequest() });
+  function setParam(name, values) {
+    if (withParam(name, values) !== location.href) go(withParam(name, values));
   }
 
   function pageShown(context, watched) {
@@ -99,15 +85,14 @@
   }
 
   document.addEventListener("click", (event) => {
-    const link = event.target.closest('a[href^="/"]:not([download]):not([href^="/api/"])');
+    const link = event.target.closest(LINK);
     if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
     // A switch, a fold or a jump down the page stays in the view. Any other link starts a new one.
     const isWithinView = link.closest(".switch, .fold") || (link.hash && viewAt(link) === viewAt(location));
     go(isWithinView ? withGrids(link.href) : link.href);
   });
-  addEventListener("popstate", followAddress);
 
-  window.loadstone = { go, setParam, fill, withSettings, isGridParam, amend, remember };
-  window.dash_clientside = { ...window.dash_clientside, loadstone: { requestPage, pageShown } };
+  window.loadstone = { LINK, go, setParam, withParam, fill, withSettings, viewAt, pageQuery, isGridParam, amend, remember };
+  window.dash_clientside = { ...window.dash_clientside, loadstone: { pageShown } };
 })();

@@ -14,16 +14,23 @@
     const [reached, reach] = useState(null);
     const listed = useMemo(() => (reached === name ? options : options.filter(({ value }) => [chosen].flat().includes(value))), [options, reached]);
 
+    const inAddress = (value) => (String(value) === String(usual) ? [] : value);
+
+    function onPointerOver({ target }) {
+      const value = target.closest('[role="option"]')?.querySelector("input")?.value;
+      if (value !== undefined) loadstone.expect(loadstone.withParam(name, inAddress(value)));
+    }
+
     function setProps(changes) {
       // The next name is typed into an empty box.
       setState((before) => ({ ...before, ...changes, ...("value" in changes && { search_value: "" }) }));
-      if ("value" in changes) loadstone.setParam(name, String(changes.value) === String(usual) ? [] : changes.value);
+      if ("value" in changes) loadstone.setParam(name, inAddress(changes.value));
     }
 
     const multi = Array.isArray(chosen);
     const kind = { multi, clearable: multi, searchable: multi || options.length > LONGEST_UNSEARCHED };
     const list = h(dash_core_components.Dropdown, { key: name, options: listed, value: chosen, placeholder, ...kind, ...state, setProps });
-    return field(label, isWide, list, { onPointerEnter: () => reach(name), onFocus: () => reach(name) });
+    return field(label, isWide, list, { onPointerEnter: () => reach(name), onFocus: () => reach(name), ...(!multi && { onPointerOver }) });
   }
 
   // Takes effect on Enter, or on leaving the box.

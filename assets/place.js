@@ -35,7 +35,7 @@
     clearTimeout(timer);
     wanted = state?.scroll ?? (location.hash ? null : 0);
   }
-  addEventListener("popstate", comeBack, { capture: true });
+  addEventListener("popstate", comeBack);
   for (const kind of ["wheel", "touchstart", "pointerdown", "keydown"]) addEventListener(kind, () => (wanted = null), { passive: true });
   new ResizeObserver(restore).observe(document.body);
 

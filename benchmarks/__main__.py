@@ -57,14 +57,15 @@ def _browser(folders: dict[str, Path]) -> None:
     with browser.chromium() as chromium:
         for size, folder in folders.items():
             months = loadstone.open(folder).factor_returns().index[-6:-1].astype(str).tolist()
-            with interfaces.fresh_server(folder) as server:
-                first, repeat = browser.visit_bytes(chromium, server.url)
-                times = browser.click_times(chromium, server.url, months)
-            every = np.concatenate(list(times.values()))
-            slowest = max(times, key=lambda name: np.median(times[name]))
-            sizes = [f"{first / 1e6:.2f}", f"{repeat / 1e3:.0f}"]
-            rows.append([size, *map(ms, np.quantile(every, [0.5, 0.95])), slowest, *sizes])
-    header = ["Market", "Median ms", "95th ms", "Slowest click", "First visit, MB", "Repeat, KB"]
+            for manner, aim_ms in browser.AIMS.items():
+                with interfaces.fresh_server(folder) as server:
+                    first, repeat = browser.visit_bytes(chromium, server.url)
+                    times = browser.click_times(chromium, server.url, months, aim_ms)
+                spread = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
+                slowest = max(times, key=lambda name: np.median(times[name]))
+                sizes = [f"{first / 1e6:.2f}", f"{repeat / 1e3:.0f}"]
+                rows.append([size, manner, *map(ms, spread), slowest, *sizes])
+    header = ["Market", "Click", "Median ms", "95th ms", "Slowest", "First visit, MB", "Repeat, KB"]
     print_table("Click to finished chart, and bytes on the wire", header, rows)
 
 

@@ -1,7 +1,7 @@
 """`python -m benchmarks.beside CHECKOUT FOLDER [PART...]`: this code beside another release's.
 
-Both read the same folder of market files, and take turns. Times are CPU times, which a busy
-machine disturbs far less than the clock.
+Both read the same folder of market files, and take turns. Unless they say otherwise, times are
+CPU times, which a busy machine disturbs far less than the clock.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from benchmarks.timing import print_table, process_cost, seconds
 _HEAVIEST = "/api/v1/stock/NVDA?months=1200&frequency=daily&errors=newey-west&model=ff6"
 _VIEWS = ("/alpha", "/stock/NVDA", "/industries", "/")
 _CHANGES = ("", "?model=ff3", "?model=ff3&months=36", "?model=ff5", "?months=120")
+_MONTHS = ["2025-11", "2025-12", "2026-01", "2026-02", "2026-03"]
 _ROLLING = (
     "import time, timeit, loadstone; from benchmarks.engine import _market; "
     "tables = _market(1, 1260, 500); work = lambda: loadstone.rolling_regress(*tables, 252); "
@@ -52,7 +53,11 @@ class Release:
 
     def cost(self, work: str, *words: str | Path) -> Figures:
         cost = process_cost([*LOADSTONE, *words], env=self.env, cwd=self.code)
-        return {f"{work}, s": cost.cpu_seconds, f"{work}, MB": cost.megabytes}
+        return {
+            f"{work}, s": cost.cpu_seconds,
+            f"{work}, clock s": cost.seconds,
+            f"{work}, MB": cost.megabytes,
+        }
 
     @contextmanager
     def server(self) -> Iterator[Server]:
@@ -106,6 +111,16 @@ def _browser(releases: Sequence[Release]) -> list[Figures]:
     return found
 
 
+def _clicks(release: Release) -> Figures:
+    figures = {}
+    for manner, aim_ms in browser.AIMS.items():
+        with browser.chromium() as chromium, release.server() as server:
+            times = browser.click_times(chromium, server.url, _MONTHS, aim_ms)
+        median, high = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
+        figures |= {f"{manner}: median, clock s": median, f"{manner}: 95th percentile": high}
+    return figures
+
+
 def _rolling(release: Release) -> Figures:
     command = [sys.executable, "-c", _ROLLING]
     printed = subprocess.check_output(command, env=release.env, cwd=release.code)
@@ -123,7 +138,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path, help="The other release's code.")
     parser.add_argument("folder", type=Path, help="Daily market files, with NVDA and french/.")
-    parser.add_argument("parts", nargs="*", help="Of: command, requests, browser, rolling, files.")
+    parser.add_argument(
+        "parts", nargs="*", help="Of: command requests browser clicks rolling files."
+    )
     options = parser.parse_args()
     folder = options.folder.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -140,6 +157,7 @@ def main() -> None:
                 releases, lambda each: _requests(each, 1) | _requests(each, 4), 1
             ),
             "browser": lambda: _browser(releases),
+            "clicks": lambda: _in_turn(releases, _clicks, 1),
             "rolling": lambda: _in_turn(releases, _rolling, 3),
             "files": lambda: _files(releases, folder),
         }

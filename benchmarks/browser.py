@@ -2,15 +2,16 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Response, sync_playwright
 
-from benchmarks.server import Server
+from benchmarks.server import PAGE, Server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+AIMS = {"At once": 0, "After 0.2 s of aiming": 200}
 _NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # From the click to the frame after the last change to a chart on screen.
@@ -66,27 +67,33 @@ def open_page(browser: Browser, address: str) -> Page:
     return page
 
 
-def click_time(page: Page, click: Callable[[], object]) -> float:
+def click_time(page: Page, target: Locator, aim_ms: int) -> float:
+    """The pointer rests on the target for ``aim_ms`` first, as a hand does and a finger cannot."""
     page.evaluate("() => { timing.clicked = timing.changed = 0; }")
-    click()
+    if aim_ms:
+        target.hover()
+        page.wait_for_timeout(aim_ms)
+    target.click()
     page.wait_for_function(_SETTLED, polling=100)
     return page.evaluate("() => timing.changed - timing.clicked") / 1000
 
 
-def click_times(browser: Browser, base: str, months: list[str]) -> dict[str, list[float]]:
+def click_times(
+    browser: Browser, base: str, months: list[str], aim_ms: int
+) -> dict[str, list[float]]:
     """Moving between the four core views, and changing a control on each to an unseen value."""
     page = open_page(browser, base)
     times: dict[str, list[float]] = {}
     for month in months:
         for title in ("Alpha Screen", "Deep Dive", "Industries", "Overview"):
             link = page.get_by_role("navigation").get_by_role("link", name=title)
-            times.setdefault(f"Go to {title}", []).append(click_time(page, link.click))
+            times.setdefault(f"Go to {title}", []).append(click_time(page, link, aim_ms))
             page.locator("#controls button.dash-dropdown").nth(0).click()
             page.wait_for_timeout(300)
             is_ff3 = "ff3" in page.url
             option = page.get_by_role("option", name="Carhart" if is_ff3 else "FF3")
             times.setdefault(f"Change the model on {title}", []).append(
-                click_time(page, option.click)
+                click_time(page, option, aim_ms)
             )
         page.evaluate("end => loadstone.go(`/?end=${end}`)", month)
         page.wait_for_timeout(2000)
@@ -119,12 +126,17 @@ def first_visit(browser: Browser, server: Server) -> dict[str, float]:
     return {"First visit, to its words, s": stamps["words"], "To its charts, s": stamps["chart"]}
 
 
+def _is_page(reply: Response) -> bool:
+    """In 0.1.0, which `beside` can be asked to time, a page came from a callback."""
+    return reply.url.endswith(PAGE) or "page.children" in (reply.request.post_data or "")
+
+
 def move_cost(browser: Browser, page: Page, server: Server, address: str) -> tuple[float, float]:
     """The server's CPU seconds and the browser's, from a new address to its drawn charts."""
     before = server.cpu_seconds()
     with _stamps(browser, page) as stamps:
         # The parts that follow the page are not waited for by its first charts.
-        with page.expect_response(lambda reply: "page.children" in (reply.request.post_data or "")):
+        with page.expect_response(_is_page):
             page.evaluate(_MOVE, address)
         serving = server.cpu_seconds() - before
         page.wait_for_function(_SETTLED, polling=100)

@@ -18,7 +18,7 @@ import requests
 
 import loadstone
 from benchmarks.interfaces import fresh_server, unseen_settings
-from benchmarks.server import CALLBACKS, LOADSTONE, Server, page_request
+from benchmarks.server import LOADSTONE, PAGE, Server, page_request
 from benchmarks.timing import ms, print_table, seconds
 from loadstone.display.export import render
 from pipeline.refresh import publish
@@ -68,12 +68,10 @@ def many_visitors(seed: int) -> None:
                     query = own.choice(settings) * (own.random() < 0.2)
                     address = f"{own.choice(paths).format(own.choice(tickers))}?{query}"
                     start = time.perf_counter()
-                    reply = requests.post(
-                        server.url + CALLBACKS, json=page_request(address), timeout=60
-                    )
+                    reply = requests.post(server.url + PAGE, json=page_request(address), timeout=60)
                     is_good = reply.ok and "went wrong" not in reply.text
                     waits.append(time.perf_counter() - start if is_good else np.nan)
-                    snapshots.add(reply.json()["response"]["context"]["data"]["snapshot"])
+                    snapshots.add(reply.json()["context"]["snapshot"])
                 return waits
 
             visits, memory = pool.map(visit, range(_VISITORS)), []

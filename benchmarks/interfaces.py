@@ -16,7 +16,7 @@ import pandas as pd
 import requests
 
 import loadstone
-from benchmarks.server import CALLBACKS, LOADSTONE, Server, page_request, running
+from benchmarks.server import LOADSTONE, PAGE, Server, page_request, running
 from benchmarks.timing import median_seconds, ms, print_table, process_cost, seconds
 from dashboard.api.openapi import PREFIX
 from dashboard.pages import PAGES
@@ -67,7 +67,7 @@ def _replies(folder: Path, seed: int) -> dict[str, str]:
         def page(path: str, query: str) -> bool:
             own = {"rows": rows} if path == "/portfolio" else None
             address = f"{path}?{query}{f'&ticker={ticker}' * (path == '/fund')}"
-            return session.post(server.url + CALLBACKS, json=page_request(address, own)).ok
+            return session.post(server.url + PAGE, json=page_request(address, own)).ok
 
         for name, ask in {each.path: partial(page, each.path) for each in PAGES}.items():
             cold, warm = seconds(partial(ask, "")), median_seconds(partial(ask, ""), 5)

@@ -15,7 +15,7 @@ import psutil
 import requests
 
 LOADSTONE = (sys.executable, "-m", "loadstone_cli")
-CALLBACKS = "/_dash-update-component"
+PAGE, CALLBACKS = "/page", "/_dash-update-component"
 _START_SECONDS = 120
 
 
@@ -68,13 +68,6 @@ def _wait_until_alive(server: Server) -> None:
 
 
 def page_request(address: str, own: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The body that the browser posts to `CALLBACKS` for a page."""
+    """The body that the browser posts to `PAGE` for a page."""
     path, _, query = address.partition("?")
-    outputs = [("page", "children"), ("controls", "children"), ("context", "data")]
-    wanted = {"path": path, "query": query, "own": own or {}}
-    return {
-        "output": f"..{'...'.join(map('.'.join, outputs))}..",
-        "outputs": [{"id": name, "property": part} for name, part in outputs],
-        "inputs": [{"id": "request", "property": "data", "value": wanted}],
-        "changedPropIds": ["request.data"],
-    }
+    return {"path": path, "query": query, "own": own or {}}

@@ -18,6 +18,7 @@ from dashboard.pages import page_at
 from loadstone.readers.options import HOLDINGS, UPLOAD
 from loadstone.store.cache import ByteCache
 
+PAGE_ROUTE, _CALLBACKS = "/page", "/_dash-update-component"
 # Room for a fund's file and its indices', both at their largest and in base64.
 MAX_REQUEST_BYTES = 3 * UPLOAD.size
 # A page sends the holdings as read and as edited.
@@ -61,10 +62,12 @@ def register(app: Dash) -> None:
     )
 
     @app.server.before_request
-    def refuse_unknown_callbacks() -> None:
-        if request.method == "POST" and request.path == "/_dash-update-component":
-            pieces = iter(partial(request.stream.read, 2**20), b"")
-            request.stream = io.BytesIO(b"".join(_count_values(pieces)))
+    def check_the_pages_requests() -> None:
+        if request.method != "POST" or request.path not in (PAGE_ROUTE, _CALLBACKS):
+            return
+        pieces = iter(partial(request.stream.read, 2**20), b"")
+        request.stream = io.BytesIO(b"".join(_count_values(pieces)))
+        if request.path == _CALLBACKS:
             body = request.get_json()
             if not isinstance(body, dict) or str(body.get("output")) not in app.callback_map:
                 abort(400, "The page is out of date: reload it.")

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
+import orjson
 from dash import (
     MATCH,
     ClientsideFunction,
@@ -17,17 +18,20 @@ from dash import (
     no_update,
     set_props,
 )
+from flask import Response, abort, request
+from pydantic import BaseModel, ValidationError
 
 from dashboard import shell
 from dashboard.components.control_bar import control_bar, corrections
 from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import explained, message
 from dashboard.glossary import with_terms
+from dashboard.http import PAGE_ROUTE
 from dashboard.library import Library
 from dashboard.pages import data, page_at
 from dashboard.usable import within_reach
 from dashboard.view import CONTEXT, HOLDINGS, UPLOAD, Content, Page, View
-from dashboard.view_cache import ViewCache, revision, written
+from dashboard.view_cache import ViewCache, as_json, revision
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import PENDING, risk_state
 from loadstone.errors import LoadstoneError
@@ -38,41 +42,23 @@ _LONGEST_ADDRESS = 4000
 _BUSY_POLL_MS, _QUIET_POLL_MS = 1000, 60_000
 
 
+class _Wanted(BaseModel):
+    path: str
+    query: str
+    own: dict[str, Any]
+
+
 def register(app: Dash, library: Library) -> None:
     cache = ViewCache()
 
-    @app.callback(
-        Output("page", "children"),
-        Output("controls", "children"),
-        Output(CONTEXT, "data"),
-        Input("request", "data"),
-        prevent_initial_call=True,
-    )
-    def show_page(request: dict[str, Any]) -> tuple:
-        query = str(request["query"])
+    @app.server.post(PAGE_ROUTE)
+    def show_page() -> Response:
         try:
-            view = View(
-                library.current(),
-                str(request["path"])[:200],
-                query[:_LONGEST_ADDRESS],
-                request["own"],
-            )
-        except LoadstoneError as error:
-            return _refusal("No data to show", error), None, None
-        context = view.context | {"revision": _revision(view.dataset, view.path)}
-        dates, page = written(shell.data_dates(view)), page_at(view.path)
-        if page is None:
-            return _refusal("Page not found", "There is no page at this address."), dates, context
-        if len(query) > _LONGEST_ADDRESS:
-            return _refusal("This view cannot be shown", "The address is too long."), dates, context
-        used, reasons = within_reach(view, page)
-
-        def draw() -> Content:
-            said = corrections(used, page, reasons)
-            return [*([message(said)] if said else []), *with_terms(page.render(used))]
-
-        controls = written([*control_bar(used, page), dates])
-        return _page(view, page, draw, cache), controls, context | used.context
+            wanted = _Wanted.model_validate(request.get_json())
+        except ValidationError:
+            abort(400, "The body must give a path, a query and what the visitor brought.")
+        parts = zip(("page", "controls", "context"), _parts(library, wanted, cache), strict=True)
+        return Response(as_json(dict(parts)), mimetype="application/json")
 
     @app.callback(
         Output({"section": MATCH, "part": "body"}, "children"),
@@ -115,7 +101,15 @@ def register(app: Dash, library: Library) -> None:
         return shell.banners(library, dataset), _BUSY_POLL_MS if is_busy else _QUIET_POLL_MS, False
 
     app.clientside_callback(
-        ClientsideFunction("loadstone", "requestPage"),
+        ClientsideFunction("requests", "receive"),
+        Output("page", "children"),
+        Output("controls", "children"),
+        Output(CONTEXT, "data"),
+        Input("request", "data"),
+        prevent_initial_call=True,
+    )
+    app.clientside_callback(
+        ClientsideFunction("requests", "renew"),
         Output("request", "data"),
         Input(HOLDINGS, "data"),
         Input(UPLOAD, "data"),
@@ -129,6 +123,29 @@ def register(app: Dash, library: Library) -> None:
     )
 
 
+def _parts(library: Library, wanted: _Wanted, cache: ViewCache) -> tuple[Content, Content, Any]:
+    """The page, the controls above it, and the context that its callbacks need."""
+    try:
+        view = View(
+            library.current(), wanted.path[:200], wanted.query[:_LONGEST_ADDRESS], wanted.own
+        )
+    except LoadstoneError as error:
+        return _refusal("No data to show", error), None, None
+    context = view.context | {"revision": _revision(view.dataset, view.path)}
+    dates, page = shell.data_dates(view), page_at(view.path)
+    if page is None:
+        return _refusal("Page not found", "There is no page at this address."), dates, context
+    if len(wanted.query) > _LONGEST_ADDRESS:
+        return _refusal("This view cannot be shown", "The address is too long."), dates, context
+    used, reasons = within_reach(view, page)
+
+    def draw() -> Content:
+        said = corrections(used, page, reasons)
+        return [*([message(said)] if said else []), *with_terms(page.render(used))]
+
+    return _page(view, page, draw, cache), [*control_bar(used, page), dates], context | used.context
+
+
 def _revision(dataset: Dataset, path: str) -> str:
     """A refresh that fails changes no answer, but it does change the page about the data."""
     is_about_data = page_at(path) is data.PAGE
@@ -138,7 +155,7 @@ def _revision(dataset: Dataset, path: str) -> str:
 def _page(view: View, page: Page, draw: Callable[[], Content], cache: ViewCache) -> Content:
     try:
         if view.own or not page.is_cached:
-            return written(draw())
+            return orjson.Fragment(as_json(draw()))
         return cache.get(view, "page", draw)
     except LoadstoneError as error:
         return _refusal("This view cannot be shown", error, page.path, fetch_remedy(view, error))
@@ -156,4 +173,4 @@ def _page(view: View, page: Page, draw: Callable[[], Content], cache: ViewCache)
 
 def _refusal(title: str, reason: object, start: str = "/", remedy: Content = None) -> Content:
     again = html.A("Start again with the defaults", href=start, className="button")
-    return written([html.H1(title), message(reason, remedy, again, kind="error")])
+    return [html.H1(title), message(reason, remedy, again, kind="error")]

@@ -34,16 +34,13 @@ def revision(dataset: Dataset) -> str:
     return f"{_code_version()}/{dataset.manifest.id}/{risk_state(dataset).status}"
 
 
-def _as_json(content: Content) -> bytes:
+def as_json(content: Content) -> bytes:
+    """Several times faster than leaving Dash to walk the components."""
+
     def convert(value: Any) -> Any:
         return value.to_plotly_json() if isinstance(value, Component | Chart) else plain(value)
 
     return orjson.dumps(content, default=convert, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def written(content: Content) -> orjson.Fragment:
-    """As JSON already. Given one component, Dash would walk every value of its reply in Python."""
-    return orjson.Fragment(_as_json(content))
 
 
 class ViewCache:
@@ -55,6 +52,6 @@ class ViewCache:
     def get(self, view: View, part: str, render: Callable[[], Content]) -> orjson.Fragment:
         key = f"{revision(view.dataset)}/{part}{view.path}?{view.query}"
         if (drawn := self._cache.get(key)) is None:
-            drawn = _as_json(render())
+            drawn = as_json(render())
             self._cache.set(key, drawn)
         return orjson.Fragment(drawn)

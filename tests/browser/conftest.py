@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, find_chromium
-from benchmarks.server import CALLBACKS, LOADSTONE, running
+from benchmarks.server import LOADSTONE, running
 from tests.conftest import skip_or_fail
 from tests.support.stores import refreshed_once
 
@@ -50,8 +50,7 @@ class Visitor:
         for option in options:
             if (search := self.page.locator(".dash-dropdown-search")).count():
                 search.fill(option)
-            with self.page.expect_response(lambda reply: CALLBACKS in reply.url):
-                self.page.get_by_role("option", name=option).first.click()
+            self.page.get_by_role("option", name=option).first.click()
             self.drawn()
         self.page.keyboard.press("Escape")
 

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.server import PAGE
+
 
 def opened(page, label):
     page.locator(".field", has_text=label).first.locator("button.dash-dropdown").click()
@@ -48,3 +50,22 @@ def test_no_formula_is_cut_off(visit, small, width):
     expect(page.locator("#loadings table")).to_be_visible()
     cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth).length"
     assert page.locator(".manual, .manual pre").evaluate_all(cut) == 0
+
+
+def test_a_page_is_asked_for_while_the_pointer_rests_on_the_way_to_it(visit, small):
+    visitor = visit(small)
+    page = visitor.open("/")
+
+    def rest_then_click(target, query):
+        with page.expect_response(f"**{PAGE}") as early:
+            target.hover()
+        assert early.value.request.post_data_json == {"path": "/alpha", "query": query, "own": {}}
+        assert page.url != f"{small}/alpha{query and '?'}{query}"
+        target.click()
+        visitor.drawn()
+
+    rest_then_click(page.get_by_role("link", name="Alpha Screen"), "")
+    expect(page.locator("h1")).to_have_text("Alpha Screen")
+    opened(page, "Model")
+    rest_then_click(page.get_by_role("option", name="FF5"), "model=ff5")
+    expect(page.get_by_text("CAPM against FF5 alpha")).to_be_visible()

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import LOADSTONE, running
+from benchmarks.server import LOADSTONE, PAGE, running
 from dashboard.pages import PAGES
 from tests.support.pages import nodes
 
@@ -74,13 +74,13 @@ def test_every_pair_of_control_values_on_every_page(visit, request, data):
     fund = {"sample": "SP500", "small": "SIMS3"}.get(data, "QQQ" if is_real() else "SIMS3")
 
     def go(address):
-        with page.expect_response(lambda r: "page.children" in (r.request.post_data or "")) as sent:
+        with page.expect_response(f"**{PAGE}") as sent:
             page.evaluate("address => loadstone.go(address)", address)
         expect(page.locator(".loading")).to_have_count(0)
         # A card may say that it has no answer, since its controls stay with it.
         assert page.locator(".message.error:not(.card *)").all_inner_texts() == [], address
         assert page.locator(".headline").inner_text().endswith("."), address
-        return sent.value.json()["response"]
+        return sent.value.json()
 
     for each in (p for p in PAGES if p.settings):
         subject = {"ticker": fund} if each.path == "/fund" else {}

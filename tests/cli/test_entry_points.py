@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from benchmarks.server import CALLBACKS, LOADSTONE, page_request, running
+from benchmarks.server import LOADSTONE, PAGE, page_request, running
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,7 +23,7 @@ def assert_serves_a_styled_page(server):
     for address in re.findall(r'(?:href|src)="(/assets/[^"]+)"', index):
         assert requests.get(server.url + address, timeout=30).ok
     assert "/assets/loadstone.css" in index
-    page = requests.post(server.url + CALLBACKS, json=page_request("/"), timeout=60)
+    page = requests.post(server.url + PAGE, json=page_request("/"), timeout=60)
     assert "Market Overview" in page.text
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.server import CALLBACKS, page_request
+from benchmarks.server import CALLBACKS, PAGE, page_request
 from dashboard.app import create_app
 from loadstone.store.store import Store
 
@@ -28,7 +28,7 @@ def test_this_machine_and_its_addresses_are_answered(client, host):
 def test_another_sites_page_cannot_post(client, origin):
     headers = {"Origin": origin, "Sec-Fetch-Site": "cross-site"}
     assert client.post(**HOLDINGS, headers=headers).status_code == 403
-    assert client.post(CALLBACKS, json=page_request("/"), headers=headers).status_code == 403
+    assert client.post(PAGE, json=page_request("/"), headers=headers).status_code == 403
 
 
 def test_a_proxy_that_rewrites_the_host_needs_no_setting(client):
@@ -47,7 +47,7 @@ def test_a_proxys_name_is_allowed_however_it_is_written(data_folder, monkeypatch
         assert client.post(**HOLDINGS, headers=headers).status_code == status
 
 
-@pytest.mark.parametrize("path", ["/api/v1/portfolio", CALLBACKS])
+@pytest.mark.parametrize("path", ["/api/v1/portfolio", PAGE, CALLBACKS])
 @pytest.mark.parametrize(
     "body",
     ['{"\\ud800": 1}', '[{"ticker": "A\\udfff", "value": 1}]', "[" * 10**5, "[" * 900 + "]" * 900],

@@ -21,7 +21,7 @@ def is_redrawn(client, page):
             {"id": "watch", "property": "n_intervals", "value": 1},
             {"id": "watched", "property": "data", "value": ""},
         ],
-        "state": [{"id": "context", "property": "data", "value": page["context"]["data"]}],
+        "state": [{"id": "context", "property": "data", "value": page["context"]}],
         "changedPropIds": ["watch.n_intervals"],
     }
     return "revision" in client.post(CALLBACKS, json=body).json.get("sideUpdate", {})

@@ -107,8 +107,9 @@ from loadstone.store.store import Store
 client = create_app(Store.to_read(Path(sys.argv[2]))).server.test_client()
 client.post("/api/v1/portfolio", json={"AX1": 1})
 cap_memory()
+routes = "api/v1/portfolio shown/api/v1/table.csv fetch page _dash-update-component"
 for path in sorted(Path(sys.argv[1]).iterdir()):
-    for route in ("api/v1/portfolio", "shown/api/v1/table.csv", "fetch", "_dash-update-component"):
+    for route in routes.split():
         with path.open("rb") as body:
             reply = client.post(f"/{route}", input_stream=body, content_type="application/json")
         print(path.name, route, reply.status_code, reply.text.replace("\\n", " ")[:300])
@@ -127,7 +128,7 @@ def test_json_past_a_limit_is_refused_under_a_memory_cap(data_folder, tmp_path):
     for name, body in bodies.items():
         (tmp_path / name).write_bytes(body)
     said = run_capped(POST_EACH, tmp_path, data_folder)
-    assert len(said) == 4 * len(bodies)
+    assert len(said) == 5 * len(bodies)
     assert [line for line in said if line.split()[2] not in ("400", "403", "413")] == []
     assert all("limit" in line for line in said if "portfolio" in line)
 

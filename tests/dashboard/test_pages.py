@@ -101,14 +101,14 @@ def test_a_new_snapshot_is_picked_up_while_old_pages_keep_theirs(simulation, tmp
     first = publish(simulation.data, "folder", tmp_path).snapshot.manifest.id
     client = create_app(Store(tmp_path)).server.test_client()
     before = client.get("/api/v1/table").json
-    assert draw(client, "/")["context"]["data"]["snapshot"] == first
+    assert draw(client, "/")["context"]["snapshot"] == first
     assert "without its risk models" in words(draw(client, "/risk")["page"])
 
     second = publish(
         replace(simulation.data, prices=simulation.data.prices.loc[:"2025"]), "folder", tmp_path
     )
     reply = draw(client, "/")
-    assert reply["context"]["data"]["snapshot"] == second.snapshot.manifest.id
+    assert reply["context"]["snapshot"] == second.snapshot.manifest.id
     assert "2025-12-31" in words(reply["controls"])
     assert "to 2025-12" in words(reply["page"])
     assert (
@@ -127,7 +127,7 @@ def test_a_damaged_snapshot_or_cache_is_passed_over(simulation, tmp_path, monkey
     pages = []
     for _ in range(2):
         reply = draw(create_app(Store(tmp_path)).server.test_client(), "/")
-        assert reply["context"]["data"]["snapshot"] == whole
+        assert reply["context"]["snapshot"] == whole
         pages.append(reply["page"])
         for path in Path(os.environ["LOADSTONE_CACHE"]).rglob("*.*"):
             path.write_bytes(b"rot" * 1000)

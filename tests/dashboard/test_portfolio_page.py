@@ -175,7 +175,7 @@ def test_nothing_of_a_comparison_or_a_download_reaches_the_disk_or_the_log(
             "inputs": [[{"id": button, "property": "n_clicks", "value": 1}]],
             "changedPropIds": [f"{json.dumps(button, separators=(',', ':'))}.n_clicks"],
             "state": [
-                {"id": "context", "property": "data", "value": reply["context"]["data"]},
+                {"id": "context", "property": "data", "value": reply["context"]},
                 {"id": "request", "property": "data", "value": {"own": own}},
             ],
         }

@@ -1,12 +1,12 @@
 """Reading a page's reply without a browser."""
 
-from benchmarks.server import CALLBACKS, page_request
+from benchmarks.server import PAGE, page_request
 
 
 def draw(client, address, own=None):
-    reply = client.post(CALLBACKS, json=page_request(address, own))
+    reply = client.post(PAGE, json=page_request(address, own))
     assert reply.status_code == 200
-    return reply.json["response"]
+    return reply.json
 
 
 def nodes(tree):
