@@ -10,13 +10,7 @@ import pandas as pd
 
 from loadstone.data.dataset import Dataset, remembered
 from loadstone.data.provenance import About, provenance
-from loadstone.data.risk_models import (
-    BLEND,
-    CROSS_SECTIONAL,
-    RISK_MODELS,
-    Conditions,
-    assemble,
-)
+from loadstone.data.risk_models import BLEND, CROSS_SECTIONAL, RISK_MODELS, Conditions, assemble
 from loadstone.data.settings import End
 from loadstone.errors import MissingDataError, SnapshotError
 from loadstone.stats.risk.model import WINDOW_DAYS, RiskModel, labelled

@@ -6,12 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from loadstone.errors import (
-    InvalidInputError,
-    LoadstoneError,
-    MissingDataError,
-    UnknownTickerError,
-)
+from loadstone.errors import InvalidInputError, LoadstoneError, MissingDataError, UnknownTickerError
 from loadstone.store.market_data import CARRIED_OVER, FORMER, MarketData
 from loadstone.store.store import Store
 from pipeline.checks import check

@@ -3,12 +3,7 @@
 import pandas as pd
 from dash import html
 
-from dashboard.components.layout import (
-    card,
-    downloads,
-    formula,
-    small,
-)
+from dashboard.components.layout import card, downloads, formula, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.display.figures.base import axis

@@ -3,12 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import pick_many, pick_one, ticker_labels, toolbar
-from dashboard.components.layout import (
-    card,
-    downloads,
-    explained,
-    small,
-)
+from dashboard.components.layout import card, downloads, explained, small
 from dashboard.components.tables import table
 from dashboard.pages.factors.span import start_of
 from dashboard.view import Content, View

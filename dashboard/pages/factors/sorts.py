@@ -3,13 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import pick, pick_one, toolbar
-from dashboard.components.layout import (
-    card,
-    downloads,
-    explained,
-    formula,
-    small,
-)
+from dashboard.components.layout import card, downloads, explained, formula, small
 from dashboard.components.tables import table
 from dashboard.pages.factors.span import start_of
 from dashboard.view import Content, View

@@ -4,18 +4,7 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
-from dash import (
-    ALL,
-    Dash,
-    Input,
-    Output,
-    State,
-    ctx,
-    dcc,
-    html,
-    no_update,
-    set_props,
-)
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar

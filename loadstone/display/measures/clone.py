@@ -1,13 +1,6 @@
 """The measures of clones."""
 
-from loadstone.display.measures.measure import (
-    DOLLARS,
-    PERCENT,
-    SIGNED_PERCENT,
-    TEXT,
-    Measure,
-    Unit,
-)
+from loadstone.display.measures.measure import DOLLARS, PERCENT, SIGNED_PERCENT, TEXT, Measure, Unit
 
 _FEE = Unit(".2%", "0.00%")
 

@@ -12,16 +12,8 @@ from loadstone.display.answer import Answer, on_request
 from loadstone.display.measures import named
 from loadstone.options import several
 from loadstone.research.residuals import wording
-from loadstone.research.residuals.series import (
-    SeriesOptions,
-    fit_on,
-    listed,
-    shared_returns,
-)
-from loadstone.research.subjects import (
-    NAME_OR_FILE,
-    Returns,
-)
+from loadstone.research.residuals.series import SeriesOptions, fit_on, listed, shared_returns
+from loadstone.research.subjects import NAME_OR_FILE, Returns
 from loadstone.stats import orthogonal
 
 _TRANSFORMS = {

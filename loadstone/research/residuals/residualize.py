@@ -25,10 +25,7 @@ from loadstone.research.residuals.series import (
     nameable_factors,
     shared_returns,
 )
-from loadstone.research.subjects import (
-    NAME_OR_FILE,
-    Returns,
-)
+from loadstone.research.subjects import NAME_OR_FILE, Returns
 from loadstone.stats.linking import growth
 
 

@@ -15,14 +15,7 @@ from loadstone.data.settings import Period, Settings
 from loadstone.data.window import in_window
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.readers.options import SeriesReading
-from loadstone.research.subjects import (
-    Returns,
-    Start,
-    Subject,
-    from_start,
-    subject_of,
-    suited,
-)
+from loadstone.research.subjects import Returns, Start, Subject, from_start, subject_of, suited
 from loadstone.stats.regression import Regression, regress
 
 _MOST_SERIES = 20

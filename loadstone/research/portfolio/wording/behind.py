@@ -9,12 +9,7 @@ import pandas as pd
 
 from loadstone.display.measures import measure, show
 from loadstone.display.text import part_label
-from loadstone.research.portfolio.wording.phrases import (
-    modelled,
-    money,
-    naming,
-    uncapitalised,
-)
+from loadstone.research.portfolio.wording.phrases import modelled, money, naming, uncapitalised
 from loadstone.research.wording import beta_phrase, tilt_sentence
 
 if TYPE_CHECKING:
