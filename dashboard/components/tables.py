@@ -180,12 +180,12 @@ def column_definition(column: pd.Series, view: View, described: Measure) -> dict
         return definition | size | {"filter": "agTextColumnFilter"}
     unit = described.unit
     definition["context"] |= {"spec": unit.spec, "prefix": unit.prefix, "floor": unit.floor}
-    # A heading has room for two lines.
-    longest_line = max(*map(len, label.replace("-", " ").split()), (len(label) + 3) // 2)
+    longest_word = max(map(len, label.replace("-", " ").split()))
     return definition | {
         "type": "rightAligned",
         "flex": 1,
-        "minWidth": max(84, 46 + 7 * longest_line),
+        # A heading has two lines, and no word of it is broken.
+        "minWidth": max(84, 46 + 7 * longest_word, 42 + 7 * len(label) // 2),
         "filter": "agNumberColumnFilter",
         "filterParams": {"defaultOption": "greaterThan", "inRangeInclusive": True},
         "filterValueGetter": {"function": "asShown(params)"},

@@ -24,7 +24,7 @@ from loadstone.palette import BLUE
 from loadstone.research import Status
 from loadstone.store.activity import read_activity
 
-_FEW = 12
+_FEW = 8
 
 
 def render(view: View) -> Content:
@@ -67,9 +67,13 @@ def render(view: View) -> Content:
                 _rows(view, "carried-over", answer.carried_over, "None."),
                 reading="When a download fails, a stock keeps its last good prices.",
             ),
-            card("Repairs", _rows(view, "repairs", answer.repairs, "None was needed."), span=12),
             card(
-                "Very large moves",
+                "Repairs and doubts",
+                _rows(view, "repairs", answer.repairs, "None was needed."),
+                span=12,
+            ),
+            card(
+                "Daily moves over 50%",
                 _rows(view, "large-moves", answer.large_moves, "None."),
                 reading="These are kept. Each stock's page shows its estimates with and without.",
                 span=12,
@@ -129,7 +133,7 @@ def _rows(view: View, name: str, rows: pd.DataFrame, empty: str, is_stocks: bool
     if rows.empty:
         return small(empty)
     if len(rows) > _FEW:
-        return grid(view, name, rows, view.stock_links if is_stocks else None)
+        return grid(view, name, rows, view.stock_links if is_stocks else None, rows_shown=_FEW)
     return table(
         rows, {ticker: view.stock_link(ticker) for ticker in rows.index} if is_stocks else None
     )

@@ -81,7 +81,7 @@ def test_one_click_applies_a_hedge_and_another_undoes_it(visit, small):
     expect(page.locator("#hedge")).to_contain_text("and value (HML) from")
     before = page.locator(".headline").inner_text()
     page.get_by_role("button", name="Apply these trades").click()
-    expect(page.locator(".headline")).to_contain_text(re.compile(r"\$10,000 .* about nothing"))
+    expect(page.locator(".headline")).to_contain_text(re.compile(r"\$10,000 .* next to nothing"))
     expect(page.locator("#hedge")).to_contain_text("nothing to trade")
     expect(page.locator("#editor")).to_contain_text("SIM")
     expect(page.locator("#compare")).to_contain_text("Edited has 0.00")

@@ -55,7 +55,7 @@ def _verb(effect: float) -> str:
 
 def _about(own: Portfolio, effect: float) -> str:
     is_seen = abs(effect) >= NEGLIGIBLE_EFFECT
-    return f"about {size_of(own, abs(rounded(own, effect))) if is_seen else 'nothing'}"
+    return f"about {size_of(own, abs(rounded(own, effect)))}" if is_seen else "next to nothing"
 
 
 def risks(own: Portfolio) -> str:
