@@ -112,7 +112,7 @@ def _browser(releases: Sequence[Release]) -> list[Figures]:
 
 
 def _clicks(release: Release) -> Figures:
-    figures = {}
+    figures: Figures = {}
     for manner, aim_ms in browser.AIMS.items():
         with browser.chromium() as chromium, release.server() as server:
             times = browser.click_times(chromium, server.url, _MONTHS, aim_ms)

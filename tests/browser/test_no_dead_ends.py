@@ -71,6 +71,8 @@ def test_every_pair_of_control_values_on_every_page(visit, request, data):
     page = visitor.open("/portfolio")
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".tile").first).to_be_visible()
+    # A link under the pointer would ask for its own page.
+    page.mouse.move(0, 0)
     fund = {"sample": "SP500", "small": "SIMS3"}.get(data, "QQQ" if is_real() else "SIMS3")
 
     def go(address):
