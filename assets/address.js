@@ -64,7 +64,8 @@
   }
 
   function setParam(name, values) {
-    if (withParam(name, values) !== location.href) go(withParam(name, values));
+    const next = withParam(name, values);
+    if (next !== location.href) go(next);
   }
 
   function pageShown(context, watched) {

@@ -2,14 +2,19 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, no_update
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from dashboard.components.layout import message
 from dashboard.library import Library
 from dashboard.pages import page_at
-from dashboard.view import CONTEXT, View
+from dashboard.view import CONTEXT, Content, View
 from loadstone.display.export import FORMATS, render
 from loadstone.errors import LoadstoneError
+
+
+def outlets() -> list[Content]:
+    """Drawn with the buttons, or Dash would call back, with every upload, each time they appear."""
+    return [dcc.Download(id="download"), html.Div(id="download-refusal", className="contents")]
 
 
 def register(app: Dash, library: Library) -> None:
@@ -32,5 +37,5 @@ def register(app: Dash, library: Library) -> None:
             answer = page.downloads[name](View.restore(library, context, request["own"]))
             content = render(answer, kind)
         except LoadstoneError as error:
-            return no_update, message(error, kind="banner error")
+            return no_update, message(error, kind="error")
         return dcc.send_bytes(content, f"loadstone-{name}.{kind}", FORMATS[kind]), None

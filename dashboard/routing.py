@@ -21,7 +21,7 @@ from dash import (
 from flask import Response, abort, request
 from pydantic import BaseModel, ValidationError
 
-from dashboard import shell
+from dashboard import downloads, shell
 from dashboard.components.control_bar import control_bar, corrections
 from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import explained, message
@@ -141,7 +141,8 @@ def _parts(library: Library, wanted: _Wanted, cache: ViewCache) -> tuple[Content
 
     def draw() -> Content:
         said = corrections(used, page, reasons)
-        return [*([message(said)] if said else []), *with_terms(page.render(used))]
+        outlets = downloads.outlets() if page.downloads else []
+        return [*([message(said)] if said else []), *outlets, *with_terms(page.render(used))]
 
     return _page(view, page, draw, cache), [*control_bar(used, page), dates], context | used.context
 

@@ -62,8 +62,6 @@ def layout() -> Content:
             dcc.Store(id="watched"),
             dcc.Interval(id="watch", disabled=True),
             html.Aside(id="banners", **attributes(aria_label="Notices about the data")),
-            dcc.Download(id="download"),
-            html.Div(id="download-refusal"),
             html.Section(id="controls", **attributes(aria_label="Settings")),
             html.Main(html.Div("Loading…", className="card waiting"), id="page", tabIndex="-1"),
         ]
