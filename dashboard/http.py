@@ -2,9 +2,8 @@
 
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 import brotli
@@ -12,6 +11,7 @@ import orjson
 from dash import Dash
 from flask import Response, abort, request
 from flask.json.provider import DefaultJSONProvider
+from werkzeug.exceptions import HTTPException
 
 from dashboard.fetching import STREAM
 from dashboard.pages import page_at
@@ -23,27 +23,39 @@ PAGE_ROUTE, _CALLBACKS = "/page", "/_dash-update-component"
 MAX_REQUEST_BYTES = 3 * UPLOAD.size
 # A page sends the holdings as read and as edited.
 _MOST_JSON_OBJECTS = 3 * HOLDINGS.rows
+# Room for a holdings file at its largest and in base64.
+_MOST_JSON_BESIDE_FILES = 8_000_000
+_FUND_FILE = re.compile(rb'"(?:file|indices)": ?"data:[^",]{0,200},([A-Za-z0-9+/]*+)')
 _SMALLEST_COMPRESSED = 500
 _SCRIPTS = ("/_dash-component-suites/", "/assets/")
 _YEAR_SECONDS = 365 * 86_400
 
 
-def _count_values(pieces: Iterable[bytes]) -> list[bytes]:
-    """Refused at the piece that passes the limit: a value takes far more memory than its text."""
-    kept, n_objects, n_commas = [], 0, 0
-    for piece in pieces:
-        n_objects += piece.count(b"{") + piece.count(b"[")
-        n_commas += piece.count(b",")
-        if n_objects > _MOST_JSON_OBJECTS or n_commas > HOLDINGS.cells:
-            abort(400, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
-        kept.append(piece)
-    return kept
+def _check_limits(body: bytes | bytearray) -> None:
+    """Before it is parsed, since a value takes far more memory than its text."""
+    n_objects = body.count(b"{") + body.count(b"[")
+    if n_objects > _MOST_JSON_OBJECTS or body.count(b",") > HOLDINGS.cells:
+        abort(400, f"The JSON is past the limit of {HOLDINGS.rows:,} rows of holdings.")
+    files = [found.end(1) - found.start(1) for found in _FUND_FILE.finditer(body)]
+    if max(files, default=0) * 3 // 4 > UPLOAD.size:
+        abort(413, f"A file is larger than the limit of {UPLOAD.size // 10**6} MB.")
+    if len(body) - sum(files) > _MOST_JSON_BESIDE_FILES:
+        abort(413, f"The JSON is larger than the limit of {_MOST_JSON_BESIDE_FILES // 10**6} MB.")
+
+
+def _received() -> io.BytesIO:
+    """The request's body, which is refused soon after it passes a limit, with the rest unread."""
+    body = bytearray()
+    while piece := request.stream.read(_MOST_JSON_BESIDE_FILES):
+        body += piece
+        _check_limits(body)
+    return io.BytesIO(body)
 
 
 class _CarefulJSON(DefaultJSONProvider):
     def loads(self, s: str | bytes, **options: Any) -> Any:
         """What could not be written back, such as half a character or deep nesting, is refused."""
-        _count_values([s.encode() if isinstance(s, str) else s])
+        _check_limits(s.encode() if isinstance(s, str) else s)
         try:
             orjson.dumps(value := super().loads(s, **options))
         except (RecursionError, TypeError) as error:
@@ -62,15 +74,19 @@ def register(app: Dash) -> None:
     )
 
     @app.server.before_request
-    def check_the_pages_requests() -> None:
+    def check_the_pages_requests() -> Response | None:
         if request.method != "POST" or request.path not in (PAGE_ROUTE, _CALLBACKS):
-            return
-        pieces = iter(partial(request.stream.read, 2**20), b"")
-        request.stream = io.BytesIO(b"".join(_count_values(pieces)))
+            return None
+        try:
+            request.stream = _received()
+        except HTTPException as error:
+            # Flask would keep the error, and the body in its traceback, until the next collection.
+            return Response(error.description, error.code, mimetype="text/plain")
         if request.path == _CALLBACKS:
             body = request.get_json()
             if not isinstance(body, dict) or str(body.get("output")) not in app.callback_map:
                 abort(400, "The page is out of date: reload it.")
+        return None
 
     @app.server.after_request
     def finish(response: Response) -> Response:

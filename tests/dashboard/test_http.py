@@ -1,3 +1,4 @@
+import base64
 import gzip
 import io
 import re
@@ -8,6 +9,7 @@ from openapi_spec_validator import validate
 
 from dashboard.app import create_app
 from dashboard.http import MAX_REQUEST_BYTES
+from loadstone.readers.options import UPLOAD
 from loadstone.store.store import Store
 from tests.support.capped import needs_a_cap, run_capped
 
@@ -123,6 +125,11 @@ def test_json_past_a_limit_is_refused_under_a_memory_cap(data_folder, tmp_path):
         "fewer_objects": b"[" + b"{}," * 1_500_000 + b"{}]",
         "lists": b"[" * 4_000_000,
         "texts": b'{"rows":[' + b'"ab",' * 11_000_000 + b'""]}',
+        "one_text": b'{"path":"' + b"x" * 59_000_000 + b'"}',
+        "wide_text": '"\U0001f600'.encode() + b"x" * 9_000_000 + b'"',
+        "quotation_marks": b'"' + b'\\"' * 29_000_000 + b'"',
+        "fund_file": b'{"own":{"file":"data:text/csv;base64,' + b"A" * 59_000_000 + b'"}}',
+        "holdings_file": b'{"value":"data:text/csv;base64,' + b"A" * 26_000_000 + b'"}',
         "past_every_limit": b" " * (MAX_REQUEST_BYTES + 1),
     }
     for name, body in bodies.items():
@@ -130,7 +137,16 @@ def test_json_past_a_limit_is_refused_under_a_memory_cap(data_folder, tmp_path):
     said = run_capped(POST_EACH, tmp_path, data_folder)
     assert len(said) == 5 * len(bodies)
     assert [line for line in said if line.split()[2] not in ("400", "403", "413")] == []
-    assert all("limit" in line for line in said if "portfolio" in line)
+    assert all("limit" in line for line in said if " 400 " in line or "portfolio" in line)
+
+
+def test_a_page_takes_a_funds_two_files_at_their_largest(client):
+    def post(size):
+        file = "data:text/csv;base64," + base64.b64encode(b"x" * size).decode()
+        body = {"path": "/nowhere", "query": "", "own": {"file": file, "indices": file}}
+        return client.post("/page", json=body).status_code
+
+    assert (post(UPLOAD.size), post(UPLOAD.size + 1)) == (200, 413)
 
 
 def test_a_file_of_shown_rows_has_those_rows_in_their_order(client):
