@@ -1,11 +1,11 @@
-"""Parts of a page that are worked out only once they are opened. The address says which are."""
+"""Parts of a page that wait under their titles until they are opened."""
 
 from collections.abc import Callable, Collection
 
 from dash import html
 
 from dashboard.components.layout import attributes, explained
-from dashboard.view import Content, View
+from dashboard.view import Content, View, component
 
 _OPEN = "open"
 
@@ -18,8 +18,11 @@ def folded(
     build: Callable[[], Content],
     params: Collection[str] = (),
 ) -> list[Content]:
-    """``build`` gives its cards. An address with one of its own ``params`` opens it too."""
-    is_open = name in view.all(_OPEN) or any(each in view.params for each in params)
+    """``build`` gives its cards, and is called only once the address says that they are open.
+
+    An address with one of its own ``params`` opens it too.
+    """
+    is_open = name in view.all(_OPEN) or mentions(view, *params)
     others = [each for each in view.all(_OPEN) if each != name]
     changes = {_OPEN: others, **dict.fromkeys(params, ())} if is_open else {_OPEN: [*others, name]}
     bar = html.A(
@@ -31,3 +34,20 @@ def folded(
     )
     inside = explained(build, title, span=12) if is_open else []
     return [bar, *(inside if isinstance(inside, list) else [inside])]
+
+
+def tucked(name: str, card: Content, is_asked: bool = False) -> Content:
+    """A `card`, or None, that a wide screen shows whole and a phone as its title until tapped.
+
+    The browser remembers it by ``name``, which no other card may have. It starts open if it
+    ``is_asked`` for, or if a link leads into it.
+    """
+    if card is not None:
+        title = card.children[0].children[0].children
+        card.children.insert(0, component("Opener", name=name, label=title, isAsked=is_asked))
+        card.className += " tucked"
+    return card
+
+
+def mentions(view: View, *params: str) -> bool:
+    return any(each in view.params for each in params)

@@ -90,9 +90,10 @@ def explained(build: Callable[[], Content], title: str | None = None, span: int 
         return card(title, message(error), span=span) if title else message(error)
 
 
-def later(name: str, view: View, span: int = 12) -> html.Div:
-    """A place for one of the page's slow `sections`."""
-    waiting = html.Div("Working it out…", className=f"card span-{span} waiting", role="status")
+def later(name: str, view: View, span: int = 12, anchor: str | None = None) -> html.Div:
+    """A place for one of the page's slow `sections`. Links to its ``anchor`` work meanwhile."""
+    named = attributes(id=anchor, role="status")
+    waiting = html.Div("Working it out…", className=f"card span-{span} waiting", **named)
     return html.Div(
         [
             dcc.Store(id={"section": name, "part": "context"}, data=view.context),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dashboard.components.folds import tucked
 from dashboard.components.layout import (
     card,
     cards,
@@ -61,22 +62,35 @@ def render(view: View) -> Content:
             ),
             _changes(view, answer),
             _self_check(view, answer),
-            card("Members left out", _rows(view, "excluded", answer.excluded, "None.")),
-            card(
-                "Prices that stop early",
-                _rows(view, "carried-over", answer.carried_over, "None."),
-                reading="When a download fails, a stock keeps its last good prices.",
+            tucked(
+                "left-out",
+                card("Members left out", _rows(view, "excluded", answer.excluded, "None.")),
             ),
-            card(
-                "Repairs and doubts",
-                _rows(view, "repairs", answer.repairs, "None was needed."),
-                span=12,
+            tucked(
+                "stopped",
+                card(
+                    "Prices that stop early",
+                    _rows(view, "carried-over", answer.carried_over, "None."),
+                    reading="When a download fails, a stock keeps its last good prices.",
+                ),
             ),
-            card(
-                "Daily moves over 50%",
-                _rows(view, "large-moves", answer.large_moves, "None."),
-                reading="These are kept. Each stock's page shows its estimates with and without.",
-                span=12,
+            tucked(
+                "repairs",
+                card(
+                    "Repairs and doubts",
+                    _rows(view, "repairs", answer.repairs, "None was needed."),
+                    span=12,
+                ),
+            ),
+            tucked(
+                "large-moves",
+                card(
+                    "Daily moves over 50%",
+                    _rows(view, "large-moves", answer.large_moves, "None."),
+                    reading="These are kept. Each stock's page shows its estimates with and "
+                    "without.",
+                    span=12,
+                ),
             ),
         ),
     ]

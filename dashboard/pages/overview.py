@@ -5,7 +5,7 @@ import re
 from dash import html
 
 from dashboard.components.controls import pick_many, pick_one, toolbar
-from dashboard.components.folds import folded
+from dashboard.components.folds import folded, mentions, tucked
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -38,6 +38,7 @@ from loadstone.palette import GREY
 from loadstone.research import Summary
 
 _TILT = 0.3
+_OPEN_ON_PHONES = 3
 _WELCOME = (
     "Loadstone shows what moves each large US stock, such as the market or company size, and "
     "whether the rest of its return is more than luck."
@@ -46,14 +47,10 @@ _WELCOME = (
 
 def render(view: View) -> Content:
     whole, model = view.ask(Market.summary), view.settings.factor_model
+    names = [*model.loadings, "alpha_annual"]
     histograms = [
-        card(
-            f"{model.label} beta" if name == "beta" else measure(name).label,
-            histogram(name, whole.stocks[name], view.stock_lists()),
-            reading=whole.readings[name],
-            span=4,
-        )
-        for name in [*model.loadings, "alpha_annual"]
+        *(_histogram(view, whole, name) for name in names[:_OPEN_ON_PHONES]),
+        *(tucked(name, _histogram(view, whole, name)) for name in names[_OPEN_ON_PHONES:]),
     ]
     return [
         opening(
@@ -67,11 +64,13 @@ def render(view: View) -> Content:
         ),
         *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
-        cards(*histograms, _fit_card(view, whole)),
+        cards(*histograms, tucked("fit", _fit_card(view, whole))),
         cards(
-            _map(view, whole),
-            later("changes", view, span=6) if view.dataset.has_daily_prices else None,
-            _stocks_card(view, whole),
+            tucked("map", _map(view, whole), mentions(view, "colour")),
+            later("changes", view, span=6, anchor="changes")
+            if view.dataset.has_daily_prices
+            else None,
+            tucked("stocks", _stocks_card(view, whole), mentions(view, "where")),
             folded(
                 view,
                 "sectors",
@@ -81,6 +80,15 @@ def render(view: View) -> Content:
             ),
         ),
     ]
+
+
+def _histogram(view: View, whole: Summary, name: str) -> Content:
+    return card(
+        f"{view.settings.factor_model.label} beta" if name == "beta" else measure(name).label,
+        histogram(name, whole.stocks[name], view.stock_lists()),
+        reading=whole.readings[name],
+        span=4,
+    )
 
 
 def _map(view: View, whole: Summary) -> Content:

@@ -11,7 +11,7 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
-from dashboard.components.folds import folded
+from dashboard.components.folds import folded, mentions, tucked
 from dashboard.components.layout import (
     card,
     cards,
@@ -69,9 +69,12 @@ def render(view: View) -> Content:
                     )
                 ],
             ),
-            card("Forecast correlations", correlation_map(answer.factor_correlations)),
+            tucked(
+                "forecast-correlations",
+                card("Forecast correlations", correlation_map(answer.factor_correlations)),
+            ),
             _paths(answer),
-            macro,
+            tucked("macro", macro, mentions(view, "ticker", "on")),
             folded(
                 view,
                 "scoreboard",

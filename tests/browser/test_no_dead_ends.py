@@ -119,12 +119,16 @@ def test_the_sample_offers_only_what_it_can_answer(visit, sample):
     assert page.get_by_role("option").all_inner_texts() == ["CAPM", "FF3", "Carhart"]
 
 
-def test_no_page_but_the_manual_is_long_before_anything_is_opened(visit, full_size):
-    visitor = visit(full_size)
+@pytest.mark.parametrize("width", [390, 1440])
+def test_no_page_but_the_manual_is_long_before_anything_is_opened(visit, full_size, width):
+    visitor = visit(full_size, viewport={"width": width, "height": 800})
+    visitor.open("/portfolio").get_by_role("button", name="Try an example").click()
+    expect(visitor.page.locator(".tile").first).to_be_visible()
     heights = {}
     for each in PAGES[:-1]:
-        fund = "?ticker=QQQ" * is_real() if each.path == "/fund" else ""
+        fund = f"?ticker={'QQQ' if is_real() else 'SIMS3'}" if each.path == "/fund" else ""
         page = visitor.open(each.path + fund)
+        assert page.locator(".chart").count() or each.path == "/data", each.path
         heights[each.path] = page.evaluate("() => document.documentElement.scrollHeight")
     assert {path: height for path, height in heights.items() if height > 2400} == {}
 

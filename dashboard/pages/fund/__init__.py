@@ -26,16 +26,19 @@ from loadstone.market import Market
 
 
 def render(view: View) -> Content:
-    chooser = intake.chooser(view)
     if not (view.get("ticker") or view.own.get("file")):
         invitation = "See whether a fund added value, and what it behaves like."
-        return [opening("Fund", invitation), cards(chooser)]
+        return [opening("Fund", invitation), cards(intake.chooser(view))]
     try:
         given = intake.given(view)
         answer = view.ask(Market.fund, **given)
     except LoadstoneError as error:
         problem = intake.problem(view, error)
-        return [opening("Fund", "This cannot be analysed yet."), problem, cards(chooser)]
+        return [
+            opening("Fund", "This cannot be analysed yet."),
+            problem,
+            cards(intake.chooser(view)),
+        ]
     actions = [
         switch(view, Market.fund, "start", {"": "This window", "first": "All history"}),
         jump(view, "another", "Another fund"),
@@ -58,8 +61,8 @@ def render(view: View) -> Content:
                 "The index funds that would do the same, and the fee that they would save.",
                 lambda: clone_card(view, given["ticker"]),
             ),
-            html.Div(heading("Another fund", "another"), className="contents no-print"),
-            chooser,
+            html.Div(heading("Another fund"), className="contents no-print"),
+            intake.chooser(view, is_answered=True),
         ),
     ]
 

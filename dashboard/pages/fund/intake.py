@@ -6,6 +6,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, html
 
 from dashboard.components.controls import pick, pick_one, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
+from dashboard.components.folds import tucked
 from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
@@ -65,7 +66,7 @@ def problem(view: View, error: LoadstoneError) -> Content:
     return message(f"{error.doubt}. Which is it?", *choices)
 
 
-def chooser(view: View) -> Content:
+def chooser(view: View, is_answered: bool = False) -> Content:
     stated = [
         pick(view, Market.fund, name, {"": "Work it out", **rule.choices})
         for name, rule in SeriesReading.rules().items()
@@ -90,8 +91,9 @@ def chooser(view: View) -> Content:
         message(_NOT_KEPT) if view.own.get("is_too_large") else None,
         small("Files stay in this tab until you close it. The server keeps none."),
         span=12,
+        anchor="another",
     )
-    return html.Div(body, className="contents no-print")
+    return html.Div(tucked("another", body) if is_answered else body, className="contents no-print")
 
 
 def register(app: Dash, _: Library) -> None:

@@ -5,6 +5,7 @@ from dash import html
 
 from dashboard.components import layout
 from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
+from dashboard.components.folds import mentions, tucked
 from dashboard.components.layout import card, heading, small, tile
 from dashboard.components.tables import table
 from dashboard.view import Content, View
@@ -57,14 +58,20 @@ def regression(view: View, answer: Fund) -> list[Content]:
             html.Details([html.Summary("As a table"), table(answer.terms.drop(columns="se"))]),
             reading=answer.readings["luck"],
         ),
-        card(
-            "Against the benchmark that replicates it",
-            answer.chart(),
-            reading=answer.readings["replication"],
+        tucked(
+            "replication",
+            card(
+                "Against the benchmark that replicates it",
+                answer.chart(),
+                reading=answer.readings["replication"],
+            ),
         ),
-        card(
-            "What explains its variance",
-            split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
+        tucked(
+            "variance",
+            card(
+                "What explains its variance",
+                split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
+            ),
         ),
         card(
             "What was understood", *map(small, others or ["Prices from this data, with no gaps."])
@@ -84,7 +91,7 @@ def style(view: View, answer: Fund) -> list[Content]:
         card(
             "The mix that it behaves like", mix, controls, reading=answer.readings["style"], span=4
         ),
-        _drift(view, answer),
+        tucked("drift", _drift(view, answer), mentions(view, "style_window")),
     ]
 
 

@@ -44,7 +44,7 @@ def _arranged(
     """The editor keeps its place whatever surrounds it, or a redraw would close the open cell."""
     return [
         html.Div(above, className="contents"),
-        cards(intake.editor(view, edits), beside),
+        cards(intake.editor(view, edits, is_refused=beside is None), beside),
         cards(*below),
         intake.other_holdings(is_open=beside is None),
     ]

@@ -6,6 +6,7 @@ from dash import html
 
 from dashboard.components.controls import pick_many, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
+from dashboard.components.folds import mentions, tucked
 from dashboard.components.layout import (
     action,
     card,
@@ -62,7 +63,8 @@ def hedge(book: Book) -> Content:
         costs = "They are paid from cash, and leave out the costs of trading and of borrowing."
         apply = change("Apply these trades", book.after_trades(), "primary", "edit-book")
         body += [html.Div([trades, targets], className="pair"), toolbar(apply, small(costs))]
-    return card("Hedge", controls, *body, actions=[formula(view, "hedge")], anchor="hedge")
+    whole = card("Hedge", controls, *body, actions=[formula(view, "hedge")], anchor="hedge")
+    return tucked("hedge", whole, mentions(view, "target", "target_beta", "hedge_with"))
 
 
 def _worth_listing(targets: pd.DataFrame) -> pd.DataFrame:
@@ -91,10 +93,9 @@ def comparison(book: Book) -> list[Content]:
             body = _sides(book, both)
             actions = [download_button("compare", kind) for kind in ("html", "xlsx")]
     span, controls = 12 if actions else 6, toolbar(choice, *chosen)
-    return [
-        card("Compare", controls, *body, actions=actions, span=span, anchor="compare"),
-        intake.kept(book.state, span),
-    ]
+    whole = card("Compare", controls, *body, actions=actions, span=span, anchor="compare")
+    is_asked = bool(book.original or kept) or mentions(view, "vs")
+    return [tucked("compare", whole, is_asked), tucked("kept", intake.kept(book.state, span))]
 
 
 def _sides(book: Book, both: Comparison) -> list[Content]:

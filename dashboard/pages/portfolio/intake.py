@@ -8,6 +8,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar
+from dashboard.components.folds import tucked
 from dashboard.components.tables import grid_properties
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
@@ -64,7 +65,7 @@ def kept(state: Mapping[str, Any] | None, span: int = 6) -> Content:
     return layout.card("Kept portfolios", listed, reading=where, span=span, anchor="kept")
 
 
-def editor(view: View, edits: Content) -> Content:
+def editor(view: View, edits: Content, is_refused: bool) -> Content:
     rows = view.own["rows"]
     units = {
         "cellEditor": "agSelectCellEditor",
@@ -94,7 +95,7 @@ def editor(view: View, edits: Content) -> Content:
         layout.notes([str(each) for each in view.own.get("understood", ())]),
         reading="Click a cell to edit it. The last row adds one; clearing a ticker removes it.",
     )
-    return html.Div(body, className="contents no-print")
+    return html.Div(tucked("editor", body, is_refused), className="contents no-print")
 
 
 def register(app: Dash, library: Library) -> None:

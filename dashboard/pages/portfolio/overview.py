@@ -6,6 +6,7 @@ from dash import html
 from dashboard.components import layout
 from dashboard.components.controls import toolbar, typed
 from dashboard.components.fetching import fetch_button, fetch_remedy
+from dashboard.components.folds import tucked
 from dashboard.components.layout import card, message, small
 from dashboard.components.tables import table
 from dashboard.pages.portfolio.book import Book
@@ -66,11 +67,14 @@ def owned(book: Book) -> list[Content]:
             span=4,
             anchor="owned",
         ),
-        card(
-            "Its US stocks, by sector",
-            sector_chart(own) or small("It holds none."),
-            reading=f"Funds are looked through. {own.readings['sectors']}",
-            span=4,
+        tucked(
+            "sectors",
+            card(
+                "Its US stocks, by sector",
+                sector_chart(own) or small("It holds none."),
+                reading=f"Funds are looked through. {own.readings['sectors']}",
+                span=4,
+            ),
         ),
     ]
 

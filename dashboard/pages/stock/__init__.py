@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 import pandas as pd
 from dash import html
 
-from dashboard.components.folds import folded
+from dashboard.components.folds import folded, mentions, tucked
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -75,7 +75,7 @@ def render(view: View) -> Content:
         _tiles(view, answer),
         cards(
             *evidence.cards(view, answer),
-            evidence.prices(asked, ticker),
+            tucked("prices", evidence.prices(asked, ticker), mentions(view, "vs", "years")),
             valuation.section(view, ticker),
             folded(
                 asked,

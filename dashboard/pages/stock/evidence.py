@@ -10,6 +10,7 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
+from dashboard.components.folds import tucked
 from dashboard.components.layout import (
     card,
     download_link,
@@ -35,10 +36,10 @@ _YEARS = {"1": "1 year", **_BACK, str(ALL_YEARS): "All"}
 def cards(view: View, answer: Stock) -> list[Content]:
     return [
         _path(view, answer.ticker),
-        _loadings(view, answer),
-        _against_market(view, answer),
-        _peers(view, answer),
-        _conventions(view, answer),
+        tucked("loadings", _loadings(view, answer)),
+        tucked("against-market", _against_market(view, answer)),
+        tucked("peers", _peers(view, answer)),
+        tucked("conventions", _conventions(view, answer)),
     ]
 
 
