@@ -134,10 +134,8 @@ class Dataset:
             remedy = f"the company that had that symbol is now {successor(ticker)}"
         elif self.manifest.is_demo:
             remedy = "real data needs `loadstone refresh`"
-        elif near := near_matches(ticker, known):
-            remedy = f"did you mean {near}? If not, `loadstone add {shown}` fetches it"
         else:
-            remedy = f"`loadstone add {shown}` fetches it"
+            remedy = unknown_ticker_remedy(shown, near_matches(ticker, known))
         raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
 
     def refuse_former(self, ticker: str) -> None:
@@ -151,6 +149,12 @@ class Dataset:
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         return self._results(key, compute)
+
+
+def unknown_ticker_remedy(ticker: str, near: str) -> str:
+    """``near`` names the tickers that it may be a slip for, if there are any."""
+    fetch = f"`loadstone add {ticker}` fetches it"
+    return f"did you mean {near}? If not, {fetch}" if near else fetch
 
 
 def remembered(

@@ -7,6 +7,7 @@ from loadstone.research.index.loadings import Loadings
 from loadstone.research.index.summary import Summary
 from loadstone.research.portfolio.analysis import Portfolio
 from loadstone.research.portfolio.benchmark import EXAMPLE_MIX
+from loadstone.research.portfolio.capital import with_guessed_capital
 from loadstone.research.portfolio.report import leading_figures, return_chart, sector_chart
 from loadstone.research.portfolio.shock_request import EXAMPLE_SHOCK
 from loadstone.research.risk.overview import RiskOverview
@@ -31,4 +32,5 @@ __all__ = [
     "leading_figures",
     "return_chart",
     "sector_chart",
+    "with_guessed_capital",
 ]

@@ -15,7 +15,7 @@ from loadstone.errors import LoadstoneError
 from loadstone.market import Market
 from loadstone.readers.holdings import holdings_from_rows
 from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, Holdings
-from loadstone.research import Comparison, Portfolio
+from loadstone.research import Comparison, Portfolio, with_guessed_capital
 
 Rows = list[dict[str, Any]]
 
@@ -28,10 +28,6 @@ _CONTROLS = {
     "hedge": ("target", "target_beta", "hedge_with"),
 }
 """The options that one bad value can spoil, by where the page shows the problem."""
-_GUESSED = (
-    "The capital of {} is a guess, because what was first listed nets to too little to carry its "
-    "positions. Give the account's value as the capital to replace it."
-)
 
 
 @dataclass(frozen=True)
@@ -61,12 +57,6 @@ class Book:
         if self.original and self.is_paid_from_cash:
             return bool(self.original.get("is_guess"))
         return not self._is_capital_stated and bool(self.answer.said("capital"))
-
-    @property
-    def _guess(self) -> dict[str, str]:
-        """For an answer that was told the capital, and so cannot know that it is a guess."""
-        amount = self.answer.measures["value"].format(self.answer.capital)
-        return {"capital": _GUESSED.format(amount)} if self.is_capital_guessed else {}
 
     @property
     def state(self) -> dict[str, Any]:
@@ -131,7 +121,7 @@ class Book:
         spoilt = {name: None for name in self.options if name not in _CONTROLS["hedge"]}
         stated = spoilt | places | {"names": names, "model": self.answer.about["model"]}
         both = self.view.ask(Market.compare, **stated)
-        return replace(both, remarks={**both.remarks, **self._guess})
+        return with_guessed_capital(both, self.answer.capital) if self.is_capital_guessed else both
 
     def _settled_original(self, original: dict[str, Any]) -> Rows:
         """A stated capital is the account's, before the edits as after them."""
@@ -158,8 +148,8 @@ def open_book(view: View) -> Book:
         options["capital"] = options.get("capital", stated) or kept
         answer = view.ask(Market.portfolio, holdings=holdings, **options)
         book = Book(view, holdings, answer, options, problems)
-        if book.is_paid_from_cash:
-            return replace(book, answer=replace(answer, remarks={**answer.remarks, **book._guess}))
+        if book.is_paid_from_cash and book.is_capital_guessed:
+            return replace(book, answer=with_guessed_capital(answer, answer.capital))
         return book
 
     problems: dict[str, LoadstoneError] = {}

@@ -24,12 +24,13 @@ from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.analysis import sources
 from loadstone.research.portfolio.attribution import ReturnOptions, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
+from loadstone.research.portfolio.capital import CapitalOptions
 from loadstone.research.portfolio.composition import composition
 from loadstone.research.portfolio.hedge import CASH_TRADE
 from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import outlook
 from loadstone.research.portfolio.past import past
-from loadstone.research.portfolio.positions import CapitalOptions, Positions
+from loadstone.research.portfolio.positions import Positions
 from loadstone.research.portfolio.risk import effect_with_more_beta, risk_figures
 from loadstone.research.portfolio.shock_request import ShockOptions
 from loadstone.research.portfolio.wording.behind import cut_short

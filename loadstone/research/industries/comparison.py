@@ -18,6 +18,7 @@ from loadstone.options import choice, one_of, several, text
 from loadstone.research.index.loadings import loadings
 from loadstone.research.index.survivorship import Survivorship, survivorship
 from loadstone.research.industries import wording
+from loadstone.research.industries.unplaced import apart_within, is_apart
 from loadstone.research.weights import WEIGHTS, stock_weights
 from loadstone.stats.cross_section import Groups
 from loadstone.store.market_data import UNCLASSIFIED
@@ -94,14 +95,13 @@ def industries(dataset: Dataset, options: IndustryOptions) -> Industries:
         **dict(zip(_QUANTILES, spread.to_numpy().reshape(-1, len(_QUANTILES)).T, strict=True)),
     }
     ranked = pd.DataFrame(compared, groups.names).sort_values(factor, ascending=False)
-    is_apart = ranked.index.str.startswith(UNCLASSIFIED)
     among = replace(table.measures[factor], explanation="Among the group's stocks.")
     return Industries(
         own_measures={**table.own_measures}
         | {name: replace(among, label=name.replace("_", " ").capitalize()) for name in _QUANTILES},
         about=table.about | {"factor": factor, "weights": options.weights},
         hindsight=hindsight,
-        groups=ranked.iloc[is_apart.argsort(kind="stable")],
+        groups=ranked.iloc[is_apart(ranked.index).argsort(kind="stable")],
         members=members,
         unweighted=list(weights.index[weights.isna()].unique()),
     )
@@ -116,7 +116,7 @@ def _members(
         name: (each == UNCLASSIFIED) & (universe == "then") for name, each in labels.items()
     }
     if (has_sector_only := is_unplaced["industry"] & ~is_unplaced["sector"]).any():
-        apart = f"{UNCLASSIFIED} in " + labels["sector"]
+        apart = apart_within(labels["sector"])
         labels["industry"] = labels["industry"].mask(has_sector_only, apart)
     if not groups:
         return stocks.assign(group=labels[level], level=LEVELS[level])

@@ -17,6 +17,7 @@ from loadstone.display.figures.series import lines, over_time
 from loadstone.research.index.panel import rolling_panel
 from loadstone.research.industries import wording
 from loadstone.research.industries.comparison import LEVELS, IndustryOptions, industries
+from loadstone.research.industries.unplaced import named_groups
 from loadstone.research.weights import stock_weights
 from loadstone.stats.cross_section import group_means
 from loadstone.stats.least_squares import Floats
@@ -48,8 +49,7 @@ def trends(dataset: Dataset, options: IndustryOptions) -> Trends:
     settings, now = options.settings, industries(dataset, options)
     factor, levels = now.about["factor"], now.groups["level"]
     # Stocks that are shown apart for want of a label are no group with a past.
-    is_named = ~levels.index.str.startswith(UNCLASSIFIED)
-    levels = levels[is_named | ~is_named.any()].map({label: n for n, label in LEVELS.items()})
+    levels = named_groups(levels).map({label: n for n, label in LEVELS.items()})
     inside = {name: group_members(dataset, settings, level, name) for name, level in levels.items()}
     tickers = pd.Index(
         sorted({ticker for each in inside.values() for ticker in each.columns.tolist()})

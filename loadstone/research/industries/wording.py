@@ -11,8 +11,8 @@ from loadstone.data.provenance import About
 from loadstone.display.answer import Wording
 from loadstone.readers.wording import first_few
 from loadstone.research.index.wording import GOOD_COVERAGE, hindsight_sentences
+from loadstone.research.industries.unplaced import named_groups
 from loadstone.research.wording import unplaced_sentence
-from loadstone.store.market_data import UNCLASSIFIED
 
 if TYPE_CHECKING:
     from loadstone.research.industries.comparison import Industries
@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 
 def industries(compared: Industries) -> Wording:
     about, factor = compared.about, compared.about["factor"]
-    means = compared.groups[factor]
-    if not (is_apart := means.index.str.startswith(UNCLASSIFIED)).all():
-        means = means[~is_apart]
+    means = named_groups(compared.groups[factor])
     shown = compared.measures[factor].format
     what, means = _group_mean(compared), means.dropna()
     if means.empty:

@@ -23,13 +23,14 @@ from loadstone.readers.options import HoldingsReading, ReadOptions
 from loadstone.research.portfolio import report, wording
 from loadstone.research.portfolio.attribution import ReturnOptions, Stretch, stretch
 from loadstone.research.portfolio.benchmark import BenchmarkOptions, benchmark_of
+from loadstone.research.portfolio.capital import CapitalOptions
 from loadstone.research.portfolio.composition import Composition, composition
 from loadstone.research.portfolio.hedge import Hedge, size_hedge
 from loadstone.research.portfolio.hedge_request import HedgeOptions, hedge_request, model_of_targets
 from loadstone.research.portfolio.model_choice import model_for
 from loadstone.research.portfolio.outlook import Outlook, outlook
 from loadstone.research.portfolio.past import Past, past
-from loadstone.research.portfolio.positions import CapitalOptions, resolve
+from loadstone.research.portfolio.positions import resolve
 from loadstone.research.portfolio.risk import PortfolioRisk, effect_with_more_beta, portfolio_risk
 from loadstone.research.portfolio.shock_request import ShockOptions
 from loadstone.research.portfolio.wording.behind import cut_short, month_ends_only

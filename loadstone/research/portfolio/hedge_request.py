@@ -14,11 +14,12 @@ from loadstone.data.settings import End
 from loadstone.data.window import last_day, window_of
 from loadstone.errors import InvalidInputError, MissingDataError
 from loadstone.options import Rule, between
+from loadstone.research.portfolio.typed_terms import TERM_END, terms_in
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
 
 _TARGET = between(-10.0, 10.0)
 _LONGEST, _MOST_INSTRUMENTS = 300, 20
-_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+(?:,\d+)?)(?:[,; ]+(?:and )?|$)")
+_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+(?:,\d+)?)" + TERM_END)
 _USUAL_INSTRUMENTS = {
     "smb": ("IWM",),
     "hml": ("IWD", "IWF"),
@@ -63,7 +64,8 @@ class HedgeRequest:
 
 
 def hedge_request(dataset: Dataset, options: HedgeOptions, model: FactorSet) -> HedgeRequest:
-    targets = _parse_targets(str(options.target or ""), model)
+    typed = str(options.target or "").strip(",; ")
+    targets = _parse_targets(typed, model) if typed else {}
     beta = options.target_beta
     if beta is not None and targets.setdefault("beta", beta) != beta:
         raise InvalidInputError("Beta has two different targets: give one.")
@@ -110,12 +112,8 @@ def _parse_targets(typed: str, model: FactorSet) -> dict[str, float]:
     names = {label.lower().partition(" (")[0]: name for name, label in model.labels.items()}
     names |= {alias: each.loading for each in model.factors for alias in each.aliases}
     names |= {name: name for name in loadings}
-    rest, targets = " ".join(re.sub("[−–]", "-", typed.lower()).split()).strip(",; "), {}
-    while rest:
-        if not (term := _TERM.match(rest)):
-            raise InvalidInputError(
-                f"Cannot read the target {rest[:40]!r}: write it as in beta=0, momentum=0."
-            )
+    targets: dict[str, float] = {}
+    for term in terms_in(typed, _TERM, "target", "write it as in beta=0, momentum=0"):
         if (name := names.get(term[1])) is None:
             raise InvalidInputError(
                 f"This model has no loading called {term[1][:40]!r}: "
@@ -123,5 +121,5 @@ def _parse_targets(typed: str, model: FactorSet) -> dict[str, float]:
             )
         if name in targets:
             raise InvalidInputError(f"The targets name {term[1]} twice.")
-        targets[name], rest = _TARGET.check("target", term[2]), rest[term.end() :]
+        targets[name] = _TARGET.check("target", term[2])
     return targets

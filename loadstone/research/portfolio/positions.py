@@ -1,44 +1,25 @@
 """From holdings as written to weights, with a reason for each holding that has none."""
 
-import re
 from dataclasses import dataclass, replace
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from loadstone.data.dataset import Dataset
+from loadstone.data.dataset import Dataset, unknown_ticker_remedy
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
 from loadstone.data.symbols import is_called, near_matches, other_companies, successor
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
-from loadstone.display.measures import amounts_in, measure, show
+from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
-from loadstone.options import Options, Rule, between
-from loadstone.readers.holdings.model import SHARES, Holding, Holdings, in_full, is_ticker
+from loadstone.readers.holdings.model import SHARES, Holding, Holdings, is_ticker
 from loadstone.readers.wording import first_few
+from loadstone.research.portfolio.capital import LEAST_WITHOUT_CASH, capital_of
 from loadstone.store.market_data import FORMER, MEMBER
 
-# The least capital, as a share of the gross value. With no cash line it is what Regulation T asks
-# of a margin account; with one, it only keeps weights finite.
-_LEAST_WITHOUT_CASH, _LEAST_WITH_CASH = 0.5, 0.05
 _RECENT_PRICE = pd.Timedelta(days=10)
 _ROUNDING = 1e-9
 _MOST_NAMED, _MOST_TYPED = 3, 100
-
-
-def _amount(name: str, given: object) -> float:
-    typed = re.sub(r"[$,\s]", "", in_full(f"${str(given).strip().lstrip('$')[:40]}"))
-    return between(0.01, 1e15).check(name, typed)
-
-
-class CapitalOptions(Options):
-    capital: Annotated[float | None, Rule("N", _amount, {"type": "number"})] = Field(
-        default=None,
-        description="The account's value, which is the base of every percentage. By default it is "
-        "the net value of everything listed.",
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +66,12 @@ def resolve(
         base, to_money = 100.0, (capital or np.nan) / 100
     else:
         gross = modelled.abs().sum() + left_out["value"].abs().sum()
-        base, remarks["capital"] = _base(given, total, gross, capital)
+        base, remarks["capital"] = capital_of(given, total, gross, capital)
         cash, to_money = cash + (base - total), 1.0
     identity = labels(dataset, universe_month(dataset, settings))[["name", "sector"]]
     listed = identity.loc[modelled.index].assign(value=modelled * to_money, weight=modelled / base)
     left_out.insert(2, "weight", left_out["value"] / base)
-    covered = max(base - left_out["value"].sum(), _LEAST_WITHOUT_CASH * modelled.abs().sum())
+    covered = max(base - left_out["value"].sum(), LEAST_WITHOUT_CASH * modelled.abs().sum())
     return Positions(
         holdings=listed.sort_values("weight", key=abs, ascending=False, kind="stable"),
         unmodelled=left_out.assign(value=left_out["value"] * to_money),
@@ -101,23 +82,6 @@ def resolve(
         currency=given.currency,
         modelled_share=covered / (covered + left_out["value"].abs().sum()),
         remarks={"warnings": " ".join(given.warnings), **remarks},
-    )
-
-
-def _base(given: Holdings, net: float, gross: float, stated: float | None) -> tuple[float, str]:
-    """The capital, which never jumps as amounts change, and a sentence if it is not the net."""
-    has_cash = any(each.is_cash for each in given.positions)
-    base = stated or max(net, gross * (_LEAST_WITH_CASH if has_cash else _LEAST_WITHOUT_CASH))
-    money = amounts_in(given.currency).get("value", measure("value")).format
-    if abs(base - net) < 0.5:
-        return base, ""
-    rest = f"{money(abs(base - net))} counts as {'cash' if base > net else 'borrowed cash'}"
-    if stated:
-        return base, f"What is listed comes to {money(net)}, so the other {rest}."
-    return base, (
-        f"What is listed nets to {money(net)}, too little to carry positions of {money(gross)}. "
-        f"The capital is taken to be {money(base)}, {base / gross:.0%} of those, and the other "
-        f"{rest}. Give the account's value as the capital to replace this guess."
     )
 
 
@@ -200,7 +164,7 @@ def _reasons(
         ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
     ) -> str | None:
         if ticker in meant:
-            return f"did you mean {meant[ticker]}? If not, `loadstone add {ticker}` fetches it"
+            return unknown_ticker_remedy(ticker, meant[ticker])
         if ticker not in is_priced:
             return _why_unpriced(dataset, ticker, has_ticker)
         if (ticker, name) in others:

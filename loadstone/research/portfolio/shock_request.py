@@ -9,6 +9,7 @@ from pydantic import Field
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options, text
 from loadstone.research.portfolio.held import SMALL_SIZE
+from loadstone.research.portfolio.typed_terms import TERM_END, terms_in
 from loadstone.stats.risk.macro import CREDIT, MACRO_FACTORS, OIL, RATES
 from loadstone.stats.risk.model import MARKET
 
@@ -30,8 +31,7 @@ _TERM = re.compile(
     r"(?:(?:(?P<down>down|falls?|drops?)|up|rises?)(?: by)? ?|(?P<sign>[+-]) ?)?"
     r"(?P<size>[0-9]{1,4}(?:\.[0-9]+|,[0-9]{1,2})?|\.[0-9]+) ?"
     r"(?:(?P<basis>bps?|basis points?)|%|(?:percentage )?points?|per ?cent|pts?|pp)"
-    r"(?: (?:(?P<fall>fall|drop|crash)|rise))?\.?"
-    r"(?:[,; ]+(?:and )?|$)"
+    r"(?: (?:(?P<fall>fall|drop|crash)|rise))?\.?" + TERM_END
 )
 
 
@@ -65,14 +65,9 @@ def parse_shocks(typed: str, factors: list[str]) -> list[Shock]:
         raise InvalidInputError(f"A shock may be up to {_LONGEST} characters long.")
     names = {alias: name for alias, name in _ALIASES.items() if name in factors}
     names |= {name.lower(): name for name in factors}
-    rest = " ".join(re.sub("[−–—]", "-", typed.lower()).replace("\n", "; ").split()).strip(",; ")
     shocks: dict[str, Shock] = {}
-    while rest or not shocks:
-        if not (term := _TERM.match(rest)):
-            raise InvalidInputError(
-                f"Cannot read the shock {rest[:40]!r}: give each a size and a unit, "
-                f"as in {EXAMPLE_SHOCK!r}."
-            )
+    advice = f"give each a size and a unit, as in {EXAMPLE_SHOCK!r}"
+    for term in terms_in(typed, _TERM, "shock", advice):
         if (name := term["name"] or MARKET.lower()) not in names:
             raise InvalidInputError(
                 f"There is no shock for {name[:40]!r} in this data: "
@@ -91,5 +86,5 @@ def parse_shocks(typed: str, factors: list[str]) -> list[Shock]:
                 f"A shock to {shock.factor.lower()} must be from {Shock(shock.factor, least)} "
                 f"to {Shock(shock.factor, most)}, not {shock}."
             )
-        shocks[shock.factor], rest = shock, rest[term.end() :]
+        shocks[shock.factor] = shock
     return list(shocks.values())
