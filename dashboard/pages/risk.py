@@ -62,7 +62,7 @@ def render(view: View) -> Content:
                     answer.factor_moves["volatility_annual"],
                     "volatility_annual",
                 ),
-                notes([*answer.notes, "Size is large less small: the opposite of SMB."]),
+                notes([*answer.notes, "Small size is small companies less large, as SMB is."]),
                 actions=[
                     html.A(
                         "Recent moves", href=f"{view.link('/')}#changes", className="button quiet"

@@ -8,7 +8,7 @@ from loadstone.display.measures import show
 from loadstone.market import Market
 from loadstone.research import Stock
 
-_LOADING_FOR = {"Beta": "beta", "Size": "smb", "Value": "hml", "Momentum": "wml"}
+_LOADING_FOR = {"Beta": "beta", "Small size": "smb", "Value": "hml", "Momentum": "wml"}
 
 
 def cards(view: View, answer: Stock) -> list[Content]:
@@ -55,7 +55,7 @@ def _exposures(view: View, ticker: str) -> Content:
         table(
             rows.assign(estimate=beside), estimate="Regression loading", percentile="Members below"
         ),
-        small(f"{exposures.readings['method']} Size means large, so it runs opposite to SMB."),
+        small(exposures.readings["method"]),
         reading=exposures.headline,
     )
 

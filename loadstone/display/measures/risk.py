@@ -19,7 +19,6 @@ _RATIO = "The default model's figure over plain skfolio's. Below 1 is better."
 # Named as the factors are, in the colours of their counterparts among the loadings.
 _FACTORS = {
     "Market": ("What all stocks have in common.", BLUE),
-    "Size": ("Larger companies against smaller: the opposite of SMB.", ORANGE),
     "Small size": ("Smaller companies against larger, as SMB is.", ORANGE),
     "Value": ("High book equity for the price, against low.", GREEN),
     "Momentum": ("Recent winners against losers, leaving out the last month.", PINK),

@@ -16,9 +16,6 @@ from loadstone.stats.risk.model import WINDOW_DAYS
 from loadstone.stats.risk.panel import INDEX
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS, Coverage, Position, fit_funds
 
-SMALL_SIZE = "Small size"
-"""The model's size factor with its sign turned, so that it runs the way that SMB does."""
-
 
 @dataclass(frozen=True, eq=False)
 class HeldAtClose:

@@ -8,9 +8,10 @@ import pandas as pd
 from loadstone.data.funds import CASH
 from loadstone.data.risk_models import STYLE_WORDS
 from loadstone.display.answer import on_request
-from loadstone.research.portfolio.held import SMALL_SIZE, HeldAtClose
+from loadstone.research.portfolio.held import HeldAtClose
 from loadstone.research.portfolio.replays import replays
 from loadstone.research.portfolio.shocks import shock_effects
+from loadstone.research.size import SMALL_SIZE
 from loadstone.stats.risk.characteristics import SIZE, family
 from loadstone.stats.risk.model import DAYS_PER_YEAR, MARKET
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from loadstone.errors import InvalidInputError
 from loadstone.options import Options, text
-from loadstone.research.portfolio.held import SMALL_SIZE
 from loadstone.research.portfolio.typed_terms import TERM_END, terms_in
+from loadstone.research.size import SMALL_SIZE
 from loadstone.stats.risk.macro import CREDIT, MACRO_FACTORS, OIL, RATES
 from loadstone.stats.risk.model import MARKET
 

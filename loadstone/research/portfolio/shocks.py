@@ -8,8 +8,9 @@ import pandas as pd
 from loadstone.data.settings import DEFAULT_MONTHS, MIN_MONTHS
 from loadstone.data.surprises import surprise_window, surprises
 from loadstone.errors import MissingDataError
-from loadstone.research.portfolio.held import SMALL_SIZE, HeldAtClose
+from loadstone.research.portfolio.held import HeldAtClose
 from loadstone.research.portfolio.shock_request import parse_shocks
+from loadstone.research.size import SMALL_SIZE, toward_small
 from loadstone.stats.linking import growth
 from loadstone.stats.risk import macro
 from loadstone.stats.risk.characteristics import SIZE, STYLES
@@ -96,8 +97,7 @@ def _macro_effects(held: HeldAtClose, sizes: pd.Series, equity: list[str]) -> pd
     def by_month(daily: pd.DataFrame) -> pd.DataFrame:
         return macro.monthly_changes(growth(daily), is_averaged).reindex(window.index)
 
-    styles = held.factor_returns.filter(STYLES)
-    styles = styles.join(-styles.filter([SIZE]).rename(columns={SIZE: SMALL_SIZE}))
+    styles = toward_small(held.factor_returns.filter(STYLES))
     named = {name: (styles if name in styles else baskets)[name] for name in equity}
     # Weighted month by month: compounded first, a leveraged book could pass through zero.
     monthly = by_month(pd.DataFrame(named, days)).assign(

@@ -11,6 +11,7 @@ from loadstone.errors import MissingDataError
 from loadstone.research.portfolio.held import holdings_at
 from loadstone.research.risk import wording
 from loadstone.research.risk.left_out import left_out_at
+from loadstone.research.size import toward_small
 from loadstone.research.subjects import Ticker
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
@@ -46,10 +47,11 @@ def stock_exposures(dataset: Dataset, options: ExposureOptions) -> StockExposure
             f"{ticker} has no exposures at {held.day:%Y-%m-%d}: "
             f"it has under {MIN_FUND_DAYS} recent returns."
         )
-    everyone = coverage.exposures[held.factor_returns.columns]
+    names = held.factor_returns.columns
+    everyone = toward_small(coverage.exposures[names])
     own, members = everyone.loc[ticker], everyone.loc[held.stored.index_weights(held.day).index]
     table = pd.DataFrame(
-        {"family": own.index.map(family), "exposure": own, "percentile": members.le(own).mean()}
+        {"family": names.map(family), "exposure": own, "percentile": members.le(own).mean()}
     ).rename_axis("factor")
     is_style = table["family"] == "style"
     table["percentile"] = table["percentile"].where(is_style)

@@ -13,6 +13,7 @@ from loadstone.display.figures.series import lines, over_time
 from loadstone.display.measures import MEASURES, named
 from loadstone.research.risk import wording
 from loadstone.research.risk.left_out import left_out_at
+from loadstone.research.size import resemblance_toward_small, toward_small
 from loadstone.stats.linking import growth
 from loadstone.stats.risk.characteristics import family
 from loadstone.stats.risk.model import DAYS_PER_YEAR
@@ -49,12 +50,13 @@ def risk_overview(dataset: Dataset, options: End) -> RiskOverview:
     stored = forecasts(dataset)
     day = stored.day(options.end)
     model, weights = forecast_at(dataset, day), stored.index_weights(day)
-    returns = stored.named_returns(model, day).iloc[-DAYS_PER_YEAR:]
-    covariance = model.factor_covariance.loc[returns.columns, returns.columns]
+    fitted = stored.named_returns(model, day).iloc[-DAYS_PER_YEAR:]
+    names, returns = fitted.columns, toward_small(fitted)
+    covariance = toward_small(toward_small(model.factor_covariance.loc[names, names]).T)
     volatility = np.sqrt(np.diag(covariance).clip(1e-16))
     moves = pd.DataFrame(
         {
-            "family": returns.columns.map(family),
+            "family": names.map(family).to_numpy(),
             **{name: (1 + returns.iloc[-n:]).prod(min_count=n) - 1 for name, n in _SPANS.items()},
             "volatility_annual": volatility,
         }
@@ -63,6 +65,7 @@ def risk_overview(dataset: Dataset, options: End) -> RiskOverview:
 
     screes = stored.tables["screes"]
     screes = screes[screes["day"] == day].drop(columns="day")
+    screes["resembles"] = screes["resembles"].map(resemblance_toward_small, na_action="ignore")
     scree = screes[screes["model"] == STATISTICAL].drop(columns="model").set_index("component")
     missed = screes[screes["model"] != STATISTICAL].rename(columns={"model": "risk_model"})
     is_shown = missed["resembles"].notna() & (missed["component"] <= _MISSED_SHOWN)

@@ -16,7 +16,9 @@ from loadstone.data.risk_models import (
 )
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
+from loadstone.research.size import SMALL_SIZE
 from loadstone.research.wording import share_explained, unplaced_sentence
+from loadstone.stats.risk.characteristics import SIZE
 from loadstone.stats.risk.macro import MACRO_FACTORS
 from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 BEFORE_CHOOSING = "Before it was chosen"
 _DIAGNOSED = {CROSS_SECTIONAL: "the cross-sectional model", CARHART: "Carhart"}
+_LEANINGS = STYLE_WORDS | {SMALL_SIZE: STYLE_WORDS[SIZE][::-1]}
 
 
 def overview(risk: RiskOverview) -> Wording:
@@ -74,7 +77,7 @@ def exposures(own: StockExposures) -> Wording:
     headline = f"{own.ticker}'s forecast volatility is {volatility} a year"
     if len(styles := own.exposures.loc[own.exposures["family"] == "style", "exposure"]):
         style = styles.abs().idxmax()
-        headline += f", and it leans most toward {STYLE_WORDS[style][bool(styles[style] < 0)]}"
+        headline += f", and it leans most toward {_LEANINGS[style][bool(styles[style] < 0)]}"
     method = (
         "Each style says how far the stock is from the index, in standard deviations. A style that "
         "is not yet known counts as zero."

@@ -194,7 +194,7 @@ def test_awkward_stocks_are_all_covered(data, tmp_path):
 
     # Size joined only this month, and funds are still fitted on all of its history.
     assert "Size" not in forecast_at(dataset, forecasts(dataset).day("2026-05")).factors
-    assert "Size" in Market(dataset).risk().factor_moves.index
+    assert "Small size" in Market(dataset).risk().factor_moves.index
     assert risk_of(dataset, pd.Series({"SIMEW": 1.0})).fund_r2["SIMEW"] > 0.5
 
 

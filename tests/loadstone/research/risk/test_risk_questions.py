@@ -12,6 +12,7 @@ from loadstone.data.risk_forecasts import forecast_at, forecasts
 from loadstone.data.risk_models import RISK_MODELS
 from loadstone.data.surprises import surprise_window
 from loadstone.errors import InvalidInputError, MissingDataError
+from loadstone.research.size import resemblance_toward_small
 from loadstone.store.snapshot import Snapshot
 from tests.support.risk import is_positive_definite
 
@@ -92,10 +93,34 @@ def test_the_scoreboard_has_every_baseline_and_a_calibrated_default(risky):
     assert "Macro covers only" in answer.readings["partial"]
 
 
+def test_size_runs_the_way_that_smb_does(risky):
+    answer, stored = Market(risky).risk(), forecasts(risky)
+    model = forecast_at(risky, day := stored.day(None))
+    large_less_small = stored.named_returns(model, day)["Size"].iloc[-1]
+    assert answer.factor_moves.at["Small size", "return_day"] == pytest.approx(-large_less_small)
+    assert answer.factor_moves.at["Small size", "family"] == "style"
+    with_market = answer.factor_correlations.at["Small size", "Market"]
+    assert with_market * model.factor_covariance.at["Size", "Market"] < 0
+    assert answer.factor_correlations.at["Small size", "Small size"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("Market against Size", "Market with Small size"),
+        ("Size with Health Care", "Small size against Health Care"),
+        ("Value against Utilities", "Value against Utilities"),
+    ],
+)
+def test_a_component_that_resembles_size_keeps_its_meaning(stored, shown):
+    assert resemblance_toward_small(stored) == shown
+
+
 def test_a_stocks_exposures_follow_its_characteristics(risky):
     caps = risky.data.market_caps.groupby("ticker")["market_cap"].last()[risky.members]
     table = Market(risky).exposures(caps.idxmax().lower()).exposures
-    assert table.at["Size", "percentile"] == 1
+    assert table.at["Small size", "exposure"] < 0
+    assert table.at["Small size", "percentile"] == pytest.approx(1 / len(caps), rel=0.1)
     assert table.at[risky.data.securities.at[caps.idxmax(), "sector"], "exposure"] == 1
     assert (table["family"] == "sector").sum() == 1
     assert "regression" in Market(risky).exposures("SIMEW").notes[0]
