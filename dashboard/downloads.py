@@ -35,7 +35,7 @@ def register(app: Dash, library: Library) -> None:
             return no_update, None
         try:
             answer = page.downloads[name](View.restore(library, context, request["own"]))
-            content = render(answer, kind)
+            content = render(answer, kind, is_labelled=True)
         except LoadstoneError as error:
             return no_update, message(error, kind="error")
         return dcc.send_bytes(content, f"loadstone-{name}.{kind}", FORMATS[kind]), None

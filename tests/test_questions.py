@@ -1,6 +1,7 @@
 """What holds for every question in the table, whichever way it is asked."""
 
 import inspect
+import io
 import re
 from urllib.parse import urlencode
 
@@ -182,6 +183,20 @@ def test_changing_an_answer_changes_no_later_one(data_folder):
     for each in results:
         spoil(each)
     assert everything()[0] == before
+
+
+@every_question
+def test_a_labelled_workbook_has_the_same_numbers_and_no_field_names(market, name):
+    answer = ask(market, name)
+    plain, labelled = (
+        pd.read_excel(io.BytesIO(content), None, header=None, engine="openpyxl")
+        for content in (render(answer, "xlsx"), render(answer, "xlsx", is_labelled=True))
+    )
+    for fields, (title, sheet) in zip(plain.values(), labelled.items(), strict=True):
+        is_text = sheet.map(lambda cell: isinstance(cell, str))
+        assert sheet.mask(is_text).equals(fields.mask(is_text))
+        headings = sheet[0] if title in ("Figures", "About") else sheet.iloc[0]
+        assert [each for each in [title, *headings.dropna()] if "_" in each] == []
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from dashboard.components.layout import action
 from dashboard.view import Content, View, component
 from loadstone.data.provenance import DEMO_NOTICES
 from loadstone.display.measures import MEASURES, Measure, measure
-from loadstone.display.text import flat, is_numeric, side_by_side_block, table_block
+from loadstone.display.text import flat, is_numeric, model_label, side_by_side_block, table_block
 
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 48
 _DECIMALS = 6
@@ -160,8 +160,7 @@ def row_data(rows: pd.DataFrame) -> list[dict[str, Any]]:
 
 def column_definition(column: pd.Series, view: View, described: Measure) -> dict[str, Any]:
     name = str(column.name)
-    model = view.settings.factor_model.label
-    label = {"beta": f"{model} beta", "r2": f"{model} R²"}.get(name, described.label)
+    label = model_label(name, described, view.settings.factor_model.label)
     definition: dict[str, Any] = {
         "field": name,
         "headerName": label,

@@ -27,8 +27,11 @@ ENDINGS = ".csv, .json, .xlsx, .parquet, .html or .txt"
 INLINED = "estimates"
 
 
-def render(answer: Answer, kind: str, table: str | None = None) -> bytes:
-    """``table`` picks one of the answer's tables; a workbook and a report take no notice of it."""
+def render(answer: Answer, kind: str, table: str | None = None, is_labelled: bool = False) -> bytes:
+    """``table`` picks one of the answer's tables; a workbook and a report take no notice of it.
+
+    A workbook that ``is_labelled`` has the pages' words in place of the names of fields.
+    """
     kind = choice("format", kind, FORMATS)
     name = table or answer.main_table
     if kind == "text":
@@ -36,7 +39,7 @@ def render(answer: Answer, kind: str, table: str | None = None) -> bytes:
     if kind == "html":
         return report_html(answer.report(), answer.about).encode()
     if kind == "xlsx":
-        return workbook(answer, _single_figures(answer))
+        return workbook(answer, _single_figures(answer), is_labelled)
     if kind == "json" and not (table or answer.is_table):
         return _json(_document(answer))
     rows = flat(answer.table(name)) if name else pd.DataFrame([_single_figures(answer)])

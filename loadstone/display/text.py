@@ -43,6 +43,11 @@ def part_label(name: Any, measures: Mapping[str, Measure] = MEASURES) -> str:
     return FACTOR_LABELS.get(name) or (measures[name].label if name in measures else str(name))
 
 
+def model_label(name: str, described: Measure, model: str) -> str:
+    """Beta and R² name their model."""
+    return {"beta": f"{model} beta", "r2": f"{model} R²"}.get(name, described.label)
+
+
 def unit_name(column: str, term: str | None) -> str:
     """The measure whose unit a cell is in."""
     return term if term and column in _IN_ROW_UNIT else column

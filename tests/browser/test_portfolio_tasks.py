@@ -51,8 +51,8 @@ def test_a_broker_file_is_read_edited_and_kept_private(visit, sample):
     expect(page.locator(".tiles")).to_contain_text("$2,000,000")
     with page.expect_download() as workbook:
         page.locator(".opening").get_by_role("button", name="Excel").click()
-    holdings = pd.read_excel(workbook.value.path(), "holdings", engine="openpyxl")
-    assert holdings[["ticker", "value", "weight"]].values.tolist() == [
+    holdings = pd.read_excel(workbook.value.path(), "Holdings", engine="openpyxl")
+    assert holdings[["Ticker", "Value ($)", "Weight"]].values.tolist() == [
         ["XOM", 1234567, 1234567 / 2e6],
         ["AAPL", 13000, 0.0065],
         ["MSFT", 2000, 0.001],

@@ -17,8 +17,8 @@ def test_an_upload_switches_series_survives_a_reload_and_exports(visit, small, d
 
     with page.expect_download() as workbook:
         page.get_by_role("button", name="Excel").click()
-    styles = pd.read_excel(workbook.value.path(), "styles", engine="openpyxl")
-    assert (styles["style"][0], round(styles["weight"][0], 6)) == ("SIMS2", 1)
+    styles = pd.read_excel(workbook.value.path(), "Style", engine="openpyxl")
+    assert (styles.iat[0, 0], round(styles["Weight"][0], 6)) == ("SIMS2", 1)
     with page.expect_download() as report:
         page.get_by_role("button", name="Report").click()
     assert "Theirs" in report.value.path().read_text()

@@ -46,6 +46,25 @@ def test_a_workbook_has_number_formats_and_its_provenance(table):
     assert (about["model"], about["end"], about["source"]) == ("carhart", "2026-05", "simulated")
 
 
+def test_a_labelled_workbook_has_the_pages_words_and_units(table):
+    book = openpyxl.load_workbook(io.BytesIO(render(table, "xlsx", is_labelled=True)))
+    header, first = list(book["Stocks"].iter_rows(max_row=2))
+    formats = {name.value: cell.number_format for name, cell in zip(header, first, strict=True)}
+    assert (formats["Carhart beta"], formats["Alpha a year"]) == ("0.00", "+0.0%;-0.0%")
+    assert dict(book["About"].values)["Prices through"] == table.about["prices_through"]
+
+
+@pytest.mark.parametrize("is_labelled", [False, True])
+def test_a_workbooks_holdings_and_returns_are_read_back(simulation, is_labelled):
+    market = market_of(simulation.data)
+    own = market.portfolio("AX1 $6000, BX1 -$1500")
+    again = market.portfolio(render(own, "xlsx", is_labelled=is_labelled), sheet="holdings")
+    assert again.holdings["value"].to_dict() == {"AX1": 6000, "BX1": -1500}
+    content = render(market.stock("AX1"), "xlsx", is_labelled=is_labelled)
+    fund = market.fund(content, sheet="inputs", column="return", model="carhart")
+    assert fund.estimates["beta"] == pytest.approx(market.stock("AX1").estimates["beta"])
+
+
 def test_users_text_stays_text(table):
     assert pd.read_csv(io.BytesIO(render(table, "csv")))["name"][0] == f"'{AWKWARD}"
     assert json.loads(render(table, "json"))[0]["name"] == AWKWARD
