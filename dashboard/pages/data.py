@@ -60,7 +60,7 @@ def render(view: View) -> Content:
                 reading="When each was last read, however old its data. French publishes a month "
                 "or two late, so most nights change no loading.",
             ),
-            _changes(view, answer),
+            tucked("new-in-snapshot", _changes(view, answer)),
             _self_check(view, answer),
             tucked(
                 "left-out",

@@ -38,7 +38,7 @@ from loadstone.palette import GREY
 from loadstone.research import Summary
 
 _TILT = 0.3
-_OPEN_ON_PHONES = 3
+_LONG_MODEL = 6
 _WELCOME = (
     "Loadstone shows what moves each large US stock, such as the market or company size, and "
     "whether the rest of its return is more than luck."
@@ -48,9 +48,11 @@ _WELCOME = (
 def render(view: View) -> Content:
     whole, model = view.ask(Market.summary), view.settings.factor_model
     names = [*model.loadings, "alpha_annual"]
+    # On a phone, a long model's closed titles take the room of one histogram.
+    n_open = 2 if len(model.loadings) > _LONG_MODEL else 3
     histograms = [
-        *(_histogram(view, whole, name) for name in names[:_OPEN_ON_PHONES]),
-        *(tucked(name, _histogram(view, whole, name)) for name in names[_OPEN_ON_PHONES:]),
+        *(_histogram(view, whole, name) for name in names[:n_open]),
+        *(tucked(name, _histogram(view, whole, name)) for name in names[n_open:]),
     ]
     return [
         opening(

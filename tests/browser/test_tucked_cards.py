@@ -60,6 +60,17 @@ def test_a_card_that_the_address_asks_something_of_starts_open(visit, small):
     expect(opener(page, "Returns against")).to_have_attribute("aria-expanded", "false")
 
 
+def test_an_edit_keeps_the_editor_open_and_shows_the_comparison(visit, small):
+    page = visit(small, **PHONE).open("/portfolio")
+    page.get_by_role("button", name="Try an example").tap()
+    opener(page, "Edit the holdings").tap()
+    page.locator('#editor [row-index="0"] [col-id="value"]').click()
+    page.keyboard.type("123")
+    page.keyboard.press("Enter")
+    expect(page.locator("#compare table")).to_be_visible()
+    expect(page.get_by_role("button", name="Undo the edits")).to_be_visible()
+
+
 def test_paper_and_a_wide_screen_show_every_card(visit, small):
     page = visit(small, **PHONE).open("/stock/AX1")
     table = page.locator("#conventions table")

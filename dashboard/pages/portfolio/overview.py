@@ -56,27 +56,24 @@ def owned(book: Book) -> list[Content]:
         each: book.view.stock_link(each) for each in largest.index if each in own.holdings.index
     }
     box = component("CapitalBox", stated=str(book.view.own.get("capital") or ""))
-    return [
-        card(
-            "What you own",
-            own.chart(),
-            table(largest, links, own.measures, ticker="Largest holdings"),
-            small(" ".join(own.said("fee", "base"))),
-            toolbar(box),
-            problem(book, "capital"),
-            span=4,
-            anchor="owned",
-        ),
-        tucked(
-            "sectors",
-            card(
-                "Its US stocks, by sector",
-                sector_chart(own) or small("It holds none."),
-                reading=f"Funds are looked through. {own.readings['sectors']}",
-                span=4,
-            ),
-        ),
-    ]
+    classes = card(
+        "What you own",
+        own.chart(),
+        table(largest, links, own.measures, ticker="Largest holdings"),
+        small(" ".join(own.said("fee", "base"))),
+        toolbar(box),
+        problem(book, "capital"),
+        span=4,
+        anchor="owned",
+    )
+    sectors = card(
+        "Its US stocks, by sector",
+        sector_chart(own) or small("It holds none."),
+        reading=f"Funds are looked through. {own.readings['sectors']}",
+        span=4,
+    )
+    needs_capital = book.is_capital_guessed or "capital" in book.problems
+    return [tucked("owned", classes, needs_capital), tucked("sectors", sectors)]
 
 
 def at_risk(book: Book) -> Content:
