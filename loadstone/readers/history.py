@@ -33,6 +33,7 @@ _UNUSABLE = {
     "is net of a benchmark": r"(?i)(excess|active|relative) .*(bench|index\b.|s&p)|active return",
     "moves with deposits and withdrawals": r"(?i)^(beginning|ending|account) balance",
 }
+_REMEDY = "a fit needs each period's own return, or prices (if it holds those, set the kind option)"
 # Not a high-yield or floating-rate fund, or bills' returns. FRED, Yahoo and the Treasury use codes.
 _RATE = re.compile(
     r"(?i)(?<!high.|free.|ting.)(?<![a-z])(yield|rate|yt[mw])s?(?![a-z]|.*(ret|fund\b|etf|ind|bond))"
@@ -56,6 +57,7 @@ class History:
     is_adjusted: bool | None
     """Whether its figures hold splits and dividends; None if the file does not say."""
     evidence: dict[str, split_evidence.Evidence]
+    series: DatedSeries
 
     @property
     def frequency(self) -> str:
@@ -93,6 +95,8 @@ def read_history(
     forms = {name: _forms(grid, series, name, known) for name in values}
     stated = options.kind and options.kind.split("-")[-1]
     kind = stated or _kind(grid, series, known, set.union(*forms.values()))
+    if not stated and kind == "prices" and series.beside("flows") is not None:
+        raise grid.error(f"has a balance that moves with deposits and withdrawals: {_REMEDY}")
     if frequency == "monthly":
         values = _dated_by_month_end(grid, values, kind)
     values, warnings = _one_row_a_date(grid, values), []
@@ -110,8 +114,8 @@ def read_history(
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
     evidence = split_evidence.in_files(table, series.beside) if kind == "prices" else {}
     excess = frozenset(name for name in values if "excess" in forms[name])
-    said = tuple(grid.understood), tuple(warnings)
-    history = History(grid.name, values, kind, options, *said, excess, is_adjusted, evidence)
+    said = tuple(grid.understood), tuple(warnings), excess, is_adjusted
+    history = History(grid.name, values, kind, options, *said, evidence, series)
     if frequency == "monthly" and history.monthly_returns.isna().all(axis=None):
         raise grid.error("has no prices at the ends of two months in a row, and so no return")
     return history
@@ -134,8 +138,7 @@ def _forms(grid: Grid, series: DatedSeries, name: str, known: pd.DataFrame) -> s
     said = (header, name, "" if re.search("(?i)nav|adj|ret", header) else series.title)
     is_rate = any(map(_RATE.search, said)) and own.max() < 25 and (own < 0).mean() < 0.1
     for problem in problems + ["is a yield or a rate"] * bool(is_rate):
-        remedy = "a fit needs each period's own return, or prices (if it holds those, rename it)"
-        raise grid.error(f"has {grid.quote(header)}, which {problem}: {remedy}")
+        raise grid.error(f"has {grid.quote(header)}, which {problem}: {_REMEDY}")
     title = series.title if re.search("(?i)return|performance", series.title) else ""
     text = header if any(re.search(words, header) for words in _FORMS.values()) else title
     return {form for form, words in _FORMS.items() if re.search(words, text)}

@@ -32,8 +32,8 @@ _FIELDS: Meanings = {
 # Vendors' own total returns, which are better than the bare prices beside them.
 _TOTAL_RETURN = {RETURN: ("(mth|dly|m|d)?ret|trt1m|daytodaytotreturn.*|totalreturn%?",)}
 # These could be tickers or the names of indices, so they count only with nothing else to read.
-_LOOSE_FIELDS = {CLOSE: ("nav|last|level|indexlevel|value|(mth|dly)?prc",)}
-_OTHER_FIELDS = "(open|high|low|vol(ume)?|dividends?|(stock)?splits|%?chg|change%?|currency)$"
+_LOOSE_FIELDS = {CLOSE: ("nav|la(te)?st|level|indexlevel|value|(mth|dly)?prc",)}
+_OTHER_FIELDS = "(open(int)?|high|low|vol(ume)?|dividends?|(stock)?splits|%?ch(an)?ge?%?|currency)$"
 # What moves with a security's close and is no rival to it, in the languages of `_FIELDS`.
 _COMPANIONS = re.compile(
     "(adj|px|prev(ious)?|prior)?(open|high|low|bid|ask|mid|last|settle|close)(price)?$|prior|ouv|naj"
@@ -43,7 +43,8 @@ _COMPANIONS = re.compile(
 _BESIDE = {
     "volume": ("vol(ume)?",),
     "splits": ("(stock)?splits?(factor|ratio|coefficient)?",),
-    CLOSE: ("close",),
+    "flows": ("(net|external|cash)?(flows?|deposits?|withdrawals?|contributions?|invested)",),
+    **{name: (name,) for name in (CLOSE, "high", "low")},
 }
 _LOG_PRICE = re.compile(
     r"(?i)(?!.*(ret(?!urn index)|chang|diff))(?=.*(price|close|nav|level|index|value|p$))"

@@ -19,6 +19,7 @@ from loadstone.data.frequency import (
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers.history import History
 from loadstone.readers.options import AmbiguousFileError
+from loadstone.research.rates import sign_of_a_rate
 from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, periods_late, suspects
 from loadstone.stats.splits import Move
 from loadstone.store.calendar import SPARE_DAYS, weekdays_left
@@ -100,6 +101,9 @@ def checked(file: History, name: str, factors: FactorTables | None) -> OwnSeries
     if _may_be_logarithms(file, returns, beside):
         doubt = f"{name} moves with the market as the logarithm of a price would"
         raise AmbiguousFileError(doubt, "kind", ["prices", "log-prices"])
+    if sign := sign_of_a_rate(file, factors[0] if factors else None):
+        doubt = f"{name} looks like a yield or a rate, which a fit cannot use, since {sign}"
+        raise AmbiguousFileError(f"{doubt}. If it is a price after all", "kind", ["prices"])
     late = periods_late(returns.to_numpy(), beside.to_numpy())
     if late and not file.options.first_of_month:
         file = replace(file, values=_moved(file.values, frequency, -late), evidence={})

@@ -79,6 +79,8 @@ LAYOUTS = {
             "Assets Under Management": 5000 * LEVEL,
         }
     ),
+    "Barchart": dated({**OHL, "Latest": LEVEL, "%Change": "1%", "Open Int": 9}, "Time")
+    + "Downloaded from Barchart.com as of 01-05-2026 09:15am CDT",
     "iShares": dated({"NAV per Share": LEVEL, "Ex-Dividends": "--", "Shares Outstanding": BARE}),
     "yfinance's funds": dated({**OHL, "Close": LEVEL, "Stock Splits": 0, "Capital Gains": 0}),
     "a close among its companions": dated(
@@ -282,7 +284,12 @@ def test_unnamed_percentages_that_drift_are_not_taken_for_returns():
         read(dated({"Series": [f"{n:.2f}%" for n in np.linspace(3, 5, 37)]}))
 
 
-def test_an_accounts_balance_is_not_a_price():
-    text = dated({"Deposits": 500, "Ending Balance": LEVEL}, "Month", "%b %Y")
+@pytest.mark.parametrize(
+    ("beside", "column"),
+    [("Fees", "Ending Balance"), ("external_flow", "nav"), ("Invested", "Portfolio Value")],
+)
+def test_an_accounts_balance_is_not_a_price(beside, column):
+    text = dated({beside: 500, column: LEVEL}, "Month", "%b %Y")
     with pytest.raises(UnreadableFileError, match="moves with deposits and withdrawals"):
-        read(text, column="Ending Balance")
+        read(text, column=column)
+    assert read(text, column=column, kind="prices").kind == "prices"

@@ -9,7 +9,9 @@ import loadstone
 from loadstone import Market
 from loadstone.data import weeks
 from loadstone.errors import LoadstoneError, MissingDataError
+from loadstone.readers.history import read_history
 from loadstone.readers.options import AmbiguousFileError
+from loadstone.research.own_series import checked
 from loadstone.store.calendar import sessions
 
 RULES = {"daily": "B", "weekly": "W-FRI", "monthly": "ME"}
@@ -192,3 +194,34 @@ def test_a_week_is_finished_by_its_last_session(last, friday):
     assert weeks.closes(table).index[-1] == pd.Timestamp(friday)
     compounded = weeks.compounded(table)["a"]
     assert compounded.iloc[:2].tolist() == pytest.approx([1.01**5 - 1, 1.01**4 - 1])
+
+
+@pytest.fixture(scope="module")
+def yields(prices):
+    walk = np.random.default_rng(5).normal(0, 0.04, len(prices)).cumsum()
+    return pd.Series(5 + walk, prices.index).round(3)
+
+
+def download(close, spread, volume):
+    columns = {"High": close + spread, "Low": close - spread, "Close": close, "Adj Close": close}
+    return pd.DataFrame(columns).assign(Volume=volume).to_csv(index_label="Date").encode()
+
+
+def test_a_low_close_that_has_a_range_and_no_volume_is_asked_about(market, yields):
+    with pytest.raises(AmbiguousFileError, match=r"yield or a rate.*nothing is traded"):
+        market.fund(download(yields, 0.02, 0))
+    stated = market.fund(download(yields, 0.02, 0), kind="prices")
+    stock, mutual_fund, index = (yields, 0.02, 900), (yields, 0, 0), (100 * yields, 2, 0)
+    for each in (stock, mutual_fund, index):
+        assert figures(market.fund(download(*each))) == pytest.approx(figures(stated))
+
+
+def test_a_bare_close_that_follows_bills_is_asked_about(prices, yields):
+    close = every("monthly", yields).rename("Close")
+    market = every("monthly", prices).pct_change()
+    factors = pd.DataFrame({"mkt": market, "rf": (close - 1) / 1200}).to_period("M"), None
+    with pytest.raises(AmbiguousFileError, match="near the rate on Treasury bills"):
+        checked(read_history(close), "Close", factors)
+    for price in (close.rename("NAV"), 12 - close, every("monthly", prices).rename("Close") / 30):
+        file = read_history(price)
+        assert len(checked(file, price.name, factors).file.values) == len(price)
