@@ -106,9 +106,8 @@ def read_french_file(source: Source | Grid, name: str = "", is_own: bool = False
     table = table.mask(table.isin(MISSING_CODES)).dropna(axis=1, how="all")
     if (factors := table.drop(columns="rf", errors="ignore")).empty:
         raise grid.error("has no factors' returns under names such as Mkt-RF or Mom")
-    if (never_falls := (factors.min() >= 0) & (factors.count() >= _SURELY_FALLS)).any():
-        name = never_falls.idxmax()[:40]
-        raise grid.error(f"has {name}, which is never negative: give returns, and not prices")
+    for name in factors.columns[(factors.min() >= 0) & (factors.count() >= _SURELY_FALLS)]:
+        raise grid.error(f"has {name[:40]}, which is never negative: give returns, and not prices")
     frequency = sampling_of(table.index)
     has_signs = any("%" in cell for column in columns.values() for cell in dated.sample(column))
     table = _in_decimals(grid, table, PERIODS_PER_YEAR.get(frequency, 12), has_signs)

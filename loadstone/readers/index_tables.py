@@ -13,13 +13,16 @@ from loadstone.readers.named import NamedTable
 from loadstone.readers.series import read_series
 from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
-_IDENTITY = {
-    "name": ("(security|company|issue)?name|security|company|description",),
+_COLUMNS = {
+    "name": ("(security|company|issue)?name|security|company|description", "fund(name)?"),
     "sector": ("(gics)?sector(name)?",),
     "industry": ("(gics)?subindustry", "(gics)?industry"),
     "cik": ("cik|centralindexkey",),
-}
-_SPELLS = {
+    "expense_ratio": ("(net|total)?(expenseratio|expenses?|fees?|ter)(%|percent|pct)?",),
+    "asset_class": ("asset(class|type)",),
+    "shares": ("(shares|units)(held)?|quantity",),
+    "price": ("(unit|share)?price",),
+    **{code: (code,) for code in ("isin", "cusip")},
     "start": ("start(date)?|from|(date)?added|joined|optin",),
     "end": ("end(date)?|to|until|(date)?removed|left|optout",),
 }
@@ -30,28 +33,13 @@ BOOK = {
     "debt": ("(total)?(debt|borrowings)",),
     "cash": ("(total)?cash((and)?(cash)?equivalents)?((and)?shortterminvestments)?",),
 }
-_FUNDS = {
-    "name": ("(fund|security)?name|fund|description",),
-    "expense_ratio": ("(net|total)?(expenseratio|expenses?|fees?|ter)(%|percent|pct)?",),
-    "asset_class": ("assetclass",),
-}
-_HOLDINGS = {
-    "date": DATE,
-    "isin": ("isin",),
-    "cusip": ("cusip",),
-    "ticker": TICKER,
-    **{name: _IDENTITY[name] for name in ("name", "sector")},
-    "asset_class": ("asset(class|type)",),
-    "shares": ("(shares|units)(held)?|quantity",),
-    "price": ("(unit|share)?price",),
-}
 # A usual fee above the first is no likelier in decimals than in percent; none reaches the second.
 _DOUBTFUL_FEE, _IMPOSSIBLE_FEE = 0.02, 0.15
 
 
 def read_constituents(grid: Grid) -> pd.DataFrame:
     """By ticker: `name`, `sector`, `industry` and `company`."""
-    table, tickers = _by_ticker(grid, _IDENTITY)
+    table, tickers = _by_ticker(grid, _COLUMNS)
     written = table.texts("cik").str.replace(r"[ ,.](?=\d{3}\b)", "", regex=True)
     ciks = pd.to_numeric(written.str.replace(",", "."), errors="coerce").map("{:.0f}".format)
     members = _identities(table, tickers).assign(company=ciks.where(ciks.str.isdigit(), tickers))
@@ -59,7 +47,7 @@ def read_constituents(grid: Grid) -> pd.DataFrame:
 
 
 def read_membership(grid: Grid) -> pd.DataFrame:
-    table, tickers = _by_ticker(grid, _IDENTITY | _SPELLS, *_SPELLS)
+    table, tickers = _by_ticker(grid, _COLUMNS, "start", "end")
     spells = _identities(table, tickers).assign(start=table.dates("start"), end=table.dates("end"))
     table.refuse(spells["end"] < spells["start"], "end", "ends a spell before it starts")
     return spells[["ticker", "name", "start", "end", "sector", "industry"]]
@@ -67,7 +55,7 @@ def read_membership(grid: Grid) -> pd.DataFrame:
 
 def read_funds(grid: Grid) -> pd.DataFrame:
     """By ticker, in the columns of `MarketData.funds`. A blank cell says nothing."""
-    table, tickers = _by_ticker(grid, _FUNDS, "expense_ratio")
+    table, tickers = _by_ticker(grid, _COLUMNS | {"asset_class": ("assetclass",)}, "expense_ratio")
     words = {key(each): word for word, label in HOLDS.items() for each in (word, label)}
     holds = table.texts("asset_class", lambda text: words.get(key(text)))
     is_unknown = holds.isna() & table.texts("asset_class").notna()
@@ -92,7 +80,8 @@ def _fees(table: NamedTable) -> np.ndarray:
 
 def read_index_holdings(grid: Grid) -> pd.DataFrame:
     """An index fund's rows at many dates. Tickers and names stay as the fund spells them."""
-    table = NamedTable(grid, _HOLDINGS, ("date", "ticker", "shares", "price"))
+    keys = {"date": DATE, "ticker": TICKER}
+    table = NamedTable(grid, keys | _COLUMNS, [*keys, "shares", "price"])
     table.drop_labels("date")
     table.drop_labels("ticker")
     n_known = np.isfinite(numbers := table.numbers("shares", "price")).sum(axis=1)
@@ -102,7 +91,7 @@ def read_index_holdings(grid: Grid) -> pd.DataFrame:
     if not len(table.rows):
         raise grid.error("has no holdings under its header")
     figures = {"date": table.dates("date", is_needed=True), "shares": shares, "price": prices}
-    texts = {name: table.texts(name) for name in _HOLDINGS if name not in figures}
+    texts = {name: table.texts(name) for name in HOLDINGS_COLUMNS if name not in figures}
     return tidy_holdings(pd.DataFrame(figures | texts))
 
 

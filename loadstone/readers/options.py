@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Any
 
 from pydantic import Field
 
@@ -10,47 +10,36 @@ from loadstone.errors import UnreadableFileError
 from loadstone.options import Options, one_of, text
 
 _MB = 1_000_000
-_KINDS = ("prices", "log-prices", "returns", "excess-returns", "log-returns", "cumulative-returns")
+_KINDS = "prices log-prices returns excess-returns log-returns cumulative-returns"
 CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 """Characters that would steer a terminal. Every way in drops them."""
+
+
+def _stated(title: str | None, description: str, choices: str = "") -> Any:
+    """An option that takes one of these words, or else any name."""
+    field: Any = Field(default=None, title=title, description=description)
+    field.metadata.append(one_of(choices.split()) if choices else text("NAME"))
+    return field
 
 
 class TableReading(Options):
     """None leaves a matter to the reader, which asks when the file does not settle it."""
 
-    unit: Annotated[str | None, one_of(("percent", "decimal"))] = Field(
-        default=None, title="Returns are in", description="Of numbers with no % sign."
-    )
-    decimal_mark: Annotated[str | None, one_of(("point", "comma"))] = Field(
-        default=None, title="Decimal mark", description="What 1.234 means."
-    )
-    date_order: Annotated[str | None, one_of(("day-first", "month-first"))] = Field(
-        default=None, title="Dates are", description="What 01/02 means."
-    )
-    sheet: Annotated[str | None, text("NAME")] = Field(
-        default=None, description="A workbook's sheet, by name or by number from 1."
-    )
+    unit: str | None = _stated("Returns are in", "Of numbers with no % sign.", "percent decimal")
+    decimal_mark: str | None = _stated("Decimal mark", "What 1.234 means.", "point comma")
+    date_order: str | None = _stated("Dates are", "What 01/02 means.", "day-first month-first")
+    sheet: str | None = _stated(None, "A workbook's sheet, by name or by number from 1.")
 
 
 class HoldingsReading(TableReading):
-    amounts: Annotated[str | None, one_of(("weights", "values", "shares"))] = Field(
-        default=None, description="What bare numbers beside tickers are."
-    )
+    amounts: str | None = _stated(None, "What tickers' bare numbers are.", "weights values shares")
 
 
 class SeriesReading(TableReading):
-    kind: Annotated[str | None, one_of(_KINDS)] = Field(
-        default=None, title="The numbers are", description="What a dated series holds."
-    )
-    first_of_month: Annotated[str | None, one_of(("month-end", "as-dated"))] = Field(
-        default=None, title="The 1st is", description="What a monthly price dated the 1st is."
-    )
-    jumps: Annotated[str | None, one_of(("real", "splits"))] = Field(
-        default=None, title="Large jumps are", description="What moves the size of a split are."
-    )
-    column: Annotated[str | None, text("NAME")] = Field(
-        default=None, description="The one series to take from a file of several."
-    )
+    kind: str | None = _stated("The numbers are", "What a dated series holds.", _KINDS)
+    first_of_month: str | None = _stated("The 1st is", "For monthly prices.", "month-end as-dated")
+    jumps: str | None = _stated("Large jumps are", "What moves like a split's are.", "real splits")
+    column: str | None = _stated(None, "The one series to take from a file of several.")
 
 
 class ReadOptions(HoldingsReading, SeriesReading):
