@@ -27,18 +27,18 @@ def sign_of_a_rate(file: History, factors: pd.DataFrame | None) -> str:
         return ""
     if file.frequency == "daily" and (volume == 0).mean() > 0.5 and high.count():
         # A mutual fund has no volume either, but it has one price a day.
-        has_range = (high > low).tail(250).mean() > 0.5
+        has_range = ((high - low).tail(250) > 0).mean() > 0.5
         return "it is low and moves during the day, yet nothing is traded" if has_range else ""
     follows_bills = factors is not None and _follows_bills(levels, factors)
     return "it stays near the rate on Treasury bills, and follows it" if follows_bills else ""
 
 
 def _beside(file: History, meaning: str) -> pd.Series:
-    """Empty if the file lacks that column."""
+    """Empty unless the file is one security's download, and has that column."""
+    *_, names = file.series.figures
     with suppress(UnreadableFileError):
-        if (table := file.series.beside(meaning)) is not None:
-            column = table.get(file.values.columns[0], table.iloc[:, 0])
-            return column.groupby(level=0).last().dropna()
+        if len(names) == 1 and (table := file.series.beside(meaning)) is not None:
+            return table.iloc[:, 0].groupby(level=0).last().dropna()
     return pd.Series(index=pd.DatetimeIndex([]), dtype=np.float64)
 
 

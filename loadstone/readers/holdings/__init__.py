@@ -12,7 +12,7 @@ from loadstone.readers.holdings.amounts import holdings_of
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holdings, in_full
 from loadstone.readers.holdings.table import find_headers, table_entries
 from loadstone.readers.holdings.typed import spelled_out, typed_entries, written_amount
-from loadstone.readers.numbers import CURRENCY_CODES
+from loadstone.readers.numbers import CURRENCY_CODES, sizes
 from loadstone.readers.options import HOLDINGS, UNSTATED, ReadOptions
 from loadstone.readers.workbook import cell_text
 
@@ -64,8 +64,7 @@ def holdings_from_rows(rows: Sequence[Any], options: ReadOptions = UNSTATED) -> 
 
 
 def _text(cell: Any) -> str:
-    is_blank = pd.api.types.is_scalar(cell) and pd.isna(cell)
-    return "" if is_blank else cell_text(cell).strip()[:200]
+    return "" if pd.isna(cell) is True else cell_text(cell).strip()[:200]
 
 
 def as_holdings(holdings: HoldingsLike, options: ReadOptions = UNSTATED) -> Holdings:
@@ -90,8 +89,7 @@ def as_holdings(holdings: HoldingsLike, options: ReadOptions = UNSTATED) -> Hold
     if isinstance(holdings, Mapping | pd.Series):
         rows = [{"ticker": ticker, "value": value} for ticker, value in holdings.items()]
         texts = [text for row in rows if (text := _text(row["value"]))]
-        sizes = pd.to_numeric(pd.Series(texts), errors="coerce").abs()
-        if (sizes <= _LARGEST_WEIGHT).all() and options.amounts in (None, "weights"):
+        if (sizes(texts) <= _LARGEST_WEIGHT).all() and options.amounts in (None, "weights"):
             options = options.but(amounts="weights", unit=options.unit or "decimal")
         return holdings_from_rows(rows, options)
     if isinstance(holdings, list | tuple):

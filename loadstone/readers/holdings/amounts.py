@@ -152,10 +152,8 @@ def _merged(grid: Grid, lines: Iterable[tuple[Entry, float, str]]) -> tuple[Hold
         ticker, name = (model.CASH, "Cash") if entry.is_cash else (ticker, name)
         name = name or ("" if ticker else f"Line {entry.line}")
         key = (ticker or name, unit, entry.is_cash, np.isnan(value), name.upper())
-        if (earlier := merged.get(key)) is None:
-            merged[key] = Holding(ticker, name, None if np.isnan(value) else value, unit)
-        elif earlier.value is not None:
-            merged[key] = replace(earlier, value=earlier.value + value)
-            if not entry.is_cash:
-                grid.say("Repeated symbols were added up.")
+        if (earlier := merged.get(key)) and earlier.value is not None:
+            name, value = earlier.name, earlier.value + value
+            grid.say(f"{'Lines of cash' if entry.is_cash else 'Repeated symbols'} were added up.")
+        merged[key] = Holding(ticker, name, None if np.isnan(value) else value, unit)
     return tuple(merged.values())

@@ -12,7 +12,7 @@ from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, says_shor
 from loadstone.readers.numbers import CODE, currency_in, is_number, sizes
 
 Columns = dict[str, int]
-AMOUNTS = (DOLLARS, PERCENT, SHARES, "part", "bare")
+AMOUNTS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT, "bare": None}
 AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|\(market\)")
 
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt)"
@@ -22,31 +22,31 @@ _MEANINGS = {
     "trade": (
         "trans(action)?(type|code|description)?|action|activity(type)?|buysell|bs|(order|trade)type",
         "(settle(ment)?|trade|transaction|activity|run)date|(net)?proceeds|commissions?|commfee",
-        "filled(qty)?|datesold",
+        "filled(qty)?|datesold|sold(date|time.*)",
     ),
     "account": ("(account|acct)(number|no|num|id)?",),
-    "ticker": (*TICKER, "(holding|equity)(ticker|symbol)", "(financial)?instrument|code|slice"),
-    "fund": ("(fund|etf|account)ticker",),
-    "isin": ("(isin|cusip)(code|number)?|(security)?id(entifier)?",),
+    "fund": ("(fund|etf|account|composite|portfolio|index)(ticker|symbol)",),
+    "ticker": (*TICKER, "(?!und|bench|cur).+(ticker|symbol)", "(financial)?instrument|code|slice"),
+    "isin": ("(isin|cusip)(code|number)?|(security|investment)?id(entifier)?|instrumentcode",),
     DOLLARS: (
         "(market|mkt|position)?val(ue)?(in)?(base|usd)|(base|usd)(market)?value",
-        "(current|total|ending|est)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq",
+        "(current|total|ending|est|traded)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq",
         "(current|latest|present|ending)val(ue)?|value(today|now)|currenttotal",
         "(total|position|holding|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
         f"(current|ending)?balance|exposure|notional|((market)?value|wert)(in)?(?i:{CODE})",
     ),
-    "exposure": ("(exposure|notional)(value)?",),
+    "exposure": ("(exposure|notional)(value|amount)?",),
     PERCENT: (
         f"(current|actual){_WEIGHT}%?",
         f"(%|pct)?{_WEIGHT}(%|pct|percent)?",
-        "%|pct|percent(age)?",
+        "(%|pct|percent)(of)?((net)?assets|nav)|%|pct|percent(age)?",
     ),
     SHARES: ("(owned)?quantity|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
-    "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|(net)?assets|holdings|nav)",),
+    "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|holdings|positions)",),
     "bare": ("amount|amt|positions?|size",),
     "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
     "name": (
-        "(security|investment|company|holding|issuer)?(name|description)|nameofissuer",
+        "(security|investment|company|holding|issuer|constituent)?(name|description)|nameofissuer",
         "security|(your)?investments?|company|issuer|product|holdings?|stocks?|bezeichnung",
         "fund(name|description)?|assets?",
     ),
@@ -54,10 +54,10 @@ _MEANINGS = {
     "side": ("side|longshort|ls|(position)?direction|position(type|side)|islong",),
     "short": ("(is)?short(qty|quantity|shares|flag)?",),
     "type": ("type|kind|instrument|category|(titleof)?class",),
-    "currency": ("(base|(market)?value)(currency|ccy)", "currency|ccy|currencyprimary"),
+    "currency": ("(base|(market)?value)(currency|ccy)", "currency(primary|heldin)?|ccy"),
     "local": ("(local|market|trading|listing|(market)?price)(currency|ccy)",),
-    "exchange": ("(listing|primary|stock)?exch(ange)?(name|code)?|mic|market|venue|listing",),
-    "status": ("(position|lot)?status|openclosed",),
+    "exchange": ("((listing|primary|stock)?exch(ange)?|market)(name|code)?|mic|venue|listing",),
+    "status": ("(position|lot)?status|openclosed", "(exit|closed)date|dateclosed"),
     "country": ("country(of.*|code)?|location|region|domicile",),
     "strike": ("strike(price)?|putcall|callput|optiontype|pc|cp|right|expir.*", "multiplier"),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
@@ -74,8 +74,6 @@ def header_columns(row: Sequence[str]) -> Columns | None:
     found = match_columns(["" if _NOT_TODAYS.search(n[:100]) else n for n in row], _MEANINGS)
     is_lone = len(filled) == 1 and filled[0].lower().removesuffix("s") in ("ticker", "symbol")
     is_named = "ticker" in found and re.search("ticker|symbol", row[found["ticker"]], re.IGNORECASE)
-    if "isin" in found and "id" in key(row[found["isin"]]):
-        found.setdefault("ticker", found["isin"])
     return found if is_lone or len(found) > 1 or (len(filled) > 1 and is_named) else None
 
 
@@ -84,9 +82,11 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
     columns = dict(named)
     if "ticker" in named and list(map(key, header)).count(key(header[named["ticker"]])) > 1:
         raise grid.error("has tables side by side: put one below the other")
+    if key(header[named.get("ticker", 0)]) == "code" and not named.keys() & {"name", "exchange"}:
+        raise grid.error("has codes of an unknown exchange: name them Ticker if they are American")
     for n, name in enumerate(header):
         words = [row[n][:40].lower().replace("long", "short") for row in body[:200] if row[n]]
-        sides = [w for w in words if says_short(w) or w in ("l", "s")]
+        sides = [w for w in words if says_short(w) or ("l" in words and w in ("l", "s"))]
         if 2 * len(sides) > len(words) and "m" not in words and not _HOLDING_PERIOD.search(name):
             columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
     unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
@@ -98,6 +98,8 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         if len(numeric) > 1:
             remedy = "name the one to use Value, Weight or Shares"
             raise grid.error(f"has several columns of numbers: {remedy}")
+        if "ticker" in named and 3 * sum(is_number(n[named["ticker"]]) for n in body) > len(body):
+            raise grid.error("has numbers among its tickers: give each holding one row")
         columns |= dict(zip(["bare"], numeric, strict=False))
     elif {DOLLARS, SHARES, "price"} <= columns.keys() and "local" not in columns:
         columns[DOLLARS] = _value_column(grid, columns, numeric, header, body[:200])

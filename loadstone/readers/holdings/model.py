@@ -18,15 +18,15 @@ is_ticker = partial(market_data.is_ticker, surely=True)
 # Brokers' and vendors' ways of saying that a symbol is American.
 _WRAPPING = re.compile(
     r"^\$(?=[A-Z])|^(NYSE|NASDAQ|NYSEARCA|AMEX|BATS): ?|^\*+|\*{1,9}$"
-    r"|([._]US| U[SNWQP])([ _]EQ(UITY)?)?$|\.(N|OQ?|K)$|:(XNYS|XNAS|ARCX)$"
+    r"|([._]US| U[SNWQP])([ _]EQ(UITY)?)?$|\.(N|OQ?|K)$|[: ](XNYS|XNAS|ARCX|NYSE|NASDAQ)$"
 )
 # Fidelity leaves the mark out of share classes.
 _FUSED_CLASS = re.compile(r"^(BRK|BF|HEI|LEN)([AB])$")
-_CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*")
+_CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*|USD\d+")
 _CASH_NAME = re.compile(r"(?i)money (market|mkt|fund|accounts?)|\bsweep\b|\bbank\b.* deposits?$")
 _CASH_LABEL = re.compile(
     r"(?i)\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position"
-    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)|\bnet other assets"
+    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)|\bnet other assets|^other assets .*liab"
 )
 _SHORTENED = re.compile(
     rf"(?i)({CURRENCY} ?)(\d{{1,9}}(?:,\d{{3}}){{,3}}(?:\.\d{{1,9}})?)(k|mm?|bn?| [mb]illion)\b"

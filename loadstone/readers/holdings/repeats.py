@@ -77,6 +77,8 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
     if not (is_total.any() or np.isclose(net, [1, 100], rtol=0.02).any()):
         doubt = "and the lines beside it could be a subtotal and its parts: check that"
         problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
+    for n in compress(entries, left_out & is_label & ~(sure | may_be_sums)):
+        problems += [f"{grid.quote(n.symbol or n.name)} is outside the total, and is not modelled"]
     return is_counted, [f"{problem}." for problem in problems]
 
 

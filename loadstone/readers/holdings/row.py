@@ -10,8 +10,8 @@ from loadstone.readers.holdings.columns import AMOUNTS, AS_OF, Columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry
 from loadstone.readers.numbers import PENCE, currency_in, is_missing, is_number, sizes
 
-_UNITS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT, "exposure": DOLLARS}
-_SORTS = ("class", "type", "name")
+Cells = dict[str, str]
+_SORTS, _HEADINGS = ("class", "type", "name"), ("LONG", "LONGS", "SHORT")
 _ACCOUNT_LINE = re.compile(rf"(?i)^(account|acct|all accounts|net (liq\w*|asset))\b|^{HIDDEN}$")
 # A sum may be labelled with a word that is also a ticker, such as TECH or ALL.
 _SUM_OF_LINES = r"(?i)\bsub-?total\b|^(all (hold|posit|asset|account|invest)\w*s|totals?|combined)$"
@@ -25,7 +25,7 @@ _CLASSES = {
     "bond": r"(corporate|convertible) (bonds?|debt)|(notes?|prn|debentures?)\b",
 }
 _NAMES = {
-    "derivative": r"\b(swap|warrants?|wts?|rights)\b",
+    "derivative": r"\b(swap|warrants?|wts?|rights)\b|\b(mar|jun|sep|dec) ?\d\d$",
     "cryptoasset": r"\(crypto",
     "preferred share": r"\b(pfd|preferred (stock|shares?|ser))\b",
     "bond": r"\d%.* \d+/\d|\bdue \d",
@@ -43,63 +43,75 @@ _HOMES = re.compile(
     r"|(north )?america|ireland|bermuda|jersey|cayman|netherlands|switzerland|singapore"
 )
 _DAY = re.compile(r"(?i)\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}|[a-z]{3,9} \d\d?, \d{4}")
-ISIN = r"(?i)[a-z]{2}[a-z\d]{9}\d"
+ISIN = r"(?i)(?!bbg)[a-z]{2}[a-z\d]{9}\d"
 
 
-def entry_of(
-    line: int, row: list[str], columns: Columns, header: list[str], title: str
-) -> Entry | None:
+def cells_of(row: list[str], columns: Columns) -> Cells:
+    """By meaning, those that hold anything. NA and NAN are tickers too."""
+    cells = ((meaning, row[n][:200]) for meaning, n in columns.items())
+    return {k: c for k, c in cells if not is_missing(c) or (k == "ticker" and _is_text(c))}
+
+
+def is_continued(cells: Cells, below: Cells) -> bool:
+    """Whether a ticker's amounts are on the next row, which has its name or no label at all."""
+    ticker, label = (model.clean_symbol(each.get("ticker", "")) for each in (cells, below))
+    is_open = model.is_ticker(ticker) and ticker not in (*_HEADINGS, model.CASH)
+    is_open &= all(cells[n] == below.get(n) for n in (*AMOUNTS, "price") if n in cells)
+    is_name = " " in label and "price" in below and not model.is_cash(label, "")
+    has_names = "name" in below and ("name" in cells or label)
+    return is_open and SHARES in below and (is_name or not label) and not has_names
+
+
+def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str) -> Entry | None:
     """None for a title, a note or a blank."""
-    cells = {meaning: row[n][:200] for meaning, n in columns.items() if not is_missing(row[n])}
-    symbol, name = cells.get("ticker", ""), cells.get("name", "")
+    symbol, name, price = (cells.get(each, "") for each in ("ticker", "name", "price"))
     if len(account := cells.get("account", "")) > 3 and any(map(str.isdigit, account)):
         symbol, name = symbol.replace(account, HIDDEN), name.replace(account, HIDDEN)
-    if "ticker" not in columns:
+    if "ticker" not in header:
         # A retirement plan may give a mutual fund's ticker only after its name.
         code = "".join(re.findall(r"\(([A-Z]{4}X)\)$", name.upper())) or cells.get("isin")
         symbol, name = (code, name) if code else (name, "")
-    elif (written := row[columns["ticker"]]) in ("NA", "na", "NAN"):
-        symbol = written
-    listed = [meaning for meaning in AMOUNTS if meaning in columns]
-    # A line that lacks its value may have an exposure, or can be priced from its shares.
-    usable = listed[:1] + ["exposure", SHARES] * (listed[:1] == [DOLLARS])
-    meaning = next((each for each in usable if each in cells), usable[0] if usable else "bare")
+    meaning = next((each for each in AMOUNTS if each in header), "")
+    # A line that lacks its value can be priced from its shares, unless it is a contract.
+    if meaning == DOLLARS and cells.keys() & {DOLLARS, SHARES, "exposure"} == {SHARES}:
+        meaning = SHARES
     amount, has_ticker = cells.get(meaning, ""), model.is_ticker(model.clean_symbol(symbol))
     is_total = any(TOTAL.search(each[:200]) for each in ([symbol] if symbol else row))
-    is_total |= bool(_ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not name)
+    is_total |= bool(_ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not (name or price))
     is_total |= any(re.search(_SUM_OF_LINES, cell[:200]) for cell in row if cell)
-    is_held = has_ticker and (symbol.isupper() or not listed) and not re.match("LONG|SHORT", symbol)
-    if not is_number(amount) and (is_total or not (symbol or name)):
+    is_held = has_ticker and (symbol.isupper() or not meaning) and symbol not in _HEADINGS
+    is_note = not amount and (len(cells) <= 1 or " " in symbol) and (meaning or not name)
+    # Figures about the account may follow the table, with money where its share counts were.
+    is_note = is_note or (meaning == SHARES and "$" in amount and "price" in header and not price)
+    is_kept = is_held or "exposure" in cells or (amount and model.is_cash(symbol, name))
+    if (is_note and not is_kept) or (not is_number(amount) and (is_total or not symbol + name)):
         return None
-    if not amount and not is_held and (len(cells) <= 1 or " " in symbol) and (listed or not name):
-        return None
-    priced_in = f"{header[columns.get('price', 0)]} {cells.get('currency')} {cells.get('price')}"
+    priced_in = f"{header.get('price')} {cells.get('currency')} {price}"
     is_stock = has_ticker and not model.is_cash(symbol, name)
     if kind := is_stock and _kind(cells, row, title, priced_in):
         symbol = f"{model.clean_symbol(symbol)} {kind}"
         has_ticker = kind in ("foreign listing", "cryptoasset")
     # In a list of lots that is priced today, a sale takes shares away.
-    is_deal = meaning == SHARES and key(header[columns.get("trade", 0)]) == "transactiontype"
+    is_deal = meaning == SHARES and key(header.get("trade", "")) == "transactiontype"
     sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
     is_short = any(re.fullmatch(r"(?i)(s[sh]?|sell|sld|-1|false)\.?", each) for each in sides)
     is_short |= any(map(model.says_short, (*sides, *(cells.get(n, "") for n in _SORTS), title)))
     is_short |= bool(re.match(r"(?i)y|true|x|.*[1-9]", cells.get("short", "")))
     is_short |= bool(re.match(r"(?i)[-−(].*[1-9]|.*\d ?[-s]$", cells.get(SHARES, "")))
-    texts = [n for n, cell in enumerate(row) if _is_text(cell)]
-    price = cells.get("price", "") if meaning == SHARES and has_ticker else ""
+    price *= meaning == SHARES and has_ticker
     return Entry(
         line,
         "Total" if is_total and not (symbol or name) else symbol,
         name,
         amount,
-        _UNITS.get(meaning),
+        AMOUNTS.get(meaning),
         price=price,
         currency=currency_in(cells.get("local", "") * bool(price) or cells.get("currency", "")),
         date=cells.get("date") or "".join(_DAY.findall(title)[-1:]),
-        is_as_of="date" not in cells or bool(re.match(AS_OF, key(header[columns["date"]]))),
+        is_as_of="date" not in cells or bool(re.match(AS_OF, key(header["date"]))),
         weight=cells.get(PERCENT, ""),
-        shape=[(n, is_date(row[n]) or key(row[n]) == "lot") for n in texts],
-        is_sparse=bool({SHARES, "price"} & columns.keys() - cells.keys()),
+        shape=[(n, is_date(c) or key(c) == "lot") for n, c in enumerate(row) if _is_text(c)],
+        is_sparse=bool({SHARES, "price"} & header.keys() - cells.keys()),
         is_short=is_short,
         is_cash=cells.get("class", "").lower().startswith(("cash", "money market")),
         is_total=is_total or not (symbol or name),
@@ -107,10 +119,10 @@ def entry_of(
 
 
 def _is_text(cell: str) -> bool:
-    return not (is_missing(cell) or is_number(cell))
+    return cell in ("NA", "na", "NAN") or not (is_missing(cell) or is_number(cell))
 
 
-def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> str | None:
+def _kind(cells: Cells, row: list[str], title: str, priced_in: str) -> str | None:
     """What the row holds, if it is not the American stock or fund of that ticker."""
     name, code = cells.get("name", ""), cells.get("isin", "").upper()
     issue = re.fullmatch(r"(?:US)?\d{3}\w{3}(\w\w)\d\d?", code)
@@ -118,7 +130,8 @@ def _kind(cells: dict[str, str], row: list[str], title: str, priced_in: str) -> 
     terms = cells.get("strike", "")
     has_strike = re.match("(?i).*[1-9]|[pc]$", terms) and sizes([terms])[0] != 1
     is_option = any(re.fullmatch("(?i)(long |short )?(put|call)s?", cell) for cell in every)
-    if has_strike or is_option or re.search(_OPTION, name):
+    is_notional = "exposure" in cells and DOLLARS not in cells
+    if has_strike or is_option or is_notional or re.search(_OPTION, name):
         return "derivative"
     if (issue and not issue[1].isdigit()) or re.search("[1-9]", cells.get("coupon", "")):
         return "bond"

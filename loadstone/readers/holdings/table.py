@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from loadstone.readers.grid import Grid
 from loadstone.readers.headers import check_not_split, key
 from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
 from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry
-from loadstone.readers.holdings.row import entry_of
+from loadstone.readers.holdings.row import cells_of, entry_of, is_continued
 from loadstone.readers.numbers import currency_in, is_missing, is_number
 
 _MOST_TEXT_CELLS = 10_000
@@ -61,8 +62,7 @@ def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, Columns]:
         if not any(is_number(cell) for cell in row if cell):
             n_cells += sum(map(bool, row))
             if n_cells > _MOST_TEXT_CELLS:
-                limit = f"the limit of {_MOST_TEXT_CELLS:,} cells in rows with no number"
-                raise grid.error(f"has more than {limit}")
+                raise grid.error(f"passes the limit of {_MOST_TEXT_CELLS:,} cells in rows of text")
             if found := header_columns(row):
                 headers[number] = found
             elif headers and not any(rows[number - 1]) and _is_over(*rows[number : number + 2]):
@@ -96,7 +96,7 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
         if table in read and (table.columns == read[0].columns or not is_retold):
             entries += own
         elif table.body:
-            grid.say(f"The table at line {table.start + 1} lists no further holdings.")
+            grid.say(f"The table at line {table.start + 1} was not read as holdings.")
     if not any(each.is_cash for each in entries) and DOLLARS in read[0].columns:
         above = _Table(-1, "", {}, [], rows[: tables[0].start])
         entries += [each for t in (above, *tables) if t not in read for each in _cash(t)][:1]
@@ -120,20 +120,26 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     columns, title = settled(grid, table.columns, table.header, table.body), table.title
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
     scale = next((n for n, words in _SCALES.items() if re.search(words, amounts)), 1)
-    stated = currency_in(amounts) or ("USD" if re.search(r"(?i)base|\(\$\)", amounts) else "")
+    codes = {currency_in(row[columns["currency"]]) for row in table.body if "currency" in columns}
+    # Other countries write $ too.
+    is_usd = "($)" in amounts and not any(code.endswith("D") for code in codes - {"USD"})
+    stated = currency_in(amounts) or "USD" * (is_usd or "base" in amounts.lower())
     stated = stated or currency_in(" ".join(_IN_CURRENCY.findall(title))) or currency
     title = "crypto" if re.fullmatch("(?i)coins?|tokens?|crypto.*", table.header[0]) else title
-    if "currency" in columns and "local" not in columns:
-        codes = {currency_in(row[columns["currency"]]) for row in table.body} - {""}
-        # One currency throughout is the account's; several are those that the holdings trade in.
-        if len(codes) > 1 or not columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}:
-            columns["local"] = columns["currency"]
+    # One currency throughout is the account's; several are those that the holdings trade in.
+    has_money = columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}
+    if len(codes - {""}) > bool(has_money):
+        columns.setdefault("local", columns["currency"])
     owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
     accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
-    for line, row in enumerate(table.body, start=table.start + 2):
-        if "status" in columns and _NO_LONGER_HELD.match(row[columns["status"]]):
-            grid.say("Lines whose status says that they are closed were left out.")
-        elif entry := entry_of(line, row, columns, table.header, title):
+    header, *lines = (cells_of(row, columns) for row in (table.header, *table.body))
+    for line, row, cells, below in zip(count(table.start + 2), table.body, lines, [*lines[1:], {}]):
+        if _NO_LONGER_HELD.match(status := cells.get("status", "")) or is_date(status):
+            grid.say("Positions that the file shows as closed were left out.")
+        elif is_continued(cells, below):
+            grid.say("A ticker with its amounts on the next row was read as one position.")
+            below |= {"name": below.get("ticker", "")} | cells | below | {"ticker": cells["ticker"]}
+        elif entry := entry_of(line, row, cells, header, title):
             if not entry.symbol and key(entry.name) in accounts - {key(row[n]) for n in owners}:
                 grid.say(f"Line {line} stands for an account whose own lines are counted instead.")
                 continue

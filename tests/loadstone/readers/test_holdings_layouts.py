@@ -20,19 +20,27 @@ LAYOUTS = UPLOADS.with_name("layouts")
 BOTH = {"AAPL": 6000, "KO": 4000}
 EXPECTED = {
     "13f_puts": {"NVDA derivative": 6e6, "PLTR derivative": 3e6, "KO": 1e6},
+    "13f_xml": "CUSIPs and no tickers",
+    "advisorshares": BOTH | {"": 500},
     "all_in_cad": {"AAPL": 6000, "MSFT": 4000},
     "alpaca": {"AAPL": 6000, "KO": -4000, "BTCUSD": 900},
     "ameriprise": {"AAPL": 6000, "": 4000, "CASH": 500},
     "ameritrade_transactions": "list of trades",
     "ark_names": {"TSLA": 8000, "ROKU": 1000, "CASH": 1000},
+    "commsec": "codes of an unknown exchange",
+    "constituents_feed": BOTH,
     "cost_value": {"NVDA": 20_000, "KO": 8000},
     "crypto": {"STX cryptoasset": 4000, "DASH cryptoasset": 3000, "KO": 3000},
+    "currency_held_in": "several currencies",
     "degiro": "has ISINs and no tickers",
     "direxion": {"AAPL": 6000, "ICESEMI": 24_000, "CASH": 4000},
+    "empower_brokerage": BOTH | {"CASH": 500},
     "etrade_gains": "list of trades",
     "etrade_lots": BOTH | {"CASH": 500},
+    "etrade_qty": {"AAPL": 20, "KO": 50},
     "etrade_stock_plan": {"AAPL": 6000},
     "fidelity_brokeragelink": BOTH | {"FXAIX": 2000, "CASH": 500},
+    "fidelity_statement": BOTH | {"CASH": 500},
     "foreign_ticker": {
         "MRK": 1000,
         "MRK foreign listing": 3000,
@@ -45,31 +53,51 @@ EXPECTED = {
     "ibkr_statement": BOTH | {"CASH": 2000},
     "ibkr_trades_added": BOTH,
     "invesco": BOTH,
+    "invesco_plural": BOTH,
     "ishares_canada": {"T foreign listing": 6000, "L foreign listing": 4000},
     "ishares_world": {"AAPL": 6000, "DTE foreign listing": 3500, "CASH": 500},
+    "itrade": "several currencies",
     "jpmorgan": {"AAPL": 6000, "BND": 3500, "AAPL bond": 990, "CASH": 500},
+    "lpl": BOTH | {"CASH": 500},
+    "lyxor": {"AAPL": 60, "MC foreign listing": 40},
     "m1": BOTH,
+    "manzil": {"AAPL": 60, "KO": 39, "CASH": 1},
     "merrill_edge": BOTH,
     "merrill_spaced": BOTH | {"CASH": 5000},
     "morgan_stanley": BOTH | {"CASH": 2500},
+    "n_port": {"AAPL": 6000, "KO": -4000, "T bond": 990},
     "pence": "several currencies",
-    "proshares": BOTH | {"": 11_000, "CASH": 500},
+    "plan_by_source": {"VOO": 9000, "VTI": 3000},
+    "position_report": BOTH,
+    "proshares": BOTH | {"": None, "CASH": 500},
     "proshares_family": "several funds",
     "renamed": {"FB": 4000, "SQ": 3000, "KO": 3000},
     "revolut_trades": "list of trades",
     "robinhood_activity": "list of trades",
+    "robinhood_page": "numbers among its tickers",
+    "schwab_etf": {"AAPL": 60, "KO": 39.5, "CASH": 0.5, "DMU6 derivative": 0},
     "schwab_transactions": "list of trades",
+    "security_id": BOTH,
+    "sharesies": "list of trades",
+    "sigmasight": {"AAPL": 20, "KO": -50},
     "spdr": {"AAPL": 60.5, "ACN": 39, "CASH": 0.5},
     "t_rowe_price": {"POMIX": 350},
     "tastytrade": {"KO": 4000, "AAPL derivative": -350},
+    "td_direct": {"AAPL": 6000, "T foreign listing": 4000, "CASH": 500},
     "thinkorswim": {"KO": 4000, "100 16 OCT 26 365 CALL": -500, "100 21 JAN 28 330 CALL": 2000},
+    "thinkorswim_two_rows": BOTH | {"MSFT": 0, "100 16 OCT 26 365 CALL": -1, "CASH": 500},
     "tiaa": {"VIIIX": 6000, "VBMPX": 4000},
     "tiaa_plans": {"VIIIX": 6000, "VBMPX": 4000},
     "tidal": {"MU": 6000, "••• TRS ••• NM": 3000, "CASH": 1000},
     "trading212_history": "list of trades",
     "trading212_pie": BOTH,
+    "tradovate": "list of trades",
+    "turbotax": "list of trades",
     "two_dates": {"KO": 10_000},
+    "tws_portfolio": BOTH | {"US-T Govt Note 1.5 Jan30'30": 1970},
+    "vaneck": BOTH | {"CASH": 500},
     "vanguard_529": {"Vanguard Target Enrollment 2040/2041 Portfolio": 4000},
+    "vanguard_canada": {"AAPL": 6000, "T foreign listing": 4000},
     "vanguard_plan": {
         "Vanguard Total International Stock Index Fund": 6000,
         "Target Retire 2050 Trust": 4000,
@@ -170,6 +198,7 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Country of Listing,Value\nADM,GB,5\nF,US,3", {"ADM foreign listing": 5, "F": 3}),
         ("Ticker,Name,Value\nADM,Admiral (LSE:ADM),5", {"ADM foreign listing": 5}),
         ("Symbol,Description,Value\nF,Ford,5\n,Margin balance,-2", {"F": 5, "CASH": -2}),
+        ("Symbol,Name,Value\nF,Ford,5\n,Other assets less liabilities,2", {"F": 5, "CASH": 2}),
         ("Symbol,Wallet,Value\nSTX,Crypto,5\nF,Main,3", {"STX cryptoasset": 5, "F": 3}),
         ("Symbol,Maturity,Value\nT,2031-05-15,5\nF,,3", {"T bond": 5, "F": 3}),
         ("Symbol,Quantity,Price,Value\nAZN,10,10000p,1000", {"AZN foreign listing": 1000}),
@@ -201,7 +230,20 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
             {"F": 5, "O": 2, "MCK": 3},
         ),
         ("Name,CUSIP,Value\nAPPLE INC,037833100,5", "CUSIPs and no tickers"),
+        # Contracts that have no market value.
+        ("Symbol,Notional,Value\nF,,5\nESZ6,90,\nTotal,,5", {"F": 5, "ESZ6 derivative": None}),
+        ("Name,Exposure,Value\nF,5,5\nIndex swap,9,\nTotal,14,5", {"F": 5, "Index swap": None}),
+        ("Symbol,Qty,Price,Notional,Value\nF,1,5,,5\nT,3,2,6,", {"F": 5, "T derivative": None}),
+        # Positions on two rows, and rows that only look like them.
+        ("Symbol,Name,Qty,Value\nF,Ford,,\n,,2,6\nT,Telephone,,\n,,1,3", {"F": 6, "T": 3}),
+        ("Symbol,Name,Qty,Value\nF,,,\n,Ford,2,6\nTotal,,,6", {"F": 6}),
+        ("Symbol,Qty,Price\nF,,\nFORD MOTOR CO,-2,3", {"F": -6}),
+        ("Symbol,Qty,Price,Value\nF,,,\n100 16 OCT 26 9 CALL,1,2,200", {"F derivative": 200}),
+        ("Symbol,Name,Qty,Value\nF,Ford,,\n,Private fund,2,6", {"F": None, "": 6}),
+        ("Symbol,Qty,Price,Value\nF,,,\nCash balance,6,1,6", {"F": None, "CASH": 6}),
+        ("Ticker,Weight\nF,50\nPrivate fund,50", {"F": 50, "Private fund": 50}),
         # Which column.
+        ("Fund Symbol,Holding Symbol,Value\nZZZ,F,5\nZZZ,T,3", {"F": 5, "T": 3}),
         ("Symbol,Qty,Price,Value,Worth now\nF,10,3,7,30\nT,2,5,4,10", {"F": 30, "T": 10}),
         ("Symbol,Qty,Price,Value,Cost\nF,10,3,70,30\nT,2,5,4,10", {"F": 70, "T": 4}),
         ("Symbol,Qty,Price,Value\nF,10,3,70\nT,2,5,4", "quantity times price does not give"),
@@ -311,6 +353,12 @@ def test_a_line_that_may_be_a_subtotal_stays_with_a_warning(lines):
     holdings = parse_holdings(f"Symbol,Value\n{lines}")
     assert sum(each.value for each in holdings.positions) >= 20
     assert "could be a subtotal" in holdings.warnings[0]
+
+
+def test_a_line_outside_the_total_is_named():
+    holdings = parse_holdings("Symbol,Value\nF,5\nT,3\nIndex swap,90\nTotal,8")
+    assert [each.ticker for each in holdings.positions] == ["F", "T"]
+    assert holdings.warnings == ("'Index swap' is outside the total, and is not modelled.",)
 
 
 def test_a_currency_a_date_and_a_name_are_kept():
