@@ -105,7 +105,7 @@ def _subtotals(entries: Sequence[Entry], values: Floats, is_label: Mask, is_apar
     sums, counts = (np.bincount(runs, each, runs[-1] + 2) for each in (parts, parts != 0))
     sums[-1], counts[-1] = sums.sum(), counts.sum()
     beside = np.array([runs, runs - 1, 0 * runs - 1])
-    n_parts = (np.isclose(sums[beside], values, 1e-6, 0.005) * counts[beside]).max(axis=0)
+    n_parts = (np.isclose(sums[beside], values, 1e-7, 0.015) * counts[beside]).max(axis=0)
     is_sum = is_heading & ~is_apart & (n_parts > 0)
     is_sum &= (n_parts[is_sum] > 1).any() | np.roll(is_contract, -1)
     # The lines of a 50/30/20 portfolio add up too, so one round amount proves nothing.

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
@@ -133,7 +132,8 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
     accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
     header, *lines = (cells_of(row, columns) for row in (table.header, *table.body))
-    for line, row, cells, below in zip(count(table.start + 2), table.body, lines, [*lines[1:], {}]):
+    for at, (row, cells) in enumerate(zip(table.body, lines, strict=True)):
+        line, below = table.start + 2 + at, next(filter(None, lines[at + 1 : at + 4]), {})
         if _NO_LONGER_HELD.match(status := cells.get("status", "")) or is_date(status):
             grid.say("Positions that the file shows as closed were left out.")
         elif is_continued(cells, below):

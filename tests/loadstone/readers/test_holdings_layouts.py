@@ -237,6 +237,7 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         # Positions on two rows, and rows that only look like them.
         ("Symbol,Name,Qty,Value\nF,Ford,,\n,,2,6\nT,Telephone,,\n,,1,3", {"F": 6, "T": 3}),
         ("Symbol,Name,Qty,Value\nF,,,\n,Ford,2,6\nTotal,,,6", {"F": 6}),
+        ("Symbol,Qty,Price\nF,,\n\nFORD MOTOR CO,2,3", {"F": 6}),
         ("Symbol,Qty,Price\nF,,\nFORD MOTOR CO,-2,3", {"F": -6}),
         ("Symbol,Qty,Price,Value\nF,,,\n100 16 OCT 26 9 CALL,1,2,200", {"F derivative": 200}),
         ("Symbol,Name,Qty,Value\nF,Ford,,\n,Private fund,2,6", {"F": None, "": 6}),
@@ -271,6 +272,7 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
             "Symbol,Value\nF,6172.85\nT,3703.71\nO,2469.14",
             {"F": 6172.85, "T": 3703.71, "O": 2469.14},
         ),
+        ("Symbol,Value\nF,1\nT,994999\nALL,995001", {"F": 1, "T": 994999, "ALL": 995001}),
         ("Symbol,Qty,Value\nF,1,4\nVTI,,4", {"F": 4, "VTI": 4}),
         ("Filing Date,Ticker,Value\n2026-03-31,F,5\n2026-03-31,T,3\n2026-06-30,F,6", {"F": 6}),
         ("Year,Symbol,Value\n2025,F,5\n2026,F,6", "on several dates"),
