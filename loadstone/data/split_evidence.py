@@ -1,20 +1,17 @@
-"""What records other than its prices say about a large move, in the terms of `splits.Move`."""
+"""What records other than its prices say about a large move, in the terms of `splits.Moves`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from loadstone.errors import UnreadableFileError
-from loadstone.stats.least_squares import Floats, Mask
-from loadstone.stats.sampling import sampling_of
+from loadstone.stats.least_squares import Floats
+from loadstone.stats.quantiles import row_quantiles
+from loadstone.stats.sampling import sampling_of_days
 from loadstone.stats.splits import SMALLEST
-
-Evidence = dict[pd.Timestamp, dict[str, float]]
-"""By the day of the move."""
-EvidenceOf = Callable[[str], Evidence]
-"""From a ticker."""
 
 _USUAL_DAYS, _FEWEST = 20, 5
 # Share counts are often taken from the last quarterly report.
@@ -22,55 +19,71 @@ _MONTHS_LATE = 4
 _ROUNDING = 1e-3
 
 
-def in_files(
-    prices: pd.DataFrame, read: Callable[[str], pd.DataFrame | None]
+class Evidence(NamedTuple):
+    """What its own file says about the large moves of a series."""
+
+    days: np.ndarray
+    """As `day_numbers`, oldest first."""
+    listed: Floats
+    turnover: Floats
+
+    def on(self, days: np.ndarray) -> dict[str, Floats]:
+        at = self.days.searchsorted(days, side="right") - 1
+        is_known = self.days[at] == days
+        records = {"listed": self.listed, "turnover": self.turnover}
+        return {name: np.where(is_known, own[at], np.nan) for name, own in records.items()}
+
+
+def in_file(
+    days: np.ndarray, prices: Floats, names: Sequence[str], read: Callable[[str], Floats | None]
 ) -> dict[str, Evidence]:
     """By series, from the `volume`, `splits` and bare `close` beside a file's daily prices."""
 
     def beside(meaning: str) -> Floats:
         with suppress(UnreadableFileError):
             if (table := read(meaning)) is not None and table.shape == prices.shape:
-                return table.to_numpy()
-        return np.full(prices.shape, np.nan)
+                return table
+        return np.broadcast_to(np.nan, prices.shape)
 
+    found, days = {}, days.view(np.int64)
     with np.errstate(all="ignore"):
-        logs = np.log(prices.to_numpy())
-        is_large = np.abs(moves := np.diff(logs, axis=0)) > SMALLEST
-        if not is_large.any() or sampling_of(prices.index) != "daily":
+        moves = np.diff(np.log(prices), axis=0)
+        is_large = np.abs(moves) > SMALLEST
+        if not is_large.any() or sampling_of_days(days) != "daily":
             return {}
         volume, splits, close = map(beside, ("volume", "splits", "close"))
-        volume = np.where(_follows_news(moves, np.diff(np.log(volume), axis=0)), volume, np.nan)
-        # An adjusted close that leaps while the bare one stays has had a split applied wrongly.
-        adjusted, listed = np.diff(np.log(close) - logs, axis=0), np.log(splits[1:])
-    listed = np.where(np.isfinite(listed) & (listed != 0), listed, adjusted)
-    found: dict[str, Evidence] = {}
-    for row, column in np.argwhere(is_large).tolist():
-        days = slice(max(row + 1 - _USUAL_DAYS, 0), row + 2)
-        found.setdefault(prices.columns[column], {})[prices.index[row + 1]] = {
-            "listed": listed[row, column] if abs(listed[row, column]) > SMALLEST else np.nan,
-            "turnover": _turnover(np.exp(logs[days, column]), volume[days, column]),
-        }
+        for n in np.flatnonzero(is_large.any(axis=0)).tolist():
+            rows = np.flatnonzero(is_large[:, n]) + 1
+            listed = np.log(splits[rows, n])
+            # An adjusted close that leaps while the bare one stays has had a split applied wrongly.
+            applied = np.log(close[rows, n] / close[rows - 1, n]) - moves[rows - 1, n]
+            listed = np.where(np.isfinite(listed) & (listed != 0), listed, applied)
+            turnover = np.full(len(rows), np.nan)
+            if _follows_news(moves[:, n], volume[:, n]):
+                turnover = _turnover(prices[:, n], volume[:, n], rows)
+            found[names[n]] = Evidence(
+                days[rows], np.where(abs(listed) > SMALLEST, listed, np.nan), turnover
+            )
     return found
 
 
-def _follows_news(moves: Floats, changes: Floats) -> Mask:
-    """By series: whether trading picks up on the days of its larger moves, as real trading does."""
-    sizes, n_usual = np.abs(moves), 9 * np.isfinite(moves).sum(axis=0, keepdims=True) // 10
-    largest_usual = np.take_along_axis(np.sort(sizes, axis=0), n_usual - 1, axis=0)
-    is_news = (sizes > largest_usual) & np.isfinite(changes)
-    count = is_news.sum(axis=0)
-    mean = changes.sum(axis=0, where=is_news) / count
-    variance = np.square(changes - mean).sum(axis=0, where=is_news) / (count - 1)
-    return mean > 2.5 * np.sqrt(variance / count)
+def _follows_news(moves: Floats, volume: Floats) -> bool:
+    """Whether trading picks up on the days of the larger moves, as real trading does."""
+    sizes, last_usual = np.abs(moves), 9 * np.count_nonzero(np.isfinite(moves)) // 10 - 1
+    news = np.flatnonzero(sizes > np.partition(sizes, last_usual)[last_usual])
+    changes = np.log(volume[news + 1] / volume[news])
+    changes = changes[np.isfinite(changes)]
+    return len(changes) > 1 and changes.mean() > 2.5 * changes.std(ddof=1) / len(changes) ** 0.5
 
 
-def _turnover(prices: Floats, volume: Floats) -> float:
-    """Of the last day, in shares or in money, whichever rose less: a split changes one of them."""
-    traded = np.array([volume, volume * prices])
-    before = traded[:, :-1][:, traded[1, :-1] > 0]
-    if before.shape[1] < _FEWEST:
-        return np.nan
-    return float((traded[:, -1] / np.median(before, axis=1)).min())
+def _turnover(prices: Floats, volume: Floats, rows: np.ndarray) -> Floats:
+    """On those rows, in shares or in money, whichever rose less: a split changes one of them."""
+    earlier = rows[:, None] - np.arange(1, _USUAL_DAYS + 1)
+    traded = volume, volume * prices
+    is_traded = (earlier >= 0) & (traded[1].take(earlier, mode="clip") > 0)
+    usual = (np.where(is_traded, each.take(earlier, mode="clip"), np.nan) for each in traded)
+    rises = [own[rows] / row_quantiles(past)[:, 0] for own, past in zip(traded, usual, strict=True)]
+    return np.where(is_traded.sum(axis=1) >= _FEWEST, np.minimum(*rises), np.nan)
 
 
 def share_changes(prices: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def read_history(
     lacks = is_bare or (series.field == CLOSE and "adj" in series.label.lower())
     is_adjusted = False if lacks else kind == "returns" or series.field == ADJUSTED or None
     grid.say(f"{len(known):,} {frequency} {kind} of {first_few(values.columns, 4)}, {span}.")
-    evidence = split_evidence.in_files(table, series.beside) if kind == "prices" else {}
+    evidence = split_evidence.in_file(*series.figures, series.beside) if kind == "prices" else {}
     excess = frozenset(name for name in values if "excess" in forms[name])
     said = tuple(grid.understood), tuple(warnings), excess, is_adjusted
     history = History(grid.name, values, kind, options, *said, evidence, series)

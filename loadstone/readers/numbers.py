@@ -95,8 +95,8 @@ def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
 def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> Floats:
     """Infinity marks a cell that is not a number. ``where`` opens a message about a cell."""
     # Most files are plain numbers throughout, which need none of the work below.
-    sample = map(_readings, cells[:: len(cells) // 200 + 1].to_pylist())
-    if (True, False) in sample or not pc.ascii_is_decimal(cells).false_count:
+    sample = (_readings(cells[n].as_py()) for n in range(0, len(cells), len(cells) // 200 + 1))
+    if not pc.ascii_is_decimal(cells).false_count or (True, False) in sample:
         with suppress(pa.ArrowInvalid):
             return cast_cells(cells, pa.float64()).copy()
     if pc.string_is_ascii(cells).false_count:
@@ -119,8 +119,8 @@ def parse_numbers(grid: Grid, cells: pa.Array, where: Callable[[int], str]) -> F
 
 def cast_cells(cells: pa.Array, kind: pa.DataType) -> np.ndarray:
     """Empty cells become gaps. Any other that Arrow cannot read raises `ArrowInvalid`."""
-    if (is_empty := pc.equal(cells, "")).true_count:
-        cells = pc.if_else(is_empty, None, cells)
+    if not (lengths := pc.binary_length(cells).to_numpy()).all():
+        cells = pc.if_else(lengths == 0, None, cells)
     return cells.cast(kind).to_numpy(zero_copy_only=False)
 
 

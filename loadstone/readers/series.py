@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.readers.calendars import with_whole_dates
-from loadstone.readers.dated import DatedTable, Figures, by_date, dated_table
+from loadstone.readers.dated import DatedTable, Figures, dated_table
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import currency_in, is_number, matches, read_numbers, sizes
@@ -64,7 +64,7 @@ class DatedSeries:
     label: str
     """The header of the field that was read, if the columns are not named after their series."""
     title: str
-    beside: Callable[[str], pd.DataFrame | None]
+    beside: Callable[[str], Floats | None]
     """Reads one of `_BESIDE`, with a column for each series."""
 
 
@@ -82,9 +82,9 @@ def read_series(grid: Grid) -> DatedSeries:
             return dated.days, read_numbers(grid, columns, dated.rows), names
         return _widen(dated, ticker_column, columns[0])
 
-    def beside(meaning: str) -> pd.DataFrame | None:
+    def beside(meaning: str) -> Floats | None:
         column = match_columns(dated.names, _BESIDE).get(meaning)
-        return by_date(*read([column])) if column is not None and len(columns) == 1 else None
+        return read([column])[1] if column is not None and len(columns) == 1 else None
 
     days, values, own_names = read(columns)
     if label:

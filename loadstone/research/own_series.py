@@ -20,8 +20,8 @@ from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers.history import History
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.research.rates import sign_of_a_rate
-from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, periods_late, suspects
-from loadstone.stats.splits import Move
+from loadstone.stats.breaks import DESCRIPTIONS, POSSIBLE_SPLIT, breaks_in, periods_late, suspects
+from loadstone.stats.sampling import day_numbers
 from loadstone.store.calendar import SPARE_DAYS, weekdays_left
 
 FactorTables = tuple[pd.DataFrame, pd.DataFrame | None]
@@ -174,13 +174,10 @@ def _breaks(
     beside, stated = market.reindex(returns.index).to_numpy(), file.options.jumps
     # Returns are seldom unadjusted, so only the market can speak against them.
     is_judged = stated != "real" and (file.kind == "prices" or not np.isnan(beside).all())
-    known = file.evidence.get(str(returns.name), {})
-
-    def informed(at: int, move: Move) -> Move:
-        return replace(move, **known.get(returns.index[at], {}))
-
-    large = suspects(returns.to_numpy(), beside, frequency.name, informed)
-    found = large.breaks() if is_judged else []
+    large = suspects(returns.to_numpy(), beside, frequency.name)
+    if known := file.evidence.get(str(returns.name)):
+        large = large.informed(**known.on(day_numbers(returns.index[large.positions])))
+    found = breaks_in([large])[0] if is_judged else []
     periods = returns.index[[each.position for each in found]]
     findings = [
         f"The move of {each.size:+.0%} in {returns.name} at {str(period)[:10]} "

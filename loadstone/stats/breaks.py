@@ -1,14 +1,22 @@
 """Faults in a series that show beside the market: splits, late distributions and shifted dates."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise, repeat
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from loadstone.stats.least_squares import Floats
+from loadstone.stats.least_squares import Floats, Mask
+from loadstone.stats.quantiles import row_quantiles
 from loadstone.stats.sampling import PERIODS_PER_YEAR
-from loadstone.stats.splits import ANY_RATIO, LEAST_RATE, SMALLEST, Move, rate_of_splits
+from loadstone.stats.splits import (
+    ANY_RATIO,
+    LEAST_RATE,
+    SMALLEST,
+    Moves,
+    rate_of_doubt,
+    rates_of_splits,
+)
 
 SPLIT, POSSIBLE_SPLIT, LATE_DISTRIBUTION = "split", "possible split", "late distribution"
 UNEXPLAINED = "unexplained"
@@ -63,55 +71,70 @@ class Break:
 class Suspects:
     """A series' large moves. How they are judged depends on the other series of its source."""
 
-    returns: Floats
     years: float
-    moves: dict[int, Move]
-    undone: list[int]
+    positions: np.ndarray
+    returns: Floats
+    moves: Moves
+    is_undone: Mask
+    is_last: Mask
 
-    def breaks(self, source_rate: float = 0, source_years: float = 0) -> list[Break]:
-        rate, found = max(source_rate, rate_of_splits(self.moves.values(), self.years)), {}
-        for at, move in self.moves.items():
-            # With nothing after it, such a fall could be a collapse.
-            may_have_failed = at == len(self.returns) - 1 and move.size < -ANY_RATIO
-            if move.is_split(rate) and not may_have_failed:
-                found[at] = SPLIT
-            elif move.is_doubtful(clean_years=source_years * (rate <= LEAST_RATE)):
-                found[at] = POSSIBLE_SPLIT if move.is_on_ratio else UNEXPLAINED
-        found |= dict.fromkeys(self.undone, LATE_DISTRIBUTION)
-        return [Break(at, kind, self.returns[at]) for at, kind in sorted(found.items())]
+    def informed(self, **records: Floats) -> "Suspects":
+        """With what other records say of each move, under the names in `Moves`."""
+        return replace(self, moves=self.moves._replace(**records))
 
 
 def suspects(
-    returns: Floats,
-    market: Floats,
-    frequency: str,
-    informed: Callable[[int, Move], Move] = lambda _, move: move,
+    returns: Floats, market: Floats, frequency: str, settled: Iterable[int] = ()
 ) -> Suspects:
-    """Among returns without gaps. Where the market's return is unknown it counts as zero.
+    """Among returns without gaps, apart from the positions that are ``settled`` already.
 
-    ``informed`` adds what other records say to the move at a position.
+    Where the market's return is unknown it counts as zero.
     """
-    if len(returns) < _FEWEST or frequency not in _SCALES:
-        return Suspects(returns, 0, {}, [])
-    own, market = np.log1p(returns.clip(-0.9999, 1e6)), np.log1p(np.nan_to_num(market))
-    leaps, undone = _leaps(own, market, _SCALES[frequency])
-    large = np.union1d(np.flatnonzero(np.abs(own) > SMALLEST), leaps).astype(int)
-    batches = (large[first : first + _AT_ONCE] for first in range(0, len(large), _AT_ONCE))
-    found = (move for batch in batches for move in _moves(own, market, batch, frequency))
-    moves = {at: informed(at, move) for at, move in zip(large.tolist(), found, strict=True)}
-    return Suspects(returns, len(own) / PERIODS_PER_YEAR[frequency], moves, undone)
+    (is_large, is_undone), years = np.zeros((2, len(returns)), dtype=bool), 0.0
+    if len(returns) >= _FEWEST and frequency in _SCALES:
+        own, market = np.log1p(returns.clip(-0.9999, 1e6)), np.log1p(np.nan_to_num(market))
+        is_large, years = np.abs(own) > SMALLEST, len(own) / PERIODS_PER_YEAR[frequency]
+        leaps, undone = _leaps(own, market, _SCALES[frequency])
+        is_large[leaps], is_large[list(settled)], is_undone[undone] = True, False, True
+    large = np.flatnonzero(is_large)
+    table = np.full((len(Moves._fields), len(large)), np.nan)
+    for first in range(0, len(large), _AT_ONCE):
+        batch = slice(first, first + _AT_ONCE)
+        table[:4, batch] = _moves(own, market, large[batch], frequency)
+    is_last = large == len(returns) - 1
+    return Suspects(years, large, returns[large], Moves(*table), is_undone[large], is_last)
 
 
-def _quantile(rows: Floats, share: float = 0.5) -> Floats:
-    """Of each row, as a column. `np.nanquantile` takes many times as long over so few values."""
-    place = share * (rows.shape[1] - 1 - np.isnan(rows).sum(axis=1, keepdims=True))
-    ordered, each = np.sort(rows), np.arange(len(rows))[:, None]
-    below, above = ordered[each, place.astype(int)], ordered[each, np.ceil(place).astype(int)]
-    return below + place % 1 * (above - below)
+def breaks_in(source: Sequence[Suspects]) -> list[list[Break]]:
+    """For each series of one source, in which splits that are certain make the others likelier."""
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(each, name) for each in source], axis=-1)
+
+    moves, years = Moves(*joined("moves")), np.array([each.years for each in source])
+    owners = np.repeat(np.arange(len(source)), [len(each.positions) for each in source])
+    odds, is_on_ratio = moves.odds(), moves.is_on_ratio()
+    shared = rates_of_splits(odds * is_on_ratio, np.zeros_like(owners), years.sum(keepdims=True))
+    rates = np.maximum(shared, rates_of_splits(odds * is_on_ratio, owners, years))[owners]
+    # With nothing after it, such a fall could be a collapse.
+    may_have_failed = joined("is_last") & (moves.size < -ANY_RATIO)
+    is_doubtful = odds * rate_of_doubt(clean_years=years.sum() * (rates <= LEAST_RATE)) > 1
+    signs = {
+        LATE_DISTRIBUTION: joined("is_undone"),
+        SPLIT: is_on_ratio & (odds * rates > 1) & ~may_have_failed,
+        POSSIBLE_SPLIT: is_on_ratio & is_doubtful,
+        UNEXPLAINED: is_doubtful,
+    }
+    kinds = np.select(list(signs.values()), list(signs), "")
+    positions, returns = joined("positions"), joined("returns")
+    found: list[list[Break]] = [[] for _ in source]
+    for at in np.flatnonzero(kinds):
+        found[owners[at]].append(Break(int(positions[at]), str(kinds[at]), returns[at]))
+    return found
 
 
 def _typical(moves: Floats) -> Floats:
-    return np.fmax(1.48 * _quantile(np.where(moves == 0, np.nan, np.abs(moves))), _LEAST_NOISE)
+    return np.fmax(1.48 * row_quantiles(np.where(moves == 0, np.nan, np.abs(moves))), _LEAST_NOISE)
 
 
 def _beyond_market(own: Floats, market: Floats) -> Floats:
@@ -119,15 +142,15 @@ def _beyond_market(own: Floats, market: Floats) -> Floats:
     rest, known = own, np.where(np.isnan(own), 0, own)
     for _ in range(2):
         size = np.abs(rest)
-        usual = market * (size <= 6 * _quantile(size))
+        usual = market * (size <= 6 * row_quantiles(size))
         beta = np.vecdot(known, usual) / np.maximum(np.vecdot(usual, usual), 1e-300)
         rest = own - beta[:, None] * market
     return np.where(own == 0, 0, rest)
 
 
-def _moves(own: Floats, market: Floats, large: np.ndarray, frequency: str) -> Iterator[Move]:
-    """Each is judged on a row of the periods around it, which is NaN beyond the series' ends."""
-    scale, years = _SCALES[frequency], 1 / PERIODS_PER_YEAR[frequency]
+def _moves(own: Floats, market: Floats, large: np.ndarray, frequency: str) -> Floats:
+    """The rows of `Moves`. Each is judged on the periods around it, as far as the series goes."""
+    scale, years = _SCALES[frequency], np.full(len(large), 1 / PERIODS_PER_YEAR[frequency])
     near = large[:, None] + np.arange(-scale.around, scale.around)
     around = np.where((near >= 0) & (near < len(own)), own.take(near, mode="clip"), np.nan)
     rest = _beyond_market(around, market.take(near, mode="clip"))
@@ -148,7 +171,7 @@ def _moves(own: Floats, market: Floats, large: np.ndarray, frequency: str) -> It
     # A crash goes on swinging, and after a bid for the company the price hardly moves.
     change = swings(after[:, : scale.aftermath]) / spread
     calm = np.minimum(change, 1 / change) ** scale.aftershock
-    return map(Move, size[:, 0].tolist(), spread.tolist(), repeat(years), calm.tolist())
+    return np.array([size[:, 0], spread, years, calm])
 
 
 def _leaps(own: Floats, market: Floats, scale: _Scale) -> tuple[list[int], list[int]]:
@@ -185,7 +208,7 @@ def periods_late(returns: Floats, market: Floats, suspected: int = 0) -> int:
         own, shifted = returns[1:-1][both], shifted[both]
         if len(own) < _FEWEST:
             return 0
-        limit = _quantile(np.abs(own)[None], 0.98).item()
+        limit = row_quantiles(np.abs(own)[None], 0.98).item()
         if not np.ptp(own := own.clip(-limit, limit)) or not np.ptp(shifted):
             return 0
         own, shifted = own - own.mean(), shifted - shifted.mean()

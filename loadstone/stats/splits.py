@@ -4,17 +4,11 @@ A true move and a split's ordinary day are both drawn from Student's t with four
 freedom, which fits stocks' tails. The odds compare the two, with each ratio weighted by its use.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from math import isnan
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.stats.least_squares import Floats
-
-Misses = TypeVar("Misses", float, Floats)
+from loadstone.stats.least_squares import Floats, Mask
 
 SMALLEST = np.log(1.15)
 # How many of a hundred splits have each ratio. Past `ANY_RATIO`, the others come in every size.
@@ -37,69 +31,71 @@ _COUNT_ERROR, _COUNT_WRONG = 0.01, 1e-3
 _ISSUES = 1e-3
 
 
-@dataclass(frozen=True)
-class Move:
-    size: float
+class Moves(NamedTuple):
+    """Each array has an entry for every move, which is NaN where a record says nothing."""
+
+    size: Floats
     """Beyond the market's."""
-    spread: float
+    spread: Floats
     """Of the ordinary moves around it."""
-    years: float
+    years: Floats
     """The length of its period."""
-    calm: float
+    calm: Floats
     """From 0 to 1: how well the periods after it agree that nothing happened."""
-    listed: float = np.nan
+    listed: Floats
     """The split that the prices' own file gives for that day."""
-    shares: float = np.nan
+    shares: Floats
     """The change in the number of shares that month."""
-    turnover: float = np.nan
+    turnover: Floats
     """The day's trading, as a multiple of the usual."""
 
-    @cached_property
-    def is_on_ratio(self) -> bool:
-        size, reach = abs(self.size), 4 * self.spread
-        ratios = [*_RATIOS.tolist(), abs(self.listed)]
-        return bool(size > ANY_RATIO or any(abs(size - ratio) < reach for ratio in ratios))
+    def is_on_ratio(self) -> Mask:
+        size = np.abs(self.size)
+        nearest = np.abs(size[:, None] - _RATIOS).min(axis=1)
+        nearest = np.fmin(nearest, np.abs(size - np.abs(self.listed)))
+        return (size > ANY_RATIO) | (nearest < 4 * self.spread)
 
-    @cached_property
-    def odds(self) -> float:
+    def odds(self) -> Floats:
         """For a source that leaves one split a year unapplied."""
-        size, is_fall = abs(self.size), self.size < 0
-        ratios = np.concatenate([_RATIOS, [size]])
-        weights = np.concatenate([_SHARES, [_ANY_DENSITY * self.spread * (size > ANY_RATIO)]])
-        if not is_fall:
-            weights *= _LARGE_REVERSE if size > ANY_RATIO else _SMALL_REVERSE
-        if not isnan(self.shares):
-            errors = np.append(np.full(len(_RATIOS), _COUNT_ERROR), self.spread)
-            agrees = _density(ratios - (self.shares if is_fall else -self.shares), errors)
-            weights *= _COUNT_WRONG + agrees * abs(self.shares) ** 3 / _ISSUES
-        odds = _FITTED * self.years * self.calm * (weights @ _density(size - ratios, self.spread))
-        if not isnan(self.listed):
-            odds += _density(self.size + self.listed, self.spread) / LEAST_RATE / 10
-        if self.turnover > 0:
-            # News that moves a price this far at least doubles its trading.
-            odds *= np.clip((2 / self.turnover) ** 8, 1e-3, 1e3)
-        return float(odds / _density(size, self.spread))
+        size, is_fall = np.abs(self.size), self.size < 0
 
-    def is_doubtful(self, clean_years: float = 0) -> bool:
-        """Prices that have long shown themselves to be adjusted get the benefit of more doubt."""
-        rate = _MOST_DOUBT * _CLEAN_YEARS / max(clean_years, _CLEAN_YEARS)
-        return self.odds * max(rate, _LEAST_DOUBT) > 1
+        def likelihood(ratio: Floats | float, count_error: Floats | float) -> Floats:
+            agrees = _density(ratio - np.where(is_fall, self.shares, -self.shares), count_error)
+            count = np.nan_to_num(_COUNT_WRONG + agrees * np.abs(self.shares) ** 3 / _ISSUES, nan=1)
+            return count * _density(size - ratio, self.spread)
 
-    def is_split(self, rate: float = LEAST_RATE) -> bool:
-        return self.is_on_ratio and self.odds * rate > 1
+        split = sum(
+            n * likelihood(ratio, _COUNT_ERROR) for ratio, n in zip(_RATIOS, _SHARES, strict=True)
+        )
+        split += _ANY_DENSITY * self.spread * (size > ANY_RATIO) * likelihood(size, self.spread)
+        reverse = np.where(size > ANY_RATIO, _LARGE_REVERSE, _SMALL_REVERSE)
+        odds = _FITTED * self.years * self.calm * split * np.where(is_fall, 1, reverse)
+        odds += np.nan_to_num(_density(self.size + self.listed, self.spread)) / LEAST_RATE / 10
+        odds /= _density(size, self.spread)
+        # News that moves a price this far at least doubles its trading. That can settle a doubt,
+        # but a volatile stock has too many quiet leaps for it to raise one.
+        turnover = np.where((self.turnover > 0) & (odds * _MOST_DOUBT > 1), self.turnover, 2)
+        return odds * np.clip((2 / turnover) ** 8, 1e-3, 1e3)
 
 
-def _density(miss: Misses, spread: Misses | float) -> Misses:
+def _density(miss: Floats, spread: Floats | float) -> Floats:
     return 0.375 / spread * (1 + (miss / spread) ** 2 / 4) ** -2.5
 
 
-def rate_of_splits(moves: Iterable[Move], years: float) -> float:
-    """How often a source leaves a split unapplied: the rate that its moves, at that rate, imply.
+def rate_of_doubt(clean_years: Floats) -> Floats:
+    """Prices that have long shown themselves to be adjusted get the benefit of more doubt."""
+    rate = _MOST_DOUBT * _CLEAN_YEARS / np.maximum(clean_years, _CLEAN_YEARS)
+    return np.maximum(rate, _LEAST_DOUBT)
+
+
+def rates_of_splits(odds: Floats, owners: np.ndarray, years: Floats) -> Floats:
+    """How often each owner leaves a split unapplied: the rate that its moves, at that rate, imply.
 
     One is taken off their number, so that no move is evidence for itself.
     """
-    odds, rate = np.array([move.odds for move in moves if move.is_on_ratio]), LEAST_RATE
-    for _ in range(10 * (len(odds) > 1)):
-        expected = (odds * rate / (1 + odds * rate)).sum() - 1
-        rate = min(max(expected / years, LEAST_RATE), _MOST_RATE)
-    return rate
+    rates = np.full(len(years), LEAST_RATE)
+    for _ in range(10):
+        own = odds * rates[owners]
+        expected = np.bincount(owners, own / (1 + own), len(years)) - 1
+        rates = np.clip(expected / years.clip(min=1e-9), LEAST_RATE, _MOST_RATE)
+    return rates

@@ -1,13 +1,13 @@
 """Price checks: repair or set aside what is shown to be false, and mark what is only suspect."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from loadstone.data.split_evidence import EvidenceOf
+from loadstone.data.split_evidence import Evidence
 from loadstone.store.calendar import price_frequency
 from loadstone.store.market_data import FORMER, MEMBER, MarketData
 from pipeline.checks import moves, rows, stale
@@ -22,7 +22,7 @@ def check(
     corrections: Sequence[Correction] = (),
     *,
     is_users_own: bool = False,
-    evidence: EvidenceOf | None = None,
+    evidence: Mapping[str, Evidence] | None = None,
 ) -> MarketData:
     """``now`` is None for data whose rows are known to be finished trading days.
 
@@ -50,12 +50,8 @@ def check(
     if market:
         # A file's other columns did not move with its prices.
         moved = {event.ticker for event in shifted}
-        false, marked = doubted(
-            data,
-            market,
-            lambda own: evidence(own) if evidence and own not in moved else {},
-            settled,
-        )
+        in_files = {ticker: own for ticker, own in (evidence or {}).items() if ticker not in moved}
+        false, marked = doubted(data, market, in_files, settled)
         corrected += _apply(false, columns, days) + marked
     if price_frequency(prices) == "daily":
         stocks = data.securities.index[data.securities["role"].isin([MEMBER, FORMER])]

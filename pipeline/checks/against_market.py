@@ -1,18 +1,17 @@
 """What the market shows about a user's prices: splits never applied, and dates one period off."""
 
-from collections.abc import Collection
-from dataclasses import replace
-from functools import partial, reduce
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from loadstone.data.split_evidence import EvidenceOf, share_changes
+from loadstone.data.split_evidence import Evidence, share_changes
 from loadstone.stats import breaks
-from loadstone.stats.breaks import DESCRIPTIONS, periods_late, suspects
+from loadstone.stats.breaks import DESCRIPTIONS, breaks_in, periods_late, suspects
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import day_numbers, sampling_of_days
-from loadstone.stats.splits import Move, rate_of_splits
 from loadstone.store.market_data import FALSE_MOVE, POSSIBLE_SPLIT, MarketData, yahoo_ticker
 from pipeline.checks.corrections import Correction
 from pipeline.checks.events import Event
@@ -71,42 +70,33 @@ def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, lis
 def doubted(
     data: MarketData,
     market: MarketPath,
-    in_files: EvidenceOf,
+    in_files: Mapping[str, Evidence],
     settled: Collection[tuple[str, pd.Timestamp]],
 ) -> tuple[list[Correction], list[Event]]:
-    """The false moves, and those that stay in doubt. What a correction has ``settled`` is left.
-
-    Every series is looked at first, since splits that are certain make the others likelier.
-    """
-    table, dates, found = _share_changes(data), list(data.prices.index), {}
+    """The false moves, and those that stay in doubt. What a correction has ``settled`` is left."""
+    table, dates, days = _share_changes(data), data.prices.index, day_numbers(data.prices.index)
     shares = dict(zip(table.columns, table.to_numpy().T, strict=True))
-    months = table.index.get_indexer(data.prices.index.to_period("M"))
-
-    def informed(ticker: str, rows: np.ndarray, at: int, move: Move) -> Move:
-        row = rows[at + 1]
-        if ticker in shares:
-            move = replace(move, shares=shares[ticker][months[row]])
-        known = in_files(ticker).get(dates[row]) if move.is_doubtful() else None
-        return replace(move, **known) if known else move
-
+    months = table.index.get_indexer(dates.to_period("M"))
+    corrected = defaultdict(list)
+    for ticker, day in settled:
+        corrected[ticker].append(day)
+    source = []
     for ticker, column in zip(data.prices.columns, data.prices.to_numpy().T, strict=True):
         rows = np.flatnonzero(~np.isnan(column))
-        series = suspects(*market.beside(column, rows), partial(informed, ticker, rows))
-        found[ticker] = series, rows[1:]
-    moves = (
-        move
-        for ticker, (series, rows) in found.items()
-        for at, move in series.moves.items()
-        if (ticker, dates[rows[at]]) not in settled
-    )
-    years = sum(series.years for series, _ in found.values())
-    rate = rate_of_splits(moves, years)
+        left = (
+            np.flatnonzero(dates[rows[1:]].isin(corrected[ticker])) if ticker in corrected else ()
+        )
+        series = suspects(*market.beside(column, rows), left)
+        rows = rows[series.positions + 1]
+        records = in_files[ticker].on(days[rows]) if ticker in in_files else {}
+        if ticker in shares:
+            records["shares"] = shares[ticker][months[rows]]
+        source.append(series.informed(**records))
     false, marked = [], []
-    for ticker, (series, rows) in found.items():
-        for each in series.breaks(rate, years):
-            day, cause = dates[rows[each.position]], f"It {DESCRIPTIONS[each.kind]}."
-            if (ticker, day) in settled:
-                continue
+    for ticker, found in zip(data.prices, breaks_in(source), strict=True):
+        for each in found:
+            day = data.prices[ticker].dropna().index[each.position + 1]
+            cause = f"It {DESCRIPTIONS[each.kind]}."
             if each.is_false:
                 false.append(Correction(ticker, day, FALSE_MOVE, None, cause))
             elif each.kind == breaks.POSSIBLE_SPLIT:

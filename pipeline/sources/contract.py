@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from loadstone.data.split_evidence import EvidenceOf
+from loadstone.data.split_evidence import Evidence
 from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import MarketData
 from loadstone.store.store import Store
@@ -51,5 +51,5 @@ class Fetched:
     """With the source's own part filled in: its `sources`, `unpriced` and `notes`."""
     memory: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Tables that the source wants back from the snapshot next time."""
-    evidence: EvidenceOf | None = None
-    """What a folder's price files say about their large moves."""
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    """What a folder's price files say about each ticker's large moves."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from loadstone.data.catalogue import catalogue
-from loadstone.data.split_evidence import EvidenceOf
+from loadstone.data.split_evidence import Evidence
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables
 from loadstone.readers.french import read_french
@@ -93,7 +93,7 @@ def _grid(folder: Path, file: Path) -> Grid:
     return grid
 
 
-def _prices(folder: Path, notes: list[str]) -> tuple[pd.DataFrame, EvidenceOf]:
+def _prices(folder: Path, notes: list[str]) -> tuple[pd.DataFrame, dict[str, Evidence]]:
     """One table, files under prices/, or both."""
     single, subfolder = _file(folder, "prices"), _subfolder(folder, "prices")
     files = ([single] if single else []) + (tables_in(subfolder) if subfolder else [])

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from loadstone.data.split_evidence import Evidence, EvidenceOf, in_files
+from loadstone.data.split_evidence import Evidence, in_file
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.dated import by_date
 from loadstone.readers.grid import Grid
@@ -23,6 +23,7 @@ from loadstone.readers.wording import first_few
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import day_numbers, sampling_of_days
 from loadstone.store.calendar import sessions
+from pipeline.workers import shared_out
 
 # A folder has no options, so a doubt is settled in the file.
 _REMEDIES = {
@@ -53,7 +54,7 @@ class _PriceFile:
     series: list[_Prices] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     is_labelled: bool = True
-    has_fields: bool = False
+    evidence: dict[str, Evidence] = field(default_factory=dict)
 
 
 def with_remedy(error: UnreadableFileError) -> str:
@@ -64,9 +65,9 @@ def with_remedy(error: UnreadableFileError) -> str:
 
 def read_prices(
     paths: Sequence[Path], read: Callable[[Path], Grid], notes: list[str]
-) -> tuple[pd.DataFrame, EvidenceOf]:
+) -> tuple[pd.DataFrame, dict[str, Evidence]]:
     """Dates by tickers. What was set aside, and why, is added to ``notes``."""
-    files = [_price_file(path, read) for path in paths]
+    files = shared_out(partial(_price_file, read=read), paths)
     problems = [problem for file in files for problem in file.problems]
     counts = Counter(own.name for file in files for own in file.series)
     for ticker in (ticker for ticker, count in counts.items() if count > 1):
@@ -83,27 +84,8 @@ def read_prices(
         notes.append(f"Also set aside: {first_few(dict.fromkeys(rest), most=200)}.")
     if unstated := [file.name for file in files if not file.is_labelled]:
         notes.append(_UNSTATED.format(first_few(unstated, most=3)))
-    return by_date(*wide_table(*zip(*series, strict=True))), _evidence(paths, files, read)
-
-
-def _evidence(
-    paths: Sequence[Path], files: list[_PriceFile], read: Callable[[Path], Grid]
-) -> EvidenceOf:
-    """A file is read again, since few have a move that is worth the time of their other columns."""
-    places = {
-        own.name: path
-        for path, file in zip(paths, files, strict=True)
-        for own in file.series
-        if file.has_fields
-    }
-
-    @cache
-    def in_file(path: Path) -> dict[str, Evidence]:
-        found = read_series(read(path))
-        by_name = in_files(by_date(*found.figures), found.beside)
-        return {_ticker(name): own for name, own in by_name.items()}
-
-    return lambda ticker: in_file(places[ticker]).get(ticker, {}) if ticker in places else {}
+    evidence = {ticker: own for file in files for ticker, own in file.evidence.items()}
+    return by_date(*wide_table(*zip(*series, strict=True))), evidence
 
 
 def _ticker(name: str) -> str:
@@ -124,9 +106,10 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
         return file
     # An adjusted close equals the close for any stock that pays no dividend.
     file.is_labelled = found.field not in (None, CLOSE) or "adj" in found.label.lower()
-    file.has_fields = found.field is not None
-    for name, values in zip(names, table.T, strict=True):
-        ticker = _ticker(name)
+    tickers = list(map(_ticker, names))
+    if found.field is not None:
+        file.evidence = in_file(days, table, tickers, found.beside)
+    for name, ticker, values in zip(names, tickers, table.T, strict=True):
         try:
             if found.field == RETURN or found.has_percent_signs or _are_returns(values):
                 raise UnreadableFileError("holds returns, and a folder needs prices")

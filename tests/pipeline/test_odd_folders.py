@@ -6,6 +6,7 @@ import pytest
 
 from loadstone.data.returns import monthly_returns
 from loadstone.errors import UnreadableFileError
+from pipeline import workers
 from pipeline.checks import check
 from pipeline.checks.corrections import TRUE_MOVE, Correction
 from pipeline.sources.folder import read_market_folder
@@ -137,6 +138,33 @@ def test_a_files_other_columns_settle_a_doubt(checked, own, column, usual, on_th
     beside = np.where(own.index == "2024-06-12", on_the_day, usual)
     table = pd.DataFrame({"Close": split_at(own["S"], 1.25), column: beside})
     assert kinds(checked({"S": table})[1]) == expected
+
+
+def test_a_quiet_leap_that_raises_no_doubt_stays(checked, own):
+    lively = own["S"] * np.exp(np.random.default_rng(3).normal(0, 0.025, len(own)).cumsum())
+    volume = 1000 + 20_000 * lively.pct_change().abs()
+    table = pd.DataFrame({"Close": split_at(lively, 1.25), "Volume": volume})
+    assert kinds(checked({"S": table})[1]) == []
+
+
+def test_a_listed_split_is_found_in_a_stock_too_lively_to_show_it(checked, own):
+    lively = own["S"] * np.exp(np.random.default_rng(3).normal(0, 0.025, len(own)).cumsum())
+    listed = 1.25 * (own.index == "2024-06-12")
+    table = pd.DataFrame({"Close": split_at(lively, 1.25), "Stock Splits": listed})
+    assert kinds(checked({"S": table})[1]) == ["false move"]
+
+
+def test_several_processes_read_what_one_does(checked, own, monkeypatch):
+    files = {f"T{n}": own["A"] for n in range(8)} | {"U": "<html>Sign in</html>"}
+    files["V"] = pd.DataFrame({"Close": own["S"], "Adj Close": split_at(own["S"], 1.25)})
+    returns, events, notes = checked(files)
+    monkeypatch.setattr(workers, "_workers_for", lambda _: 2)
+    shared = checked(files)
+    pd.testing.assert_frame_equal(shared[0], returns)
+    pd.testing.assert_frame_equal(shared[1], events)
+    assert shared[2] == notes
+    assert "U.csv is a web page" in notes
+    assert kinds(events, "V") == ["false move"]
 
 
 def test_an_adjusted_close_that_leaps_without_the_close_is_false(checked, own):

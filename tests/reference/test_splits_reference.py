@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from loadstone import Market
-from loadstone.stats import splits
+from loadstone.stats import breaks, splits
 from loadstone.store.market_data import FALSE_MOVE, POSSIBLE_SPLIT
-from pipeline.checks import against_market, check
+from pipeline.checks import check
 
 # Percent set aside, and percent set aside or marked: from prices alone, and with market caps.
 LEAST = {
@@ -27,11 +27,15 @@ LEAST = {
 }
 
 
+def own_rates_only(odds, owners, years):
+    return splits.rates_of_splits(odds, owners, years) * (len(years) > 1)
+
+
 @pytest.mark.parametrize(("frequency", "ratio"), LEAST)
 def test_a_lone_split_is_caught(reference_dataset, monkeypatch, frequency, ratio):
     # Each is judged as if it were the only one in a large folder.
     monkeypatch.setattr(splits, "_CLEAN_YEARS", 1)
-    monkeypatch.setattr(against_market, "rate_of_splits", lambda *_: 0)
+    monkeypatch.setattr(breaks, "rates_of_splits", own_rates_only)
     data = reference_dataset.data
     first_caps = data.market_caps.groupby("ticker")["date"].min()
     prices = data.prices.loc["2014":"2026-04"].dropna(axis=1)

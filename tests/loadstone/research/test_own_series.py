@@ -91,6 +91,14 @@ def test_a_days_volume_answers_the_question(market, prices):
         market.fund(fallen.assign(Volume=1000))
 
 
+def test_ordinary_volume_alone_does_not_make_a_fall_a_split(market, prices):
+    lively = prices * np.exp(np.random.default_rng(2).normal(0, 0.025, len(prices)).cumsum())
+    fallen = lively * np.where(prices.index >= "2024-06-12", 0.8, 1)
+    volume = (1 + 20 * lively.pct_change().abs()).mask(prices.index == "2024-06-12", 1)
+    found = market.fund(pd.DataFrame({"Close": fallen, "Volume": volume}))
+    assert (found.n_set_aside, found.readings["checks"]) == (0, "")
+
+
 def test_unlabelled_logarithms_are_asked_about(market, prices):
     logs = np.log(every("monthly", prices)).rename("Fund")
     with pytest.raises(AmbiguousFileError, match="prices or log-prices"):
