@@ -16,9 +16,9 @@
 
     const inAddress = (value) => (String(value) === String(usual) ? [] : value);
 
-    function onPointerOver({ target }) {
-      const value = target.closest('[role="option"]')?.querySelector("input")?.value;
-      if (value !== undefined) loadstone.expect(loadstone.withParam(name, inAddress(value)));
+    function aim(event) {
+      const value = event.target.closest('[role="option"]')?.querySelector("input")?.value;
+      if (value !== undefined) loadstone.expect(loadstone.withParam(name, inAddress(value)), event);
     }
 
     function setProps(changes) {
@@ -30,7 +30,8 @@
     const multi = Array.isArray(chosen);
     const kind = { multi, clearable: multi, searchable: multi || options.length > LONGEST_UNSEARCHED };
     const list = h(dash_core_components.Dropdown, { key: name, options: listed, value: chosen, placeholder, ...kind, ...state, setProps });
-    return field(label, isWide, list, { onPointerEnter: () => reach(name), onFocus: () => reach(name), ...(!multi && { onPointerOver }) });
+    const aiming = !multi && { onPointerOver: aim, onPointerDown: aim, onFocusCapture: aim };
+    return field(label, isWide, list, { onPointerEnter: () => reach(name), onFocus: () => reach(name), ...aiming });
   }
 
   // Takes effect on Enter, or on leaving the box.

@@ -1,9 +1,9 @@
 // Asks the server for the page at the address. Dash takes a frame or more to start a callback, so the
-// request is sent here at once, and sooner still when the pointer rests on the way to a page.
+// request is sent here at once, and sooner still when a pointer rests or presses on the way to a page.
 (() => {
   const REST_MS = 60;
   const FRESH_MS = 5000;
-  const { viewAt, pageQuery } = loadstone;
+  const { viewAt, pageQuery, packed } = loadstone;
   // What the visitor brought, by the path of its page. It is null until Dash has started.
   let own = null;
   let latest = null;
@@ -31,14 +31,16 @@
   }
 
   // One guess at a time, so that a wandering pointer costs the server little. Holdings wait for a click.
-  function expect(address) {
+  function guess(next) {
+    const isFree = latest?.isDone && (early?.isDone ?? true);
+    if (isFree && viewAt(next) !== latest.view && !isEarly(next) && !own[next.pathname]) early = send(next);
+  }
+
+  // A finger cannot rest on a link, but it is down for longer than most pages take.
+  function expect(address, { type }) {
     clearTimeout(timer);
-    if (!address) return;
-    const next = new URL(address, location.href);
-    timer = setTimeout(() => {
-      const isFree = latest?.isDone && (early?.isDone ?? true);
-      if (isFree && viewAt(next) !== latest.view && !isEarly(next) && !own[next.pathname]) early = send(next);
-    }, REST_MS);
+    if (address && type === "pointerdown") guess(new URL(address, location.href));
+    else if (address) timer = setTimeout(guess, REST_MS, new URL(address, location.href));
   }
 
   // Dash calls this at the start, and whenever the data or what the visitor brought has changed.
@@ -52,14 +54,16 @@
   async function receive() {
     const awaited = latest;
     const reply = await awaited.reply;
-    return reply && awaited === latest ? [reply.page, reply.controls, reply.context] : dash_clientside.no_update;
+    return reply && awaited === latest ? [packed(reply.page), packed(reply.controls), reply.context] : dash_clientside.no_update;
   }
 
   addEventListener("popstate", () => {
     if (viewAt(location) === latest?.view) place.restore();
     else if (own) dash_clientside.set_props("request", { data: request() });
   });
-  document.addEventListener("pointerover", ({ target }) => expect(target.closest(loadstone.LINK)?.href), { capture: true });
+  for (const type of ["pointerover", "pointerdown", "focusin"]) {
+    document.addEventListener(type, (event) => expect(event.target.closest(loadstone.LINK)?.href, event), { capture: true });
+  }
 
   loadstone.expect = expect;
   dash_clientside.requests = { renew, receive };

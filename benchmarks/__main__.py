@@ -57,14 +57,14 @@ def _browser(folders: dict[str, Path]) -> None:
     with browser.chromium() as chromium:
         for size, folder in folders.items():
             months = loadstone.open(folder).factor_returns().index[-6:-1].astype(str).tolist()
-            for manner, aim_ms in browser.AIMS.items():
+            for name, manner in browser.MANNERS.items():
                 with interfaces.fresh_server(folder) as server:
                     first, repeat = browser.visit_bytes(chromium, server.url)
-                    times = browser.click_times(chromium, server.url, months, aim_ms)
+                    times = browser.click_times(chromium, server.url, months, manner)
                 spread = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
-                slowest = max(times, key=lambda name: np.median(times[name]))
+                slowest = max(times, key=lambda click: np.median(times[click]))
                 sizes = [f"{first / 1e6:.2f}", f"{repeat / 1e3:.0f}"]
-                rows.append([size, manner, *map(ms, spread), slowest, *sizes])
+                rows.append([size, name, *map(ms, spread), slowest, *sizes])
     header = ["Market", "Click", "Median ms", "95th ms", "Slowest", "First visit, MB", "Repeat, KB"]
     print_table("Click to finished chart, and bytes on the wire", header, rows)
 

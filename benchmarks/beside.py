@@ -113,11 +113,11 @@ def _browser(releases: Sequence[Release]) -> list[Figures]:
 
 def _clicks(release: Release) -> Figures:
     figures: Figures = {}
-    for manner, aim_ms in browser.AIMS.items():
+    for name, manner in browser.MANNERS.items():
         with browser.chromium() as chromium, release.server() as server:
-            times = browser.click_times(chromium, server.url, _MONTHS, aim_ms)
+            times = browser.click_times(chromium, server.url, _MONTHS, manner)
         median, high = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
-        figures |= {f"{manner}: median, clock s": median, f"{manner}: 95th percentile": high}
+        figures |= {f"{name}: median, clock s": median, f"{name}: 95th percentile": high}
     return figures
 
 

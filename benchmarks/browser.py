@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from playwright.sync_api import Browser, Locator, Page, Response, sync_playwright
 
@@ -11,7 +12,20 @@ from benchmarks.server import PAGE, Server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-AIMS = {"At once": 0, "After 0.2 s of aiming": 200}
+
+
+class Manner(NamedTuple):
+    """How long a pointer rests on its target, and then how long it is held down."""
+
+    rest_ms: int = 0
+    press_ms: int = 0
+
+
+MANNERS = {
+    "At once": Manner(),
+    "A tap of 0.08 s": Manner(press_ms=80),
+    "After 0.2 s of aiming": Manner(rest_ms=200),
+}
 _NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # From the click to the frame after the last change to a chart on screen.
@@ -67,19 +81,19 @@ def open_page(browser: Browser, address: str) -> Page:
     return page
 
 
-def click_time(page: Page, target: Locator, aim_ms: int) -> float:
-    """The pointer rests on the target for ``aim_ms`` first, as a hand does and a finger cannot."""
+def click_time(page: Page, target: Locator, manner: Manner) -> float:
+    """From the moment that the pointer is lifted."""
     page.evaluate("() => { timing.clicked = timing.changed = 0; }")
-    if aim_ms:
+    if manner.rest_ms:
         target.hover()
-        page.wait_for_timeout(aim_ms)
-    target.click()
+        page.wait_for_timeout(manner.rest_ms)
+    target.click(delay=manner.press_ms)
     page.wait_for_function(_SETTLED, polling=100)
     return page.evaluate("() => timing.changed - timing.clicked") / 1000
 
 
 def click_times(
-    browser: Browser, base: str, months: list[str], aim_ms: int
+    browser: Browser, base: str, months: list[str], manner: Manner
 ) -> dict[str, list[float]]:
     """Moving between the four core views, and changing a control on each to an unseen value."""
     page = open_page(browser, base)
@@ -87,13 +101,13 @@ def click_times(
     for month in months:
         for title in ("Alpha Screen", "Deep Dive", "Industries", "Overview"):
             link = page.get_by_role("navigation").get_by_role("link", name=title)
-            times.setdefault(f"Go to {title}", []).append(click_time(page, link, aim_ms))
+            times.setdefault(f"Go to {title}", []).append(click_time(page, link, manner))
             page.locator("#controls button.dash-dropdown").nth(0).click()
             page.wait_for_timeout(300)
             is_ff3 = "ff3" in page.url
             option = page.get_by_role("option", name="Carhart" if is_ff3 else "FF3")
             times.setdefault(f"Change the model on {title}", []).append(
-                click_time(page, option, aim_ms)
+                click_time(page, option, manner)
             )
         page.evaluate("end => loadstone.go(`/?end=${end}`)", month)
         page.wait_for_timeout(2000)

@@ -1,7 +1,7 @@
 """Lists do what they appear to, and what is wide fits a phone."""
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from benchmarks.server import PAGE
 
@@ -52,20 +52,25 @@ def test_no_formula_is_cut_off(visit, small, width):
     assert page.locator(".manual, .manual pre").evaluate_all(cut) == 0
 
 
-def test_a_page_is_asked_for_while_the_pointer_rests_on_the_way_to_it(visit, small):
+@pytest.mark.parametrize(
+    "aim",
+    [Locator.hover, Locator.focus, lambda target: target.dispatch_event("pointerdown")],
+    ids=["resting", "by keyboard", "pressing"],
+)
+def test_a_page_is_asked_for_on_the_way_to_it(visit, small, aim):
     visitor = visit(small)
     page = visitor.open("/")
 
-    def rest_then_click(target, query):
+    def aim_then_click(target, query):
         with page.expect_response(f"**{PAGE}") as early:
-            target.hover()
+            aim(target)
         assert early.value.request.post_data_json == {"path": "/alpha", "query": query, "own": {}}
         assert page.url != f"{small}/alpha{query and '?'}{query}"
         target.click()
         visitor.drawn()
 
-    rest_then_click(page.get_by_role("link", name="Alpha Screen"), "")
+    aim_then_click(page.get_by_role("link", name="Alpha Screen"), "")
     expect(page.locator("h1")).to_have_text("Alpha Screen")
     opened(page, "Model")
-    rest_then_click(page.get_by_role("option", name="FF5"), "model=ff5")
+    aim_then_click(page.get_by_role("option", name="FF5"), "model=ff5")
     expect(page.get_by_text("CAPM against FF5 alpha")).to_be_visible()

@@ -14,7 +14,7 @@ from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 Spec = dict[str, Any]
 
 _MOST_DOTS = 1000
-_WIDE_LETTER = 7
+_WIDE_LETTER, _USUAL_LETTER = 7, 6.1
 SERIES_COLOURS = (
     BLUE,
     GREY,
@@ -109,14 +109,17 @@ def in_rows(
     description: str, traces: Sequence[Spec], height: int, narrow: Spec | None = None, **layout: Any
 ) -> Chart:
     """A chart with a `rows_axis`. It starts with room for the names, which saves drawing twice."""
-    beside = {
-        side: 32 + _WIDE_LETTER * max(map(len, layout[name]["ticktext"]), default=0)
-        for side, name in (("l", "yaxis"), ("r", "yaxis2"))
-        if name in layout
-    }
-    margin = {"r": 12, **beside, **_above_and_below(traces, layout["xaxis"])}
-    # A narrow chart has no room to spare.
-    narrow = {"margin": {"l": 8, "r": 12}, **(narrow or {})}
+
+    def beside(axes: Spec, pad: int, letter: float) -> Spec:
+        sides = {
+            side: axes[name] for side, name in (("l", "yaxis"), ("r", "yaxis2")) if name in axes
+        }
+        longest = {side: max(map(len, own["ticktext"]), default=0) for side, own in sides.items()}
+        return {"r": 12} | {side: round(pad + letter * n) for side, n in longest.items()}
+
+    margin = beside(layout, 32, _WIDE_LETTER) | _above_and_below(traces, layout["xaxis"])
+    # A narrow chart has no room to spare, and widens its margins if these are too tight.
+    narrow = {"margin": beside(layout | (narrow or {}), 27, _USUAL_LETTER), **(narrow or {})}
     return chart(description, traces, height, narrow, margin=margin, **layout)
 
 

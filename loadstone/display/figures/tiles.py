@@ -8,6 +8,7 @@ from loadstone.display.measures import measure, show
 from loadstone.palette import BLUE, VERMILION
 
 _NEUTRAL = "#e8eaee"
+_LEAST_LABELLED = 0.002
 
 
 def index_map(stocks: pd.DataFrame, shares: pd.Series, name: str, link: str) -> Chart:
@@ -16,23 +17,26 @@ def index_map(stocks: pd.DataFrame, shares: pd.Series, name: str, link: str) -> 
     sectors = shares.groupby(stocks["sector"]).sum()
     blank, values = [""] * len(sectors), stocks[name]
     reach = float((values - middle).abs().quantile(0.95))
+    # Plotly would measure every label, only to hide those that do not fit their tiles.
+    is_labelled = shares >= _LEAST_LABELLED * shares.sum()
+    figures = pd.Series([show(name, each) for each in values], values.index)
     trace = {
         "type": "treemap",
         "ids": texts([*("sector " + sectors.index), *stocks.index]),
-        "labels": texts([*sectors.index, *stocks.index]),
+        "labels": texts([*sectors.index, *stocks.index.where(is_labelled, "")]),
         "parents": texts([*blank, *("sector " + stocks["sector"])]),
         "values": [0] * len(sectors) + shares.round(6).tolist(),
         "customdata": [*blank, *stocks.index],
         "meta": link,
-        "text": [*blank, *(show(name, each) for each in values)],
+        "text": [*blank, *figures.where(is_labelled, "")],
         "hovertext": texts(
             [f"{sector}: {share:.0%} of the index" for sector, share in sectors.items()]
             + [
-                f"{n}: {share:.2%} of the index"
-                for n, share in zip(stocks["name"], shares, strict=True)
+                f"{n}: {figure}, and {share:.2%} of the index"
+                for n, figure, share in zip(stocks["name"], figures, shares, strict=True)
             ]
         ),
-        "hovertemplate": "%{hovertext}<br>%{text}<extra></extra>",
+        "hovertemplate": "%{hovertext}<extra></extra>",
         "tiling": {"pad": 1},
         "pathbar": {"visible": False},
         "root": {"color": "rgba(0,0,0,0)"},
@@ -43,7 +47,6 @@ def index_map(stocks: pd.DataFrame, shares: pd.Series, name: str, link: str) -> 
         },
     }
     margin = dict.fromkeys("lrtb", 0)
-    # Labels too small to read take longer to draw than the tiles do.
     least = {"minsize": 10, "mode": "hide"}
     description = f"Each stock's size and {measure(name).label}"
     return chart(description, [trace], 440, margin=margin, uniformtext=least)
