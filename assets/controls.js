@@ -29,7 +29,7 @@
 
     const multi = Array.isArray(chosen);
     const kind = { multi, clearable: multi, searchable: multi || options.length > LONGEST_UNSEARCHED };
-    const list = h(dash_core_components.Dropdown, { key: name, options: listed, value: chosen, placeholder, ...kind, ...state, setProps });
+    const list = h(loadstone_components.MatchingDropdown, { key: name, options: listed, value: chosen, placeholder, ...kind, ...state, setProps });
     const aiming = !multi && { onPointerOver: aim, onPointerDown: aim, onFocusCapture: aim };
     return field(label, isWide, list, { onPointerEnter: () => reach(name), onFocus: () => reach(name), ...aiming });
   }

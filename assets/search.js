@@ -13,13 +13,6 @@
   let active = 0;
   let hasMoved = false;
 
-  // Resolves to null if the server cannot give it.
-  const loadDirectory = () =>
-    fetch("/api/v1/securities?table=directory")
-      .then((reply) => reply.json())
-      .then((entries) => entries.map(matching.prepare))
-      .catch(() => null);
-
   function describe({ ticker, name, isOffer, matched, oldSymbols, left_index, has_returns }) {
     if (isOffer) return [part("b", `Fetch ${ticker}`), part("small", "The ticker is sent to Yahoo, and this server remembers it.")];
     const remarks = [

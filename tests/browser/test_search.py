@@ -80,6 +80,28 @@ def test_a_company_is_found_however_it_is_spelled(visit, small):
     assert dict(zip(wanted, found, strict=True)) == wanted
 
 
+def test_a_list_of_stocks_matches_as_the_search_does(visit, small):
+    def with_old_names(route):
+        known = {"name": "Coca-Cola", "old_symbols": "FB", "other_names": "Facebook, Google"}
+        entries = route.fetch().json()
+        route.fulfill(json=[each | known if each["ticker"] == "BX1" else each for each in entries])
+
+    visitor = visit(small)
+    visitor.page.route("**/securities?table=directory", with_old_names)
+    page = visitor.open("/stock/AX1?over=sector")
+    field = page.locator(".field", has_text="Compare").first
+    field.locator("button.dash-dropdown").click()
+    box, options = page.locator(".dash-dropdown-search"), page.get_by_role("option")
+    for typed in ("facebook", "FB", "google", "coca cola", "$bx1"):
+        box.fill("its sub")
+        expect(options).to_have_text(["Its sub-industry"])
+        box.fill(typed)
+        expect(options.first).to_contain_text("BX1")
+    expect(field).to_contain_text("Its sector")
+    options.first.click()
+    expect(page).to_have_url(f"{small}/stock/AX1?over=sector&over=BX1")
+
+
 @pytest.mark.parametrize("position", [0, 1])
 def test_a_tap_opens_the_result_and_not_the_link_beneath_it(visit, small, position):
     page = visit(small, **PHONE).open("/data")
