@@ -22,6 +22,7 @@ PREFIX = "/api/v1/"
 COMMON = {
     "format": "The same as ending the path in .json, .csv, .xlsx, .parquet or .html.",
     "table": "One of the answer's tables, in place of the whole answer or its main table.",
+    "headings": "fields, or labels to head a workbook with the pages' words.",
     "snapshot": "A snapshot's id, to keep several requests on the same data.",
 }
 _TEXT, _NUMBER = {"type": "string"}, {"type": ["number", "null"]}

@@ -66,7 +66,7 @@ def _shown_reply(library: Library, path: str) -> Response:
     except ValidationError:
         abort(400, "The body must give the key, the rows and the filters.")
     answer = question.ask(_dataset(library), _parameters(question))
-    return Response(render(only(answer, shown), kind), mimetype=FORMATS[kind])
+    return Response(render(only(answer, shown), kind, None, _is_labelled()), mimetype=FORMATS[kind])
 
 
 def _reply(library: Library, path: str) -> Response:
@@ -79,7 +79,8 @@ def _reply(library: Library, path: str) -> Response:
     tag = hashlib.sha256(f"{revision(dataset)}{request.full_path}".encode()).hexdigest()[:32]
     response = Response(status=304)
     if not (is_fixed and request.if_none_match.contains_weak(tag)):
-        content = render(question.ask(dataset, arguments), kind, request.args.get("table"))
+        answer = question.ask(dataset, arguments)
+        content = render(answer, kind, request.args.get("table"), _is_labelled())
         response = Response(content, mimetype=FORMATS[kind])
     if is_fixed:
         response.set_etag(tag, weak=True)
@@ -91,6 +92,11 @@ def _reply(library: Library, path: str) -> Response:
         filename = f"loadstone-{re.sub(r'[^A-Za-z0-9]+', '-', name)}.{kind}"
         response.headers.set("Content-Disposition", "attachment", filename=filename)
     return response
+
+
+def _is_labelled() -> bool:
+    wanted = request.args.get("headings") or "fields"
+    return choice("headings", wanted, ("fields", "labels")) == "labels"
 
 
 def _route(name: str) -> tuple[Question, dict[str, Any]]:

@@ -133,7 +133,7 @@ def download_button(name: str, kind: str) -> html.Button:
 def download_link(
     view: View, method: Callable, kind: str, label: str = "", /, **stated: Any
 ) -> html.A:
-    address = view.download(method, kind, **stated)
+    address = view.download(method, kind, **stated, headings="labels" if kind == "xlsx" else None)
     return html.A(label or _FILE_LABELS[kind], href=address, className="button", download="")
 
 

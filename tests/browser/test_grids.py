@@ -37,11 +37,11 @@ def test_a_link_and_excel_hold_the_rows_that_the_sender_saw(visit, small, datase
     with page.expect_download() as saved:
         card.get_by_role("link", name="Excel").click()
     sheets = pd.read_excel(saved.value.path(), None, header=None, engine="openpyxl")
-    assert sheets["stocks"][0].tolist() == ["ticker", *wanted]
+    assert sheets["Stocks"][0].tolist() == ["Ticker", *wanted]
     about = dict(sheets["About"].to_numpy())
     left = f"The page's filters leave {len(wanted)} of the {len(stocks)} rows."
-    assert about["answer"] == f"{headline} {left}"
-    assert about["where"].endswith(" above 2%")
+    assert about["Answer"] == f"{headline} {left}"
+    assert about["Where"].endswith(" above 2%")
 
     card.get_by_role("button", name="Clear the filters").click()
     expect(page).to_have_url(f"{small}/alpha?sort.alpha-grid=name")

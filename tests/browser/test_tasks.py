@@ -51,14 +51,17 @@ def test_a_screen_opens_in_excel_and_a_grid_exports_what_it_shows(visit, small):
         page.locator("#stocks").get_by_role("link", name="Excel").click()
     rows = pd.read_excel(workbook.value.path(), engine="openpyxl")
     assert len(rows) > 3
-    assert (rows["beta"] < 0.8).all()
-    assert "Utilities" not in set(rows["sector"])
+    assert (rows["Carhart beta"] < 0.8).all()
+    assert "Utilities" not in set(rows["Sector"])
     expect(page.locator("#stocks .count")).to_contain_text(f"{len(rows)} rows")
     page.locator("#stocks").get_by_text("Carhart beta", exact=True).click()
     with page.expect_download() as export:
         page.locator("#stocks").get_by_role("button", name="Export these rows").click()
     *shown, notice = pd.read_csv(export.value.path())["Ticker"]
-    assert (shown, notice[:14]) == (rows.sort_values("beta")["ticker"].tolist(), "Simulated data")
+    assert (shown, notice[:14]) == (
+        rows.sort_values("Carhart beta")["Ticker"].tolist(),
+        "Simulated data",
+    )
 
 
 def test_a_grid_keeps_its_filter_lets_tab_leave_and_prints_what_passes(visit, small):
