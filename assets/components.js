@@ -6,6 +6,7 @@
   const NARROW = 520;
   const IDLE_AFTER_MS = 500;
   const waiting = new Map();
+  const arrived = [];
   let idleTimer;
 
   function run(element) {
@@ -35,6 +36,9 @@
     return top < innerHeight && bottom > 0;
   }
 
+  // All are measured first, since measuring after each drawing would lay the page out again.
+  const runThoseOnScreen = () => arrived.splice(0).filter(isOnScreen).forEach(run);
+
   function useInTurn(draw, content) {
     const ref = useRef();
     useLayoutEffect(() => {
@@ -42,7 +46,7 @@
       waiting.set(element, () => draw(element));
       nearby.observe(element);
       // The observer would report a frame later.
-      queueMicrotask(() => isOnScreen(element) && run(element));
+      if (arrived.push(element) === 1) queueMicrotask(runThoseOnScreen);
       runNextWhenIdle(IDLE_AFTER_MS);
       return () => {
         waiting.delete(element);
@@ -74,8 +78,6 @@
 
   function follow({ points: [{ data, customdata }] }) {
     if (customdata) loadstone.go(loadstone.fill(data.meta, customdata));
-    // A map of tiles would otherwise zoom in as well.
-    return !customdata;
   }
 
   function plot(element, figure) {
@@ -84,9 +86,7 @@
     const isNew = !element.layout;
     Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
     if (!isNew) return;
-    // A click on a tile raises both events.
-    element.on("plotly_click", (event) => event.points[0].data.type === "treemap" || follow(event));
-    element.on("plotly_treemapclick", follow);
+    element.on("plotly_click", follow);
     element.on("plotly_hover", ({ points }) => (element.dataset.leads = Boolean(points[0].customdata)));
     element.on("plotly_unhover", () => (element.dataset.leads = false));
   }

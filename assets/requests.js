@@ -1,52 +1,65 @@
 // Asks the server for the page at the address. Dash takes a frame or more to start a callback, so the
-// request is sent here at once, and sooner still when a pointer rests or presses on the way to a page.
+// request is sent here at once, and sooner still for a page that the visitor is likely to want next.
 (() => {
   const REST_MS = 60;
-  const FRESH_MS = 5000;
+  const READING_MS = 400;
+  const FRESH_MS = 30_000;
   const { viewAt, pageQuery, packed } = loadstone;
+  // Requests that were sent ahead of a click, by their view.
+  const ahead = new Map();
   // What the visitor brought, by the path of its page. It is null until Dash has started.
   let own = null;
   let latest = null;
-  let early = null;
-  let timer;
+  let aim = null;
 
   function send(address) {
     const body = { path: address.pathname, query: pageQuery(address), own: own[address.pathname] ?? {} };
-    const sent = { view: viewAt(address), body, at: Date.now(), isDone: false };
+    const sent = { view: viewAt(address), body, at: Date.now() };
     sent.reply = fetch("/page", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) })
       .then((reply) => reply.json())
-      .catch(() => null)
-      .finally(() => (sent.isDone = true));
+      .catch(() => void ahead.delete(sent.view));
     return sent;
   }
 
-  const isEarly = (address) => early?.view === viewAt(address) && Date.now() - early.at < FRESH_MS;
+  function sentAhead(address) {
+    for (const [view, { at }] of ahead) if (Date.now() - at > FRESH_MS) ahead.delete(view);
+    return ahead.get(viewAt(address));
+  }
 
   function request() {
-    clearTimeout(timer);
-    latest = isEarly(location) ? early : send(location);
-    early = null;
+    aim = null;
+    latest = sentAhead(location) ?? send(location);
+    ahead.delete(latest.view);
     document.documentElement.classList.add("loading");
     return latest.body;
   }
 
-  // One guess at a time, so that a wandering pointer costs the server little. Holdings wait for a click.
-  function guess(next) {
-    const isFree = latest?.isDone && (early?.isDone ?? true);
-    if (isFree && viewAt(next) !== latest.view && !isEarly(next) && !own[next.pathname]) early = send(next);
+  // A guess waits its turn, so that a wandering pointer costs the server little. Holdings wait for a click.
+  async function guess(address, isStillWanted) {
+    await Promise.all([latest, ...ahead.values()].map(({ reply }) => reply));
+    const next = new URL(address, location.href);
+    if (isStillWanted() && viewAt(next) !== latest.view && !sentAhead(next) && !own[next.pathname]) ahead.set(viewAt(next), send(next));
   }
 
   // A finger cannot rest on a link, but it is down for longer than most pages take.
   function expect(address, { type }) {
-    clearTimeout(timer);
-    if (address && type === "pointerdown") guess(new URL(address, location.href));
-    else if (address) timer = setTimeout(guess, REST_MS, new URL(address, location.href));
+    aim = address;
+    const isAimed = () => address === aim;
+    if (!address || !latest) return;
+    if (type === "pointerdown") guess(address, isAimed);
+    else setTimeout(guess, REST_MS, address, isAimed);
+  }
+
+  // While one of the four core views is being read, the other three are fetched with its settings.
+  async function prepareOtherViews(shown) {
+    if (!document.querySelector('nav .core[aria-current="page"]') || navigator.connection?.saveData) return;
+    for (const { href } of document.querySelectorAll('nav .core[aria-current="false"]')) await guess(href, () => latest === shown);
   }
 
   // Dash calls this at the start, and whenever the data or what the visitor brought has changed.
   function renew(holdings, upload) {
     own = { ...holdings, ...(upload ?? dash_clientside.own.keptUpload()) };
-    early = null;
+    ahead.clear();
     return request();
   }
 
@@ -54,7 +67,9 @@
   async function receive() {
     const awaited = latest;
     const reply = await awaited.reply;
-    return reply && awaited === latest ? [packed(reply.page), packed(reply.controls), reply.context] : dash_clientside.no_update;
+    if (!reply || awaited !== latest) return dash_clientside.no_update;
+    setTimeout(prepareOtherViews, READING_MS, awaited);
+    return [packed(reply.page), packed(reply.controls), reply.context];
   }
 
   addEventListener("popstate", () => {

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import loadstone
@@ -60,9 +61,9 @@ def _browser(folders: dict[str, Path]) -> None:
             for name, manner in browser.MANNERS.items():
                 with interfaces.fresh_server(folder) as server:
                     first, repeat = browser.visit_bytes(chromium, server.url)
-                    times = browser.click_times(chromium, server.url, months, manner)
-                spread = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
-                slowest = max(times, key=lambda click: np.median(times[click]))
+                    with browser.open_page(chromium, server.url) as page:
+                        times = pd.DataFrame(browser.click_times(page, n, manner) for n in months)
+                spread, slowest = np.quantile(times, [0.5, 0.95]), times.median().idxmax()
                 sizes = [f"{first / 1e6:.2f}", f"{repeat / 1e3:.0f}"]
                 rows.append([size, name, *map(ms, spread), slowest, *sizes])
     header = ["Market", "Click", "Median ms", "95th ms", "Slowest", "First visit, MB", "Repeat, KB"]

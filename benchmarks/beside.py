@@ -111,14 +111,20 @@ def _browser(releases: Sequence[Release]) -> list[Figures]:
     return found
 
 
-def _clicks(release: Release) -> Figures:
-    figures: Figures = {}
+def _clicks(releases: Sequence[Release]) -> list[Figures]:
+    found: list[Figures] = [{} for _ in releases]
     for name, manner in browser.MANNERS.items():
-        with browser.chromium() as chromium, release.server() as server:
-            times = browser.click_times(chromium, server.url, _MONTHS, manner)
-        median, high = np.quantile(np.concatenate(list(times.values())), [0.5, 0.95])
-        figures |= {f"{name}: median, clock s": median, f"{name}: 95th percentile": high}
-    return figures
+        with browser.chromium() as chromium, ExitStack() as stack:
+            servers = [stack.enter_context(each.server()) for each in releases]
+            pages = [browser.open_page(chromium, each.url) for each in servers]
+            times = [
+                [list(browser.click_times(page, month, manner).values()) for page in pages]
+                for month in _MONTHS
+            ]
+        for figures, own in zip(found, np.swapaxes(times, 0, 1), strict=True):
+            median, high = np.quantile(own, [0.5, 0.95])
+            figures |= {f"{name}: median, clock s": median, f"{name}: 95th percentile": high}
+    return found
 
 
 def _rolling(release: Release) -> Figures:
@@ -157,7 +163,7 @@ def main() -> None:
                 releases, lambda each: _requests(each, 1) | _requests(each, 4), 1
             ),
             "browser": lambda: _browser(releases),
-            "clicks": lambda: _in_turn(releases, _clicks, 1),
+            "clicks": lambda: _clicks(releases),
             "rolling": lambda: _in_turn(releases, _rolling, 3),
             "files": lambda: _files(releases, folder),
         }

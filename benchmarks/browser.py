@@ -26,6 +26,7 @@ MANNERS = {
     "A tap of 0.08 s": Manner(press_ms=80),
     "After 0.2 s of aiming": Manner(rest_ms=200),
 }
+_WALK = {"Alpha Screen": "FF5", "Deep Dive": "FF6", "Industries": "CAPM", "Overview": "FF3"}
 _NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # From the click to the frame after the last change to a chart on screen.
@@ -33,7 +34,7 @@ _WATCH = """() => {
   window.timing = { clicked: 0, changed: 0 };
   addEventListener("pointerup", () => (timing.clicked ||= performance.now()), true);
   const isOnScreen = (node) => {
-    const box = node.closest?.(".chart")?.getBoundingClientRect();
+    const box = node.closest?.(".chart, .map")?.getBoundingClientRect();
     return box && box.top < innerHeight && box.bottom > 0;
   };
   new MutationObserver((changes) => {
@@ -92,26 +93,19 @@ def click_time(page: Page, target: Locator, manner: Manner) -> float:
     return page.evaluate("() => timing.changed - timing.clicked") / 1000
 
 
-def click_times(
-    browser: Browser, base: str, months: list[str], manner: Manner
-) -> dict[str, list[float]]:
-    """Moving between the four core views, and changing a control on each to an unseen value."""
-    page = open_page(browser, base)
-    times: dict[str, list[float]] = {}
-    for month in months:
-        for title in ("Alpha Screen", "Deep Dive", "Industries", "Overview"):
-            link = page.get_by_role("navigation").get_by_role("link", name=title)
-            times.setdefault(f"Go to {title}", []).append(click_time(page, link, manner))
-            page.locator("#controls button.dash-dropdown").nth(0).click()
-            page.wait_for_timeout(300)
-            is_ff3 = "ff3" in page.url
-            option = page.get_by_role("option", name="Carhart" if is_ff3 else "FF3")
-            times.setdefault(f"Change the model on {title}", []).append(
-                click_time(page, option, manner)
-            )
-        page.evaluate("end => loadstone.go(`/?end=${end}`)", month)
-        page.wait_for_timeout(2000)
-    page.close()
+def click_times(page: Page, month: str, manner: Manner) -> dict[str, float]:
+    """Moving between the four core views, and changing the model on each to an unseen one."""
+    page.evaluate("end => loadstone.go(`/?end=${end}`)", month)
+    page.wait_for_timeout(2000)
+    times = {}
+    for title, model in _WALK.items():
+        link = page.get_by_role("navigation").get_by_role("link", name=title)
+        times[f"Go to {title}"] = click_time(page, link, manner)
+        page.locator("#controls button.dash-dropdown").nth(0).click()
+        page.wait_for_timeout(300)
+        option = page.get_by_role("option", name=model)
+        times[f"Change the model on {title}"] = click_time(page, option, manner)
+    page.wait_for_timeout(1000)
     return times
 
 

@@ -35,6 +35,7 @@ GUNICORN = (
     "app:server",
 )
 _VISITORS, _SECONDS, _READING_SECONDS = 50, 60, 3.0
+_CORE = {"/", "/alpha", "/stock", "/industries"}
 _KILLS = 50
 _PUBLISH = (
     "import sys; from pathlib import Path; from benchmarks.endurance import publish_version; "
@@ -66,12 +67,18 @@ def many_visitors(seed: int) -> None:
                 while time.monotonic() < deadline:
                     time.sleep(own.uniform(0, 2 * _READING_SECONDS))
                     query = own.choice(settings) * (own.random() < 0.2)
-                    address = f"{own.choice(paths).format(own.choice(tickers))}?{query}"
+                    path = own.choice(paths)
+                    address = f"{path.format(own.choice(tickers))}?{query}"
                     start = time.perf_counter()
                     reply = requests.post(server.url + PAGE, json=page_request(address), timeout=60)
                     is_good = reply.ok and "went wrong" not in reply.text
                     waits.append(time.perf_counter() - start if is_good else np.nan)
                     snapshots.add(reply.json()["context"]["snapshot"])
+                    # As a browser does, while one of the core views is being read.
+                    if (view := path.removesuffix("/{}")) in _CORE:
+                        for other in _CORE - {view}:
+                            ahead = page_request(f"{other}?{query}")
+                            requests.post(server.url + PAGE, json=ahead, timeout=60)
                 return waits
 
             visits, memory = pool.map(visit, range(_VISITORS)), []

@@ -24,13 +24,13 @@ from dashboard.components.layout import (
     tiles,
 )
 from dashboard.components.tables import grid
+from dashboard.components.tile_map import tile_map
 from dashboard.pages.changes import strip
 from dashboard.view import Content, Page, View
 from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.conditions import describe
 from loadstone.display.figures.distributions import histogram
 from loadstone.display.figures.scatters import dots, scatter, straight_line
-from loadstone.display.figures.tiles import index_map
 from loadstone.display.measures import measure, show
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
@@ -99,14 +99,14 @@ def _map(view: View, whole: Summary) -> Content:
     labels = {name: measure(name).label for name in whole.medians.index}
     name = view.get("colour") if view.get("colour") in labels else "beta"
     reading = (
-        "A tile's size is the company's market value. Red is above "
+        "A tile's size is the company's market value. Orange is above "
         f"{measure(name).reference:g}, and blue is below."
     )
     if n_missing := whole.n_stocks - len(whole.index_shares):
         reading += f" The data has no market value for {n_missing:,} more."
     return card(
         "The index, by company size",
-        index_map(whole.stocks, whole.index_shares, name, view.stock_links),
+        tile_map(view, whole.stocks, whole.index_shares, name),
         reading=reading,
         actions=[pick_one(view, "colour", "Colour by", labels, "beta")],
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.errors import UnreadableFileError
+from loadstone.readers.dated import by_date
 from loadstone.readers.history import History
 
 _HIGHEST = 20
@@ -35,10 +36,10 @@ def sign_of_a_rate(file: History, factors: pd.DataFrame | None) -> str:
 
 def _beside(file: History, meaning: str) -> pd.Series:
     """Empty unless the file is one security's download, and has that column."""
-    *_, names = file.series.figures
+    days, _, names = file.series.figures
     with suppress(UnreadableFileError):
         if len(names) == 1 and (table := file.series.beside(meaning)) is not None:
-            return table.iloc[:, 0].groupby(level=0).last().dropna()
+            return by_date(days, table, names).iloc[:, 0].groupby(level=0).last().dropna()
     return pd.Series(index=pd.DatetimeIndex([]), dtype=np.float64)
 
 

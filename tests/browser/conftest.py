@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, find_chromium
-from benchmarks.server import LOADSTONE, running
+from benchmarks.server import LOADSTONE, PAGE, page_request, running
 from tests.conftest import skip_or_fail
 from tests.support.stores import refreshed_once
 
@@ -14,7 +14,17 @@ expect.set_options(timeout=60_000)
 _DRAWN = """() => document.querySelector("h1") && !document.querySelector(".waiting, .loading")
   && [...document.querySelectorAll(".chart")].every((chart) => chart.querySelector(".main-svg"))
   && [...document.querySelectorAll(".grid")].every((grid) => grid.querySelector(".ag-cell"))
-  && !document.querySelector(".ag-delay-render")"""
+  && !document.querySelector(".ag-delay-render, .map > div:empty")"""
+
+
+def reply_for(address):
+    """Tells one page's reply from those of the pages that are fetched ahead."""
+
+    def is_wanted(reply):
+        sent = reply.url.endswith(PAGE) and reply.request.post_data_json
+        return sent and sent | {"own": {}} == page_request(address)
+
+    return is_wanted
 
 
 class Visitor:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import Locator, expect
 
 from benchmarks.server import PAGE
+from tests.browser.conftest import reply_for
 
 
 def opened(page, label):
@@ -59,12 +60,11 @@ def test_no_formula_is_cut_off(visit, small, width):
 )
 def test_a_page_is_asked_for_on_the_way_to_it(visit, small, aim):
     visitor = visit(small)
-    page = visitor.open("/")
+    page = visitor.open("/methodology")
 
     def aim_then_click(target, query):
-        with page.expect_response(f"**{PAGE}") as early:
+        with page.expect_response(reply_for(f"/alpha?{query}")):
             aim(target)
-        assert early.value.request.post_data_json == {"path": "/alpha", "query": query, "own": {}}
         assert page.url != f"{small}/alpha{query and '?'}{query}"
         target.click()
         visitor.drawn()
@@ -73,4 +73,14 @@ def test_a_page_is_asked_for_on_the_way_to_it(visit, small, aim):
     expect(page.locator("h1")).to_have_text("Alpha Screen")
     opened(page, "Model")
     aim_then_click(page.get_by_role("option", name="FF5"), "model=ff5")
+    expect(page.get_by_text("CAPM against FF5 alpha")).to_be_visible()
+
+
+def test_the_other_core_views_are_ready_before_they_are_asked_for(visit, small):
+    visitor = visit(small)
+    with visitor.page.expect_response(reply_for("/industries?model=ff5")) as last:
+        page = visitor.open("/?model=ff5")
+    last.value.finished()
+    page.route(f"**{PAGE}", lambda route: route.fulfill(body="null"))
+    page.get_by_role("link", name="Alpha Screen").click()
     expect(page.get_by_text("CAPM against FF5 alpha")).to_be_visible()

@@ -6,10 +6,11 @@ import random
 import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import LOADSTONE, PAGE, running
+from benchmarks.server import LOADSTONE, PAGE, page_request, running
 from dashboard.pages import PAGES
 from tests.support.pages import nodes
 
@@ -71,22 +72,19 @@ def test_every_pair_of_control_values_on_every_page(visit, request, data):
     page = visitor.open("/portfolio")
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".tile").first).to_be_visible()
-    # A link under the pointer would ask for its own page.
-    page.mouse.move(0, 0)
     fund = {"sample": "SP500", "small": "SIMS3"}.get(data, "QQQ" if is_real() else "SIMS3")
 
     def go(address):
-        with page.expect_response(f"**{PAGE}") as sent:
-            page.evaluate("address => loadstone.go(address)", address)
+        page.evaluate("address => loadstone.go(address)", address)
         expect(page.locator(".loading")).to_have_count(0)
         # A card may say that it has no answer, since its controls stay with it.
         assert page.locator(".message.error:not(.card *)").all_inner_texts() == [], address
         assert page.locator(".headline").inner_text().endswith("."), address
-        return sent.value.json()
 
     for each in (p for p in PAGES if p.settings):
         subject = {"ticker": fund} if each.path == "/fund" else {}
-        own = own_controls(go(f"{each.path}?{urlencode(subject)}"))
+        first = page_request(f"{each.path}?{urlencode(subject)}")
+        own = own_controls(page.request.post(visitor.url + PAGE, data=first).json())
         assert own or each.rank == "more"
         for chosen in every_pair(own | VALUES):
             go(f"{each.path}?{urlencode(chosen | subject)}")
@@ -161,11 +159,37 @@ def test_a_tile_of_the_map_leads_to_its_stock(visit, small):
     visitor = visit(small)
     page = visitor.open("/")
     visitor.choose("Colour by", "Value (HML)")
-    tile = page.locator(".slice", has_text="X").filter(has=page.locator(".line")).first
-    ticker = tile.locator(".line").first.text_content()
-    tile.scroll_into_view_if_needed()
+    tile = page.locator(".map .stock", has_text="X").first
+    ticker, figure = tile.inner_text().split()
+    tile.hover()
+    expect(page.locator(".map .tip")).to_contain_text(f": {figure}, and ")
     tile.click()
     expect(page.locator("h1")).to_contain_text(ticker)
+    page = visitor.open("/")
+    sector = page.locator(".map .sector").first.text_content()
+    page.locator(".map .sector").first.click()
+    expect(page.locator("#stocks .dash-dropdown-value")).to_contain_text(f"In {sector}")
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_maps_tiles_are_in_proportion_and_never_overlap(visit, full_size, width):
+    page = visit(full_size).open("/")
+    page.set_viewport_size({"width": width, "height": 900})
+    frame = page.locator(".map > div")
+    expect(frame).to_have_js_property("drawnWidth", frame.evaluate("own => own.clientWidth"))
+    tiles = page.locator(".map .stock").evaluate_all(
+        "tiles => tiles.map((n) => [n.offsetLeft, n.offsetTop, n.offsetWidth, n.offsetHeight,"
+        " parseFloat(n.leads.said.split('and ').pop())])"
+    )
+    cover = np.zeros((450, frame.evaluate("own => own.clientWidth") + 10), dtype=int)
+    for x, y, across, down, _ in tiles:
+        cover[y : y + down, x : x + across] += 1
+    areas, shares = np.array([(n[2] * n[3], n[4]) for n in tiles]).T
+    assert len(tiles) > 450
+    # A tile of under a pixel still has its border.
+    assert (cover > 1).sum() < 30
+    assert cover.mean() > 0.7
+    assert np.corrcoef(areas, shares)[0, 1] > 0.98
 
 
 def test_with_no_data_the_banner_switches_to_the_tour_and_back(visit, tmp_path):
