@@ -21,7 +21,7 @@ from loadstone.data.factors import FACTOR_LABELS
 from loadstone.display.figures.distributions import group_bars
 from loadstone.display.measures import measure
 from loadstone.market import Market
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 
 
 def render(view: View) -> Content:

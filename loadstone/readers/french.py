@@ -50,14 +50,6 @@ class FactorTables:
     """By frequency."""
     files: list[FrenchFile]
 
-    @property
-    def understood(self) -> str:
-        return " ".join(
-            f"{file.name}: {file.frequency} {', '.join(file.table)}, "
-            f"{file.table.index[0]!s:.10} to {file.table.index[-1]!s:.10}."
-            for file in self.files
-        )
-
 
 def read_french(folder: Path, is_own: bool = False) -> FactorTables:
     """Every file of French's in a folder."""

@@ -25,8 +25,7 @@ Rows = NDArray[np.intp]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip")
 _TOP_ROWS, _MOST_MEMBERS = 60, 2_000
-UNNAMED = "The file"
-HIDDEN = "•••"
+UNNAMED, HIDDEN = "The file", "•••"
 _MOST_SENTENCES = 25
 _TRIM = pc.TrimOptions(" \0\t\n\u00a0\u200b\u202f\ufeff")
 # Whole or masked, and not part of a longer code such as an option's symbol.

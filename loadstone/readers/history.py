@@ -9,12 +9,12 @@ from pandas.tseries.offsets import MonthEnd
 
 from loadstone.data import months, split_evidence
 from loadstone.errors import UnreadableFileError
+from loadstone.phrases import first_few
 from loadstone.readers.dated import by_date
 from loadstone.readers.french import MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
 from loadstone.readers.series import ADJUSTED, CLOSE, RETURN, DatedSeries, read_series
-from loadstone.readers.wording import first_few
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
 from loadstone.store.calendar import month_end_prices
 
@@ -34,10 +34,13 @@ _UNUSABLE = {
     "moves with deposits and withdrawals": r"(?i)^(beginning|ending|account) balance",
 }
 _REMEDY = "a fit needs each period's own return, or prices (if it holds those, set the kind option)"
-# Not a high-yield or floating-rate fund, or bills' returns. FRED, Yahoo and the Treasury use codes.
+# FRED's, Yahoo's and the Treasury's names for rates, which in percent stay below the highest.
+RATE_CODE = r"^(d?gs|dtb|tb)\d|^(fedfunds|dff|sofr|effr|\^(tnx|irx|fvx|tyx)|\d+ ?(mo|yr?|years?))$"
+HIGHEST_RATE = 25
+# Not a high-yield or floating-rate fund, or bills' returns.
 _RATE = re.compile(
     r"(?i)(?<!high.|free.|ting.)(?<![a-z])(yield|rate|yt[mw])s?(?![a-z]|.*(ret|fund\b|etf|ind|bond))"
-    r"|^(d?gs|dtb|tb)\d|^(fedfunds|dff|sofr|effr|\^(tnx|irx|fvx|tyx)|\d+ ?(mo|yr?|years?))$"
+    f"|{RATE_CODE}"
 )
 _BARE_PRICE = r"(?i)(price|capital).?(return|index|change|only)|retx| \^|exclud\w* div"
 
@@ -136,7 +139,7 @@ def _forms(grid: Grid, series: DatedSeries, name: str, known: pd.DataFrame) -> s
     header, own = series.label or name, known[name]
     problems = [each for each, words in _UNUSABLE.items() if re.search(words, header)]
     said = (header, name, "" if re.search("(?i)nav|adj|ret", header) else series.title)
-    is_rate = any(map(_RATE.search, said)) and own.max() < 25 and (own < 0).mean() < 0.1
+    is_rate = any(map(_RATE.search, said)) and own.max() < HIGHEST_RATE and (own < 0).mean() < 0.1
     for problem in problems + ["is a yield or a rate"] * bool(is_rate):
         raise grid.error(f"has {grid.quote(header)}, which {problem}: {_REMEDY}")
     title = series.title if re.search("(?i)return|performance", series.title) else ""

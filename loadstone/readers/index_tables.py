@@ -11,6 +11,7 @@ from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, key
 from loadstone.readers.named import NamedTable
 from loadstone.readers.series import read_series
+from loadstone.store import market_data
 from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
 _COLUMNS = {
@@ -92,15 +93,7 @@ def read_index_holdings(grid: Grid) -> pd.DataFrame:
         raise grid.error("has no holdings under its header")
     figures = {"date": table.dates("date", is_needed=True), "shares": shares, "price": prices}
     texts = {name: table.texts(name) for name in HOLDINGS_COLUMNS if name not in figures}
-    return tidy_holdings(pd.DataFrame(figures | texts))
-
-
-def tidy_holdings(holdings: pd.DataFrame) -> pd.DataFrame:
-    """Any source's rows in the stored types. A row with no asset class is taken for a stock."""
-    texts = holdings.columns.difference(["date", "shares", "price"])
-    table = holdings.astype({"date": "datetime64[us]"} | dict.fromkeys(texts, "str"))
-    table = table.assign(**{name: table[name].str.upper() for name in ("ticker", "isin", "cusip")})
-    return table.fillna({"asset_class": "Equity"})[list(HOLDINGS_COLUMNS)].reset_index(drop=True)
+    return market_data.tidy_holdings(pd.DataFrame(figures | texts))
 
 
 def read_fred(grid: Grid) -> dict[str, pd.Series]:

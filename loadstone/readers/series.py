@@ -10,10 +10,11 @@ import pandas as pd
 
 from loadstone.readers.calendars import with_whole_dates
 from loadstone.readers.dated import DatedTable, Figures, dated_table
-from loadstone.readers.grid import Grid, Rows, plain
+from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import currency_in, is_number, matches, read_numbers, sizes
 from loadstone.readers.options import AmbiguousFileError
+from loadstone.stats.alignment import wide_table
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import sampling_of_days
 
@@ -224,23 +225,3 @@ def _widen(dated: DatedTable, ticker_column: int, value_column: int) -> Figures:
     values = read_numbers(grid, [value_column], dated.rows)[:, 0]
     rows = np.split(np.argsort(owners, kind="stable"), np.bincount(owners).cumsum()[:-1])
     return wide_table([days[own] for own in rows], [values[own] for own in rows], list(names))
-
-
-def wide_table(days: Sequence[Rows], values: Sequence[Floats], names: Sequence[str]) -> Figures:
-    """Dates by names, from each name's `day_numbers`, oldest first, and values.
-
-    Each date has a slot for its last values, and one before it for the first of a name's repeats.
-    """
-    start, end = min(n.min() for n in days if len(n)), max(n.max() for n in days if len(n))
-
-    def slots(own: Rows, numbers: Floats) -> Rows:
-        known = own[~np.isnan(numbers)] - start
-        return 2 * known + (known != np.append(known[1:], -1))
-
-    is_used = np.zeros(2 * (end - start + 1), dtype=bool)
-    for own, numbers in zip(days, values, strict=True):
-        is_used[2 * (own - start) + 1] = is_used[slots(own, numbers)] = True
-    table, rows = np.full((len(names), is_used.sum()), np.nan), is_used.cumsum() - 1
-    for column, own, numbers in zip(table, days, values, strict=True):
-        column[rows[slots(own, numbers)][::-1]] = numbers[~np.isnan(numbers)][::-1]
-    return (np.flatnonzero(is_used) // 2 + start).astype("M8[D]"), table.T, names

@@ -73,8 +73,13 @@ def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
         )
     factors = (*(each for each in FACTORS if each.column in columns), *others.values())
     ordered = {each.loading: each for each in factors}
+    understood = " ".join(
+        f"{file.name}: {file.frequency} {', '.join(file.table)}, "
+        f"{file.table.index[0]!s:.10} to {file.table.index[-1]!s:.10}."
+        for file in read.files
+    )
     return OwnFactors(
-        tuple(ordered.values()), digest.hexdigest(), tables, read.files[0].vintage, read.understood
+        tuple(ordered.values()), digest.hexdigest(), tables, read.files[0].vintage, understood
     )
 
 

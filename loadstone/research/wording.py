@@ -7,7 +7,7 @@ import pandas as pd
 from loadstone.data.factors import MODELS
 from loadstone.data.provenance import About
 from loadstone.display.measures import Measure, show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.store.market_data import UNCLASSIFIED
 
 SIGNIFICANCE = 0.05

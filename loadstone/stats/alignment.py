@@ -1,8 +1,12 @@
-"""Put returns and factors on the same rows, however each spells its dates."""
+"""Put series on the same rows, however each spells its dates."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
 from loadstone.errors import InvalidInputError
+from loadstone.stats.least_squares import Floats
 
 
 def align(
@@ -51,3 +55,25 @@ def _on_shared_periods(
 
 def _as_days(index: pd.Index) -> pd.DatetimeIndex:
     return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
+
+
+def wide_table(
+    days: Sequence[np.ndarray], values: Sequence[Floats], names: Sequence[str]
+) -> tuple[np.ndarray, Floats, Sequence[str]]:
+    """Dates by names, from each name's `day_numbers`, oldest first, and values.
+
+    Each date has a slot for its last values, and one before it for the first of a name's repeats.
+    """
+    start, end = min(n.min() for n in days if len(n)), max(n.max() for n in days if len(n))
+
+    def slots(own: np.ndarray, numbers: Floats) -> np.ndarray:
+        known = own[~np.isnan(numbers)] - start
+        return 2 * known + (known != np.append(known[1:], -1))
+
+    is_used = np.zeros(2 * (end - start + 1), dtype=bool)
+    for own, numbers in zip(days, values, strict=True):
+        is_used[2 * (own - start) + 1] = is_used[slots(own, numbers)] = True
+    table, rows = np.full((len(names), is_used.sum()), np.nan), is_used.cumsum() - 1
+    for column, own, numbers in zip(table, days, values, strict=True):
+        column[rows[slots(own, numbers)][::-1]] = numbers[~np.isnan(numbers)][::-1]
+    return (np.flatnonzero(is_used) // 2 + start).astype("M8[D]"), table.T, names

@@ -110,3 +110,11 @@ def retired_symbol(ticker: str, year: int) -> str:
 
 def is_retired(ticker: str) -> bool:
     return bool(re.fullmatch(r".+-\d{4}", ticker))
+
+
+def tidy_holdings(holdings: pd.DataFrame) -> pd.DataFrame:
+    """Any source's rows in the stored types. A row with no asset class is taken for a stock."""
+    texts = holdings.columns.difference(["date", "shares", "price"])
+    table = holdings.astype({"date": "datetime64[us]"} | dict.fromkeys(texts, "str"))
+    table = table.assign(**{name: table[name].str.upper() for name in ("ticker", "isin", "cusip")})
+    return table.fillna({"asset_class": "Equity"})[list(HOLDINGS_COLUMNS)].reset_index(drop=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.store.calendar import last_finished_month
 from pipeline.index_fund.positions import is_stock
 from pipeline.index_fund.spellings import as_tickers

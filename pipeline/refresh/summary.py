@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.factors import MODELS
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.status import wording
 from loadstone.research.status.self_check import self_check
 from loadstone.store.snapshot import Snapshot

@@ -7,7 +7,7 @@ import numpy as np
 from loadstone.data.caps import index_caps
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_models import CARHART, MACRO
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.stats.risk.characteristics import (
     MIN_STOCKS_FOR_SECTORS,
     MIN_STOCKS_FOR_STYLES,

@@ -13,13 +13,15 @@ import pandas as pd
 
 from loadstone.data.split_evidence import Evidence, in_file
 from loadstone.errors import UnreadableFileError
+from loadstone.phrases import first_few
 from loadstone.readers.dated import by_date
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import key
+from loadstone.readers.history import HIGHEST_RATE, RATE_CODE
 from loadstone.readers.index_tables import ticker_in
 from loadstone.readers.options import AmbiguousFileError
-from loadstone.readers.series import CLOSE, RETURN, read_series, wide_table
-from loadstone.readers.wording import first_few
+from loadstone.readers.series import CLOSE, RETURN, read_series
+from loadstone.stats.alignment import wide_table
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import day_numbers, sampling_of_days
 from loadstone.store.calendar import sessions
@@ -113,6 +115,8 @@ def _price_file(path: Path, read: Callable[[Path], Grid]) -> _PriceFile:
         try:
             if found.field == RETURN or found.has_percent_signs or _are_returns(values):
                 raise UnreadableFileError("holds returns, and a folder needs prices")
+            if re.match(RATE_CODE, ticker.lower()) and not (values > HIGHEST_RATE).any():
+                raise UnreadableFileError("is a yield or a rate, and a folder needs prices")
             if ticker in ("", "PRICES"):
                 raise UnreadableFileError(
                     "is not a ticker; each series needs one, as its column's name, in a Ticker "

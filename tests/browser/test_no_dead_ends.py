@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from benchmarks.server import LOADSTONE, PAGE, page_request, running
 from dashboard.pages import PAGES
+from tests.browser.conftest import reply_for
 from tests.support.pages import nodes
 
 # Whatever some data offers: settings follow a visitor from one page, and one link, to the next.
@@ -70,8 +71,10 @@ def own_controls(reply):
 def test_every_pair_of_control_values_on_every_page(visit, request, data):
     visitor = visit(request.getfixturevalue(data), viewport={"width": 1440, "height": 400})
     page = visitor.open("/portfolio")
-    page.get_by_role("button", name="Try an example").click()
+    with page.expect_response(reply_for("/portfolio")) as example:
+        page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".tile").first).to_be_visible()
+    brought = {"/portfolio": example.value.request.post_data_json["own"]}
     fund = {"sample": "SP500", "small": "SIMS3"}.get(data, "QQQ" if is_real() else "SIMS3")
 
     def go(address):
@@ -83,7 +86,7 @@ def test_every_pair_of_control_values_on_every_page(visit, request, data):
 
     for each in (p for p in PAGES if p.settings):
         subject = {"ticker": fund} if each.path == "/fund" else {}
-        first = page_request(f"{each.path}?{urlencode(subject)}")
+        first = page_request(f"{each.path}?{urlencode(subject)}", brought.get(each.path))
         own = own_controls(page.request.post(visitor.url + PAGE, data=first).json())
         assert own or each.rank == "more"
         for chosen in every_pair(own | VALUES):

@@ -60,12 +60,14 @@ def test_odd_files_are_named_and_the_rest_is_read(checked, own):
         "B": "<html>Sign in</html>",
         "C": own["C"].pct_change(),
         "A": far_back,
+        "^TNX": own["A"] / 40,
     }
     returns, _, notes = checked(odd)
     assert list(returns) == ["A", "D", "E", "F", "S"]
     assert returns["A"].count() == 35
     for told in ("'CFC+A' is not a ticker", "B.csv is a web page", "'C' holds returns"):
         assert told in notes
+    assert "'^TNX' is a yield or a rate" in notes
 
 
 def test_a_folder_that_is_mostly_odd_is_refused(checked):

@@ -7,8 +7,7 @@ import pandas as pd
 
 from loadstone import Market
 from loadstone.data.dataset import Dataset
-from loadstone.readers.index_tables import tidy_holdings
-from loadstone.store.market_data import FORMER, UNCLASSIFIED
+from loadstone.store.market_data import FORMER, UNCLASSIFIED, tidy_holdings
 from loadstone.store.snapshot import Snapshot
 from pipeline.index_fund import reconcile
 

@@ -58,7 +58,9 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     summary = f"Read {len(held):,} holding{'s' * (len(held) != 1)}"
     summary += f", {n_short:,} of them short" if (n_short := sum(n < 0 for n in held)) else ""
     summary += ", and cash" * (len(held) < len(positions))
-    return Holdings(positions, (f"{summary}.", *grid.understood), tuple(warnings[:20]))
+    return Holdings(
+        positions, (f"{summary}.", *grid.understood), (*grid.passed_over, *warnings)[:20]
+    )
 
 
 def _identified(entry: Entry, coins: set[tuple[str, str]]) -> Entry:

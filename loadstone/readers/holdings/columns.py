@@ -42,7 +42,7 @@ _MEANINGS = {
         "(%|pct|percent)(of)?((net)?assets|nav)|%|pct|percent(age)?",
     ),
     SHARES: ("(owned)?quantity|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
-    "part": ("(%|pct|percent)(of)?(account|acct|portfolio|total|holdings|positions)",),
+    "part": ("(%|pct|percent)(of)?(account|acct|portfolio|fund|total|holdings|positions)",),
     "bare": ("amount|amt|positions?|size",),
     "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
     "name": (
@@ -60,10 +60,13 @@ _MEANINGS = {
     "status": ("(position|lot)?status|openclosed", "(exit|closed)date|dateclosed"),
     "country": ("country(of.*|code)?|location|region|domicile",),
     "strike": ("strike(price)?|putcall|callput|optiontype|pc|cp|right|expir.*", "multiplier"),
+    "cash": ("(total|ending)?cash(balance|(and)?(cash)?equivalents)?",),
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
     "date": (AS_OF, f"(?!.*({_OF_ONE_LINE}|grant|vest)).*date|month(end)?|year|timestamp"),
 }
-_NOT_TODAYS = re.compile(r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested)")
+_NOT_TODAYS = re.compile(
+    r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested|hml|smb|score|rank)"
+)
 _HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon|size|cap|symbol|ticker")
 
 

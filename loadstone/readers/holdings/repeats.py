@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from loadstone.readers.dates import find_dates, is_date
 from loadstone.readers.grid import Grid
-from loadstone.readers.holdings.model import SHARES, Entry, clean_symbol, is_ticker
+from loadstone.readers.holdings.model import DOLLARS, SHARES, Entry, clean_symbol, is_ticker
 from loadstone.readers.numbers import sizes
 from loadstone.stats.least_squares import Floats, Mask
 
 _MOST_TOTALS = _MOST_LOTS = 1_000
+_NEARLY_ALL = 0.98
 # Tickers that also head a group of lines.
 _HEADINGS = ("ALL", "TECH", "IT", "NET", "TOT", "SUB", "CORE", "FIN", "UTIL", "BOND", "US")
 _FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|intl|se\b)", re.I)
@@ -79,7 +80,17 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
         problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
     for n in compress(entries, left_out & is_label & ~(sure | may_be_sums)):
         problems += [f"{grid.quote(n.symbol or n.name)} is outside the total, and is not modelled"]
+    if (share := _share_read([*compress(entries, is_counted)], signed[is_counted])) < _NEARLY_ALL:
+        problems += [f"By the file's own weights, the lines read are {share:.0%} of the whole"]
     return is_counted, [f"{problem}." for problem in problems]
+
+
+def _share_read(entries: Sequence[Entry], values: Floats) -> float:
+    """Values beside weights show how large the whole is."""
+    weights = sizes([each.weight if each.unit == DOLLARS else "" for each in entries])
+    weight, weighed = np.nansum(weights), np.abs(values[weights >= 0]).sum()
+    share = weight / (100 if weight > 3 else 1)
+    return share * np.abs(values).sum() / weighed if weight * weighed else 1
 
 
 def _lots(entries: Sequence[Entry], values: Floats) -> Mask:

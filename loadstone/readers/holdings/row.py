@@ -80,7 +80,8 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
     is_total |= bool(_ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not (name or price))
     is_total |= any(re.search(_SUM_OF_LINES, cell[:200]) for cell in row if cell)
     is_held = has_ticker and (symbol.isupper() or not meaning) and symbol not in _HEADINGS
-    is_note = not amount and (len(cells) <= 1 or " " in symbol) and (meaning or not name)
+    is_words = len(cells) <= 1 or " " in symbol or is_date(symbol)
+    is_note = not amount and is_words and (meaning or not name)
     # Figures about the account may follow the table, with money where its share counts were.
     is_note = is_note or (meaning == SHARES and "$" in amount and "price" in header and not price)
     is_kept = is_held or "exposure" in cells or (amount and model.is_cash(symbol, name))
@@ -109,7 +110,7 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         currency=currency_in(cells.get("local", "") * bool(price) or cells.get("currency", "")),
         date=cells.get("date") or "".join(_DAY.findall(title)[-1:]),
         is_as_of="date" not in cells or bool(re.match(AS_OF, key(header["date"]))),
-        weight=cells.get(PERCENT, ""),
+        weight=cells.get(PERCENT) or cells.get("part", ""),
         shape=[(n, is_date(c) or key(c) == "lot") for n, c in enumerate(row) if _is_text(c)],
         is_sparse=bool({SHARES, "price"} & header.keys() - cells.keys()),
         is_short=is_short,

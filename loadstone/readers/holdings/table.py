@@ -14,7 +14,7 @@ from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Ent
 from loadstone.readers.holdings.row import cells_of, entry_of, is_continued
 from loadstone.readers.numbers import currency_in, is_missing, is_number
 
-_MOST_TEXT_CELLS = 10_000
+_MOST_TEXT_CELLS, _AMOUNTS = 10_000, {DOLLARS, PERCENT, SHARES, "part"}
 _DEAL = re.compile(r"(?i)(you |market |limit )?(buy|sell|bought|sold|bot|sld|purchase|sale)\b")
 _EVENT = re.compile(r"(?i)(buy|sell|bought|sold|(ver)?kauf|achat|vente|dividend)$")
 _OPINION = re.compile(r"(?i)rating|recommend|signal|analyst|consensus|view|strategy|style|category")
@@ -35,6 +35,12 @@ class _Table:
     columns: Columns
     header: list[str]
     body: list[list[str]]
+
+    @property
+    def amounts(self) -> set[str]:
+        """An export may name a kind of amount and leave it blank throughout."""
+        named = {each: n for each, n in self.columns.items() if each in _AMOUNTS}
+        return {each for each, n in named.items() if any(is_number(row[n]) for row in self.body)}
 
     @property
     def is_trades(self) -> bool:
@@ -80,7 +86,10 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     listed = [t for t in tables if t.columns.keys() & {"ticker", "name", "isin"}]
     read = [table for table in listed if not table.is_trades]
     # Beside tables of positions, one with no amount of its own describes them or their history.
-    read = [t for t in read if t.columns.keys() & {DOLLARS, PERCENT, SHARES, "part"}] or read
+    read = [t for t in read if t.amounts] or read
+    # Weights with no tickers, after a table of values, divide up the same money or a rest of it.
+    if read and DOLLARS in read[0].columns:
+        read = [t for t in read if t.columns.keys() & {DOLLARS, SHARES, "ticker"}]
     if not listed:
         raise grid.error("has no table of positions, with a column named Symbol or Ticker")
     if not read:
@@ -96,9 +105,11 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
             entries += own
         elif table.body:
             grid.say(f"The table at line {table.start + 1} was not read as holdings.")
-    if not any(each.is_cash for each in entries) and DOLLARS in read[0].columns:
+    if not any(n.is_cash for n in entries) and any(n.unit == DOLLARS or n.price for n in entries):
         above = _Table(-1, "", {}, [], rows[: tables[0].start])
-        entries += [each for t in (above, *tables) if t not in read for each in _cash(t)][:1]
+        others = [t for t in (above, *tables) if t not in read and not t.is_trades]
+        on_a_line = [each for table in others for each in _cash_lines(table)][:1]
+        entries += on_a_line or [n for t in others + read for n in _cash_column(grid, t)][:1]
     return entries
 
 
@@ -116,7 +127,9 @@ def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Tab
 
 def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
-    columns, title = settled(grid, table.columns, table.header, table.body), table.title
+    blank = _AMOUNTS - (table.amounts or _AMOUNTS)
+    named = {meaning: n for meaning, n in table.columns.items() if meaning not in {*blank, "cash"}}
+    columns, title = settled(grid, named, table.header, table.body), table.title
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
     scale = next((n for n, words in _SCALES.items() if re.search(words, amounts)), 1)
     codes = {currency_in(row[columns["currency"]]) for row in table.body if "currency" in columns}
@@ -150,10 +163,20 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
             title = ": ".join(filled)[:200]
 
 
-def _cash(table: _Table) -> Iterator[Entry]:
+def _cash_lines(table: _Table) -> Iterator[Entry]:
     """A statement gives the cash in its summary, and not among the positions."""
     for line, row in enumerate(table.body, start=table.start + 2):
         amounts = [row[table.columns[DOLLARS]]] if DOLLARS in table.columns else row
         amounts = [cell for cell in amounts if is_number(cell)]
-        if len(amounts) == 1 and any(map(_CASH_BALANCE.fullmatch, row)) and not table.is_trades:
+        if len(amounts) == 1 and any(map(_CASH_BALANCE.fullmatch, row)):
             yield Entry(line, CASH, amount=amounts[0], unit=DOLLARS, is_cash=True)
+
+
+def _cash_column(grid: Grid, table: _Table) -> list[Entry]:
+    """One balance, however often it is repeated. Several could be accounts, dates or payments."""
+    n = table.columns.get("cash", -1)
+    cells = [(row[n], row[table.columns.get("currency", n)]) for row in table.body if n >= 0]
+    if len(amounts := {(each, currency_in(code)) for each, code in cells if is_number(each)}) > 1:
+        grid.passed_over.append("A column of cash with several amounts was not counted.")
+        return []
+    return [Entry(table.start + 1, CASH, "", each, DOLLARS, "", code) for each, code in amounts]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from loadstone.display.answer import Wording
 from loadstone.display.measures import Measure, show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 
 if TYPE_CHECKING:
     from loadstone.research.changes.recent import Changes

@@ -9,7 +9,7 @@ import pandas as pd
 from loadstone.data.funds import FEES_AS_OF
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.wording import share_explained
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from loadstone.data.window import MONTHLY_ONLY
 from loadstone.display.answer import Wording
 from loadstone.display.conditions import describe
 from loadstone.display.measures import show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.wording import unplaced_sentence
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pandas as pd
 from loadstone.data.factors import MODELS
 from loadstone.data.provenance import About
 from loadstone.display.answer import Wording
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.index.wording import GOOD_COVERAGE, hindsight_sentences
 from loadstone.research.industries.unplaced import named_groups
 from loadstone.research.wording import unplaced_sentence

@@ -12,7 +12,7 @@ from loadstone.data.frequency import DAILY, MONTHLY
 from loadstone.data.settings import TODAY, Settings
 from loadstone.data.window import Window, last_day, window_of
 from loadstone.errors import LoadstoneError, MissingDataError
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.index.forecast import beta_forecasts
 from loadstone.research.portfolio.benchmark import Benchmark
 from loadstone.research.portfolio.held import HeldAtClose, holdings_at

@@ -12,8 +12,8 @@ from loadstone.data.symbols import is_called, near_matches, other_companies, suc
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
+from loadstone.phrases import first_few
 from loadstone.readers.holdings.model import SHARES, Holding, Holdings, is_ticker
-from loadstone.readers.wording import first_few
 from loadstone.research.portfolio.capital import LEAST_WITHOUT_CASH, capital_of
 from loadstone.store.market_data import FORMER, MEMBER
 

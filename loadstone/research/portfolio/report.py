@@ -11,7 +11,7 @@ from loadstone.display.figures.bars import several_bars, split_bars
 from loadstone.display.figures.base import Chart
 from loadstone.display.report import Report, Section, Tile
 from loadstone.display.text import Block, table_block
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.portfolio.wording.phrases import is_partial, modelled, rounded, supposed
 
 if TYPE_CHECKING:

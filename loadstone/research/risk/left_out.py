@@ -4,7 +4,7 @@ import pandas as pd
 
 from loadstone.data.dataset import Dataset
 from loadstone.data.risk_forecasts import forecasts
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 
 
 def left_out_at(dataset: Dataset, day: pd.Timestamp) -> str:

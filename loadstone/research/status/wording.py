@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from loadstone.display.answer import Wording
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.store.market_data import MEMBER
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.stock.conventions import CONVENTIONS
 from loadstone.research.valuation.companies import AMOUNTS
 from loadstone.research.valuation.options import USUAL_PREMIUM

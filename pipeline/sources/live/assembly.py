@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.store.manifest import Outcome, RefreshRecord
 from loadstone.store.market_data import FORMER, MEMBER, MarketData
 from pipeline.checks.events import event_table

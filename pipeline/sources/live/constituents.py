@@ -7,9 +7,9 @@ from io import StringIO
 import pandas as pd
 
 from loadstone.data.provenance import MEMBER_LIST
+from loadstone.phrases import first_few
 from loadstone.readers.grid import read_grid
 from loadstone.readers.index_tables import read_constituents, ticker_in
-from loadstone.readers.wording import first_few
 from loadstone.store.manifest import Outcome
 from loadstone.version import __version__
 from pipeline.sources.contract import World

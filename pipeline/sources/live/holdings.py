@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.store.calendar import last_finished_month
 from loadstone.store.manifest import Outcome
 from pipeline.progress import Progress

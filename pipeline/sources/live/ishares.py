@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone.readers.index_tables import tidy_holdings
 from loadstone.store.calendar import sessions
+from loadstone.store.market_data import tidy_holdings
 from pipeline.index_fund.positions import is_stock
 from pipeline.sources.live.web import CheckedSession, Failure, FetchError, parsing
 

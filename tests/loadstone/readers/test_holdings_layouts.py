@@ -27,6 +27,7 @@ EXPECTED = {
     "ameriprise": {"AAPL": 6000, "": 4000, "CASH": 500},
     "ameritrade_transactions": "list of trades",
     "ark_names": {"TSLA": 8000, "ROKU": 1000, "CASH": 1000},
+    "baron": BOTH | {"CASH": 500},
     "commsec": "codes of an unknown exchange",
     "constituents_feed": BOTH,
     "cost_value": {"NVDA": 20_000, "KO": 8000},
@@ -71,6 +72,7 @@ EXPECTED = {
     "position_report": BOTH,
     "proshares": BOTH | {"": None, "CASH": 500},
     "proshares_family": "several funds",
+    "rbc": BOTH | {"CASH": 500},
     "renamed": {"FB": 4000, "SQ": 3000, "KO": 3000},
     "revolut_trades": "list of trades",
     "robinhood_activity": "list of trades",
@@ -85,6 +87,7 @@ EXPECTED = {
     "tastytrade": {"KO": 4000, "AAPL derivative": -350},
     "td_direct": {"AAPL": 6000, "T foreign listing": 4000, "CASH": 500},
     "thinkorswim": {"KO": 4000, "100 16 OCT 26 365 CALL": -500, "100 21 JAN 28 330 CALL": 2000},
+    "thinkorswim_statement": {"AAPL": 20},
     "thinkorswim_two_rows": BOTH | {"MSFT": 0, "100 16 OCT 26 365 CALL": -1, "CASH": 500},
     "tiaa": {"VIIIX": 6000, "VBMPX": 4000},
     "tiaa_plans": {"VIIIX": 6000, "VBMPX": 4000},
@@ -361,6 +364,34 @@ def test_a_line_outside_the_total_is_named():
     holdings = parse_holdings("Symbol,Value\nF,5\nT,3\nIndex swap,90\nTotal,8")
     assert [each.ticker for each in holdings.positions] == ["F", "T"]
     assert holdings.warnings == ("'Index swap' is outside the total, and is not modelled.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Symbol,Value,Cash\nAAPL,6000,500\nKO,4000,500", BOTH | {"CASH": 500}),
+        ("Symbol,Qty,Price,Cash balance\nAAPL,20,300,500\nKO,50,80,", BOTH | {"CASH": 500}),
+        ("Currency,Cash,Total\nCAD,5,9\n\nSymbol,Value,Currency\nF,4,USD", "several currencies"),
+        ("Ticker,Value,Weight\nAAPL,,60%\nKO,,40%", {"AAPL": 60, "KO": 40}),
+        ("Ticker,Beta,Size (SMB),Value (HML)\nF,1.1,0.3,0.5\nT,0.6,0.1,0.4", "several columns"),
+        # The cash in the summary is the part that the weights leave.
+        ("Cash,2500\n\nSymbol,Value,Weight\nAAPL,6000,48%\nKO,4000,32%", BOTH | {"CASH": 2500}),
+        ("Symbol,Value\nAAPL,6000\nKO,4000\n\nName,Weight\nTechnology,60%\nStaples,40%", BOTH),
+    ],
+)
+def test_columns_that_are_blank_or_hold_cash_or_only_look_like_amounts(text, expected):
+    check(lambda: parse_holdings(text), expected)
+
+
+def test_money_that_was_not_read_is_warned_of():
+    assert read_holdings(LAYOUTS / "vanguard_fund.csv").warnings == (
+        "By the file's own weights, the lines read are 96% of the whole.",
+    )
+    largest = parse_holdings("Symbol,Value,Weight\nAAPL,6000,0.18\nKO,4000,0.12")
+    assert "are 30% of the whole" in largest.warnings[0]
+    varying = parse_holdings("Symbol,Value,Cash\nAAPL,6000,5\nKO,4000,7")
+    assert varying.warnings == ("A column of cash with several amounts was not counted.",)
+    assert [each.ticker for each in varying.positions] == ["AAPL", "KO"]
 
 
 def test_a_currency_a_date_and_a_name_are_kept():

@@ -10,7 +10,7 @@ import pandas as pd
 
 from loadstone.display.answer import Answer
 from loadstone.display.measures import show
-from loadstone.readers.wording import first_few
+from loadstone.phrases import first_few
 from loadstone.research.wording import joined
 from loadstone.stats.risk.model import MARKET
 
