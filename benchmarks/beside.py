@@ -137,7 +137,11 @@ def _files(releases: Sequence[Release], folder: Path) -> list[Figures]:
     files = releases[-1].scratch / "files"
     write_price_files(releases[-1].scratch / "data", folder / "french", files, 5000, seed=1)
     words = ("refresh", "--from", files, "--skip-risk", "--data")
-    return [each.cost("5,000 price files", *words, each.scratch / "large") for each in releases]
+
+    def cost(release: Release) -> Figures:
+        return release.cost("5,000 price files", *words, tempfile.mkdtemp(dir=release.scratch))
+
+    return _in_turn(releases, cost, 3)
 
 
 def main() -> None:

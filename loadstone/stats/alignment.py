@@ -1,6 +1,7 @@
 """Put series on the same rows, however each spells its dates."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,15 @@ def _as_days(index: pd.Index) -> pd.DatetimeIndex:
     return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
 
 
+def blank_columns(n_columns: int, n_rows: int) -> Floats:
+    """NaN, columns first. Most of the time goes in being given the memory, which threads share."""
+    columns = np.empty((n_columns, n_rows))
+    with ThreadPoolExecutor(2) as pool:
+        for half in np.array_split(columns, 2):
+            pool.submit(half.fill, np.nan)
+    return columns
+
+
 def wide_table(
     days: Sequence[np.ndarray], values: Sequence[Floats], names: Sequence[str]
 ) -> tuple[np.ndarray, Floats, Sequence[str]]:
@@ -73,7 +83,7 @@ def wide_table(
     is_used = np.zeros(2 * (end - start + 1), dtype=bool)
     for own, numbers in zip(days, values, strict=True):
         is_used[2 * (own - start) + 1] = is_used[slots(own, numbers)] = True
-    table, rows = np.full((len(names), is_used.sum()), np.nan), is_used.cumsum() - 1
+    table, rows = blank_columns(len(names), is_used.sum()), is_used.cumsum() - 1
     for column, own, numbers in zip(table, days, values, strict=True):
         column[rows[slots(own, numbers)][::-1]] = numbers[~np.isnan(numbers)][::-1]
     return (np.flatnonzero(is_used) // 2 + start).astype("M8[D]"), table.T, names

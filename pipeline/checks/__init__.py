@@ -29,16 +29,15 @@ def check(
     A user's own prices come with no list of splits, so they are checked against the market too,
     with the ``evidence`` that their files have beside them.
     """
-    prices, impossible = rows.without_impossible_prices(data.prices)
-    prices, duplicates = rows.without_duplicates(prices)
-    prices, closed = (prices, []) if now is None else rows.on_calendar(prices, now)
-    events = [*events_in(data.events), *impossible, *duplicates, *closed]
-    if market := MarketPath(data, prices) if is_users_own else None:
-        prices, shifted = redated(prices, market)
-        events += shifted
-    values, days = _own_copy(prices, data.prices), prices.index
+    prices, events = rows.one_row_a_day(data.prices, now)
+    events = [*events_in(data.events), *events]
+    # Every repair from here on is made in place, through these columns.
+    values, days = prices.to_numpy(), prices.index
+    values.flags.writeable = True
     data = replace(data, prices=pd.DataFrame(values, days, prices.columns, copy=False))
     columns = dict(zip(prices.columns, values.T, strict=True))
+    if market := MarketPath(data, prices) if is_users_own else None:
+        events += (shifted := redated(columns, days, market))
     corrected = _apply(corrections, columns, days)
     settled = {(event.ticker, event.date) for event in corrected}
     jumpy = {ticker for ticker, column in columns.items() if moves.has_large_move(column)}
@@ -82,12 +81,3 @@ def _apply(
         columns[ticker][:] = own.reindex(days)
         events += found
     return events
-
-
-def _own_copy(prices: pd.DataFrame, source: pd.DataFrame) -> np.ndarray:
-    """Values to repair in place. The table is large, and an earlier step may have copied it."""
-    values = np.asfortranarray(prices, dtype=np.float64)
-    if np.may_share_memory(values, source.to_numpy()):
-        return values.copy(order="F")
-    values.flags.writeable = True
-    return values

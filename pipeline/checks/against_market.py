@@ -44,10 +44,10 @@ class MarketPath:
         return prices[1:] / prices[:-1] - 1, level[1:] / level[:-1] - 1, frequency
 
 
-def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, list[Event]]:
-    """Where many series are clearly a period off, so are those that merely lean the same way."""
+def redated(columns: Mapping[str, Floats], days: pd.Index, market: MarketPath) -> list[Event]:
+    """In place. Where many series are clearly a period off, so are those that lean the same way."""
     pairs = {}
-    for ticker, column in zip(prices.columns, prices.to_numpy().T, strict=True):
+    for ticker, column in columns.items():
         recent = np.flatnonzero(~np.isnan(column))[-_RECENT:]
         pairs[ticker] = market.beside(column, recent)[:2]
     found = {ticker: periods_late(*pair) for ticker, pair in pairs.items()}
@@ -56,15 +56,14 @@ def redated(prices: pd.DataFrame, market: MarketPath) -> tuple[pd.DataFrame, lis
     events = []
     for ticker, late in found.items():
         if late:
-            own = prices[ticker].dropna()
-            prices = prices.assign(**{ticker: own.shift(-late)})
+            rows = np.flatnonzero(~np.isnan(column := columns[ticker]))
+            column[rows] = pd.Series(column[rows]).shift(-late)
             detail = (
                 f"Its returns followed the market's one period {'late' if late > 0 else 'early'}."
             )
-            events.append(
-                Event(ticker, own.index[0], own.index[-1], "shifted dates", "repaired", detail)
-            )
-    return prices, events
+            first, last = days[rows[[0, -1]]]
+            events.append(Event(ticker, first, last, "shifted dates", "repaired", detail))
+    return events
 
 
 def doubted(

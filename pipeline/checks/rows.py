@@ -4,48 +4,82 @@ import numpy as np
 import pandas as pd
 
 from loadstone.errors import MissingDataError
+from loadstone.stats.alignment import blank_columns
+from loadstone.stats.least_squares import Mask
 from loadstone.store.calendar import is_priced, last_finished_session, price_frequency, sessions
 from pipeline.checks.events import Event, stretches
 
 _CALENDAR_START = pd.Timestamp("1970-01-02")
 
 
-def without_impossible_prices(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
-    lowest, highest = (each.reduce(prices.to_numpy(), initial=1) for each in (np.fmin, np.fmax))
-    suspects = prices.loc[:, (lowest <= 0) | (highest == np.inf)]
-    impossible = (suspects <= 0) | (suspects == np.inf)
-    events = stretches(
-        impossible, "impossible price", "set aside", "The price was zero, negative or infinite."
-    )
-    if events:
-        prices = prices.mask(impossible.reindex(columns=prices.columns, fill_value=False))
-    return prices, events
+def one_row_a_day(
+    prices: pd.DataFrame, now: pd.Timestamp | None
+) -> tuple[pd.DataFrame, list[Event]]:
+    """On the exchange's finished sessions, unless ``now`` is None. One without prices is a gap.
 
-
-def without_duplicates(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
-    if prices.index.is_unique:
-        return prices, []
-    by_day = prices.groupby(level=0)
-    detail = "The day had more than one price."
-    return by_day.last(), stretches(by_day.count() > 1, "duplicate rows", "kept the last", detail)
-
-
-def on_calendar(prices: pd.DataFrame, now: pd.Timestamp) -> tuple[pd.DataFrame, list[Event]]:
-    """Rows on the exchange's finished sessions. A session without prices becomes a gap."""
-    frequency, events = price_frequency(prices), []
-    prices = prices[is_priced(prices)].loc[: last_finished_session(now)]
-    if len(prices) and frequency == "monthly":
-        prices = _on_month_ends(prices)
-    elif len(prices) and frequency == "daily":
-        days = _trading_days(prices.index[0], prices.index[-1])
-        closed = prices[~prices.index.isin(days)].notna()
+    The table can be most of the memory in use, so it is copied once, and then repaired in place.
+    """
+    impossible, events = _impossible(prices)
+    merged, repeats = _repeated_days(prices)
+    days, frequency = prices.index.unique().sort_values(), None
+    if now is not None:
+        days, frequency = _finished_days(prices, now), price_frequency(prices)
+    if frequency == "daily":
+        open_days = _trading_days(days[0], days[-1])
+        closed = _possible(prices[prices.index.isin(days.difference(open_days))])
         detail = "There were prices for days on which the exchange was closed."
-        events = stretches(closed, "not a trading day", "set aside", detail)
-        prices = prices.reindex(days)
-    priced = np.flatnonzero(is_priced(prices))
-    if not len(priced):
+        found = closed.groupby(level=0).count() > 0
+        events += stretches(found, "not a trading day", "set aside", detail)
+        days = _between_ends(open_days, open_days.isin(days))
+    last = np.flatnonzero(~prices.index.duplicated(keep="last"))
+    places = prices.index[last].get_indexer(days)
+    copy = blank_columns(prices.shape[1], len(days))
+    values = prices.to_numpy(np.float64).T.take(last[places], axis=1, out=copy, mode="clip").T
+    values[places < 0] = np.nan
+    values[days.isin(merged.index)] = merged[merged.index.isin(days)]
+    values[:, impossible] = _possible(pd.DataFrame(values[:, impossible]))
+    table = pd.DataFrame(values, days, prices.columns, copy=False)
+    if frequency == "monthly":
+        table = _on_month_ends(table)
+        table = table.loc[_between_ends(table.index, is_priced(table))].copy()
+    return table, [*events, *repeats]
+
+
+def _possible(prices: pd.DataFrame) -> pd.DataFrame:
+    return prices.where((prices > 0) & (prices < np.inf))
+
+
+def _impossible(prices: pd.DataFrame) -> tuple[Mask, list[Event]]:
+    """Which columns have such prices."""
+    lowest, highest = (each.reduce(prices.to_numpy(), initial=1) for each in (np.fmin, np.fmax))
+    suspects = prices.loc[:, is_suspect := (lowest <= 0) | (highest == np.inf)]
+    found = suspects.notna() & _possible(suspects).isna()
+    detail = "The price was zero, negative or infinite."
+    return is_suspect, stretches(found, "impossible price", "set aside", detail)
+
+
+def _repeated_days(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
+    """Each ticker's last price on the days that have several rows."""
+    by_day = _possible(prices[prices.index.duplicated(keep=False)]).groupby(level=0)
+    found = by_day.count() > 1
+    found = found.loc[:, found.any()].reindex(prices.index.unique().sort_values(), fill_value=False)
+    detail = "The day had more than one price."
+    return by_day.last(), stretches(found, "duplicate rows", "kept the last", detail)
+
+
+def _finished_days(prices: pd.DataFrame, now: pd.Timestamp) -> pd.DatetimeIndex:
+    """Those with a possible price."""
+    lowest, highest = (
+        n.reduce(prices.to_numpy(), axis=1, initial=np.nan) for n in (np.fmin, np.fmax)
+    )
+    days = prices.index[(highest > 0) & (lowest < np.inf)].unique().sort_values()
+    return _between_ends(days, days <= last_finished_session(now))
+
+
+def _between_ends(days: pd.DatetimeIndex, is_kept: Mask) -> pd.DatetimeIndex:
+    if not len(kept := np.flatnonzero(is_kept)):
         raise MissingDataError("There are no prices for any finished trading day.")
-    return prices.iloc[priced[0] : priced[-1] + 1], events
+    return days[kept[0] : kept[-1] + 1]
 
 
 def _trading_days(first: pd.Timestamp, last: pd.Timestamp) -> pd.DatetimeIndex:

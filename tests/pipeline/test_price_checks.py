@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,29 @@ def test_a_false_price_becomes_a_gap(factor, kind):
     data = checked(prices)
     assert found(data) == [(kind, "2024-06-10")]
     assert data.prices["AAA"].dropna().tolist() == walk(1).drop(DAY).tolist()
+
+
+def test_odd_rows_are_repaired_in_one_copy_of_the_table():
+    clean = pd.DataFrame({f"T{n}": walk(n) for n in range(400)})
+    again = pd.DataFrame({"T1": [-1.0], "T2": [clean.at[DAY, "T2"] * 1.001]}, [DAY])
+    holiday = pd.DataFrame({"T3": [5.0]}, [pd.Timestamp("2024-12-25")])
+    odd = pd.concat([clean, again, holiday]).sort_index(kind="stable").copy()
+    odd.iloc[:5, 0] *= -1
+    before, _ = odd.copy(), checked(walk(1))
+    tracemalloc.start()
+    data = checked(odd)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5 * odd.to_numpy().nbytes
+    pd.testing.assert_frame_equal(odd, before)
+    clean.iloc[:5, 0], clean.at[DAY, "T2"] = np.nan, again.at[DAY, "T2"]
+    np.testing.assert_array_equal(data.prices, clean)
+    assert dict(zip(data.events["ticker"], data.events["kind"], strict=True)) == {
+        "T0": "impossible price",
+        "T1": "impossible price",
+        "T2": "duplicate rows",
+        "T3": "not a trading day",
+    }
 
 
 def test_the_true_price_between_two_spikes_stays():
