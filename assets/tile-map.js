@@ -1,4 +1,4 @@
-// The map of the index. Plotly's treemap takes ten times as long to draw these few hundred boxes.
+// The map of the index. Plotly's treemap would hold the browser for over 100 ms to draw these boxes.
 (() => {
   const { createElement: h, useEffect } = React;
   const HEADING = 20;

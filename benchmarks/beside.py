@@ -28,8 +28,6 @@ from benchmarks.server import LOADSTONE, Server, running
 from benchmarks.timing import print_table, process_cost, seconds
 
 _HEAVIEST = "/api/v1/stock/NVDA?months=1200&frequency=daily&errors=newey-west&model=ff6"
-_VIEWS = ("/alpha", "/stock/NVDA", "/industries", "/")
-_CHANGES = ("", "?model=ff3", "?model=ff3&months=36", "?model=ff5", "?months=120")
 _MONTHS = ["2025-11", "2025-12", "2026-01", "2026-02", "2026-03"]
 _ROLLING = (
     "import time, timeit, loadstone; from benchmarks.engine import _market; "
@@ -95,20 +93,10 @@ def _requests(release: Release, n_at_once: int) -> Figures:
     return {"Four of them at once, s": spent, "Longest /healthz meanwhile, clock s": max(waits)}
 
 
-def _browser(releases: Sequence[Release]) -> list[Figures]:
+def _first_visits(releases: Sequence[Release]) -> list[Figures]:
     with browser.chromium() as chromium, ExitStack() as stack:
         servers = {each: stack.enter_context(each.server()) for each in releases}
-        found = _in_turn(releases, lambda each: browser.first_visit(chromium, servers[each]), 3)
-        pages = {each: browser.open_page(chromium, servers[each].url) for each in releases}
-        moves = [
-            [browser.move_cost(chromium, pages[each], servers[each], address) for each in releases]
-            for address in (view + change for change in _CHANGES for view in _VIEWS)
-        ]
-    for figures, own in zip(found, np.swapaxes(moves, 0, 1), strict=True):
-        median, high = np.quantile(own.sum(axis=1), [0.5, 0.95])
-        figures["To a drawn chart, median s"], figures["95th percentile, s"] = median, high
-        figures["The server's part, median s"] = np.median(own[:, 0])
-    return found
+        return _in_turn(releases, lambda each: browser.first_visit(chromium, servers[each]), 3)
 
 
 def _clicks(releases: Sequence[Release]) -> list[Figures]:
@@ -148,9 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path, help="The other release's code.")
     parser.add_argument("folder", type=Path, help="Daily market files, with NVDA and french/.")
-    parser.add_argument(
-        "parts", nargs="*", help="Of: command requests browser clicks rolling files."
-    )
+    parser.add_argument("parts", nargs="*", help="Of: command requests visit clicks rolling files.")
     options = parser.parse_args()
     folder = options.folder.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -166,7 +152,7 @@ def main() -> None:
             "requests": lambda: _in_turn(
                 releases, lambda each: _requests(each, 1) | _requests(each, 4), 1
             ),
-            "browser": lambda: _browser(releases),
+            "visit": lambda: _first_visits(releases),
             "clicks": lambda: _clicks(releases),
             "rolling": lambda: _in_turn(releases, _rolling, 3),
             "files": lambda: _files(releases, folder),

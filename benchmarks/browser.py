@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from playwright.sync_api import Browser, Locator, Page, Response, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
-from benchmarks.server import PAGE, Server
+from benchmarks.server import Server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
@@ -39,19 +39,11 @@ _WATCH = """() => {
   };
   new MutationObserver((changes) => {
     if (!changes.some(({ target }) => isOnScreen(target))) return;
-    requestAnimationFrame(() => {
-      timing.changed = performance.now();
-      console.timeStamp("chart");
-    });
+    requestAnimationFrame(() => (timing.changed = performance.now()));
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d"] });
 }"""
 _SETTLED = """() => timing.changed > timing.clicked && performance.now() - timing.changed > 700
   && !document.documentElement.classList.contains("loading")"""
-_MOVE = """address => {
-  console.timeStamp("start");
-  timing.clicked = performance.now();
-  loadstone.go(address);
-}"""
 _WATCH_FIRST = """console.timeStamp("start");
 const wanted = { words: "#page h1", chart: ".chart .main-svg" };
 new MutationObserver(() => {
@@ -132,23 +124,6 @@ def first_visit(browser: Browser, server: Server) -> dict[str, float]:
         page.evaluate("() => new Promise(requestAnimationFrame)")
     page.close()
     return {"First visit, to its words, s": stamps["words"], "To its charts, s": stamps["chart"]}
-
-
-def _is_page(reply: Response) -> bool:
-    """In 0.1.0, which `beside` can be asked to time, a page came from a callback."""
-    return reply.url.endswith(PAGE) or "page.children" in (reply.request.post_data or "")
-
-
-def move_cost(browser: Browser, page: Page, server: Server, address: str) -> tuple[float, float]:
-    """The server's CPU seconds and the browser's, from a new address to its drawn charts."""
-    before = server.cpu_seconds()
-    with _stamps(browser, page) as stamps:
-        # The parts that follow the page are not waited for by its first charts.
-        with page.expect_response(_is_page):
-            page.evaluate(_MOVE, address)
-        serving = server.cpu_seconds() - before
-        page.wait_for_function(_SETTLED, polling=100)
-    return serving, stamps["chart"]
 
 
 def visit_bytes(browser: Browser, base: str) -> tuple[int, int]:

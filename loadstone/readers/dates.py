@@ -52,6 +52,9 @@ def find_dates(grid: Grid, column: int, rows: Rows) -> Days:
         coded = cells.dictionary_encode()
         texts, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
         written = pa.array([plain(text[:60]).lower() for text in texts], pa.string())
+        if matches(written, r"^\d{4}\.0\d$").any():
+            # A spreadsheet drops the last digit of 2021.10.
+            written = pc.replace_substring_regex(written, r"^(\d{4})\.1$", r"\1.10")
         return _parsed(grid, column, written, rows[np.unique(codes, return_index=True)[1]])[codes]
 
 

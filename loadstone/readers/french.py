@@ -30,8 +30,7 @@ _ALONE = {each.column for each in FACTORS if sum(other.file == each.file for oth
 _FREQUENCIES = ("monthly", "daily")
 # A year's volatility, were the numbers decimals.
 _SURELY_DECIMAL, _SURELY_PERCENT = 0.8, 1.5
-_APART, _HIGHEST_RATE = 20, 0.25
-_SURELY_FALLS = 24
+_APART, _HIGHEST_RATE, _SURELY_FALLS = 20, 0.25, 24
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,9 +24,8 @@ Source: TypeAlias = Path | str | bytes | pd.DataFrame
 Rows = NDArray[np.intp]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip")
-_TOP_ROWS, _MOST_MEMBERS = 60, 2_000
+_TOP_ROWS, _MOST_MEMBERS, _MOST_SENTENCES = 60, 2_000, 25
 UNNAMED, HIDDEN = "The file", "•••"
-_MOST_SENTENCES = 25
 _TRIM = pc.TrimOptions(" \0\t\n\u00a0\u200b\u202f\ufeff")
 # Whole or masked, and not part of a longer code such as an option's symbol.
 _ACCOUNT_NUMBER = re.compile(

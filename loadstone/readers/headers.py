@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from loadstone.readers.grid import Grid, Rows, plain
 from loadstone.readers.numbers import matches
@@ -30,7 +29,6 @@ def key(text: str) -> str:
     return re.sub(r"[^a-z0-9%]", "", unicodedata.normalize("NFKD", text[:100]).lower())
 
 
-@lru_cache
 def _keys(name: str) -> set[str]:
     """``Mkt Val (Market Value)`` and ``Close (USD)`` answer to their parts too."""
     name = plain(name[:100])

@@ -8,7 +8,6 @@ import pandas as pd
 from pandas.tseries.offsets import MonthEnd
 
 from loadstone.data import months, split_evidence
-from loadstone.errors import UnreadableFileError
 from loadstone.phrases import first_few
 from loadstone.readers.dated import by_date
 from loadstone.readers.french import MISSING_CODES
@@ -124,14 +123,6 @@ def read_history(
     return history
 
 
-def series_in(source: Source, options: ReadOptions = UNSTATED) -> list[str]:
-    """What the ``column`` option can choose from; nothing, if the file only reads with one."""
-    try:
-        return list(read_series(read_grid(source, None, options.but(column=None))).figures[-1])
-    except UnreadableFileError:
-        return []
-
-
 def _forms(grid: Grid, series: DatedSeries, name: str, known: pd.DataFrame) -> set[str]:
     """What the user, or else the header, or else the title, says that returns are."""
     if grid.options.kind:
@@ -165,13 +156,15 @@ def _simple_returns(
     returns = values / _scale(grid, series, steps.dropna(how="all"))
     for name, own in returns.items():
         own = np.expm1(own.clip(upper=50)) if "log" in forms[name] else own
+        is_checked = not grid.options.kind and len(own) > 23 and own.max() > 0.02
+        if is_checked and (own.autocorr() < 0.3 if name in summed else own.autocorr() > 0.8):
+            doubt = ("column", list(values)) if len(forms) > 1 else ("kind",)
+            sign = "is too jumpy to be cumulative" if name in summed else "drifts as returns do not"
+            raise AmbiguousFileError(f"{grid.name}: {name} {sign}", *doubt)
         if name in summed:
             first, steps = own.first_valid_index(), (1 + own).pct_change()
             # The first figure is one period's return only if it is the size of one.
             own = steps.mask((own.index == first) & own.abs().between(1e-12, 4 * steps.std()), own)
-        elif not grid.options.kind and len(own) > 23 and own.max() > 0.02 and own.autocorr() > 0.8:
-            doubt = ("column", list(values)) if len(forms) > 1 else ("kind",)
-            raise AmbiguousFileError(f"{grid.name}: {name} drifts as returns do not", *doubt)
         elif 0.6 < values[name].min() < 1 < values[name].max() < 1.5 and not grid.options.unit:
             raise grid.error(f"has {name}, which may be 1 plus returns: subtract the 1")
         returns[name] = own

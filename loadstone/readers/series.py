@@ -33,8 +33,11 @@ _FIELDS: Meanings = {
 # Vendors' own total returns, which are better than the bare prices beside them.
 _TOTAL_RETURN = {RETURN: ("(mth|dly|m|d)?ret|trt1m|daytodaytotreturn.*|totalreturn%?",)}
 # These could be tickers or the names of indices, so they count only with nothing else to read.
-_LOOSE_FIELDS = {CLOSE: ("nav|la(te)?st|level|indexlevel|value|(mth|dly)?prc",)}
-_OTHER_FIELDS = "(open(int)?|high|low|vol(ume)?|dividends?|(stock)?splits|%?ch(an)?ge?%?|currency)$"
+_LOOSE_FIELDS = {CLOSE: ("nav|la(te)?st|(index)?(level|value)|(mth|dly)?prc",)}
+_OTHER_FIELDS = (
+    "(open(int)?|high|low|vol(ume)?|dividends?|(stock)?splits|(net|%)?ch(an)?ge?%?|currency"
+    "|sharesoutstanding|(total)?netassets)$"
+)
 # What moves with a security's close and is no rival to it, in the languages of `_FIELDS`.
 _COMPANIONS = re.compile(
     "(adj|px|prev(ious)?|prior)?(open|high|low|bid|ask|mid|last|settle|close)(price)?$|prior|ouv|naj"
@@ -97,11 +100,11 @@ def read_series(grid: Grid) -> DatedSeries:
     if not is_filled.all() and sampling_of_days(days[is_filled].view(np.int64)) != "daily":
         days, values = days[is_filled], values[is_filled]
     signs = any(matches(grid.text(n, dated.rows[-200:]), "%").any() for n in columns[:20])
-    above = [row for row in grid.top[: dated.rows.min()] if row not in dated.headers[:1]]
+    above = [n for n in grid.top[: dated.rows.min()] if sum(map(bool, n)) < 6 or n in dated.headers]
     below = grid.text(0, np.arange(dated.rows.max() + 1, grid.height)[:3]).to_pylist()
-    # A line with a figure on it is a statistic, and says nothing about the table.
-    lines = (" ".join(row)[:500] for row in [*above, below] if not any(map(is_number, row)))
-    title = " ".join(line for line in lines if not re.search(r"\d ?%", line))
+    # A line with a figure on it is a statistic, and a wide one is another table's header.
+    words = (row for row in [*above, below] if row != dated.names and not any(map(is_number, row)))
+    title = " ".join(n for row in words if not re.search(r"\d ?%", n := " ".join(row)[:500]))
     for name, own in zip(own_names, values.T, strict=True):
         said = _LOG_PRICE.match(label or name) or _LOG_PRICE.match(title)
         if grid.options.kind == "log-prices" or (said and not grid.options.kind):

@@ -11,11 +11,13 @@ from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
 from dashboard.view import UPLOAD, Content, View
-from loadstone.errors import LoadstoneError
+from loadstone.errors import LoadstoneError, UnreadableFileError
 from loadstone.market import Market
 from loadstone.readers import options
-from loadstone.readers.history import History, read_history, series_in
+from loadstone.readers.grid import read_grid
+from loadstone.readers.history import History, read_history
 from loadstone.readers.options import AmbiguousFileError, ReadOptions, SeriesReading
+from loadstone.readers.series import read_series
 
 _MOST_CHOICES = 60
 _EXAMPLE = "FMAGX"
@@ -49,8 +51,13 @@ def series_picker(view: View) -> Content:
     """A file of several series cannot be read until the address names one."""
     if view.get("ticker") or not view.get("column"):
         return None
-    names = {each: each for each in series_in(uploaded_bytes(view.own["file"]), _stated(view))}
-    return toolbar(pick_one(view, "column", "Series", names, "", wide=True)) if names else None
+    try:
+        grid = read_grid(uploaded_bytes(view.own["file"]), None, _stated(view).but(column=None))
+        *_, names = read_series(grid).figures
+    except UnreadableFileError:
+        # The file only reads with the column that was named.
+        return None
+    return toolbar(pick_one(view, "column", "Series", {n: n for n in names}, "", wide=True))
 
 
 def problem(view: View, error: LoadstoneError) -> Content:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import TICKER, key, match_columns
-from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, says_short
+from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, is_ticker, says_short
 from loadstone.readers.numbers import CODE, currency_in, is_number, sizes
 
 Columns = dict[str, int]
@@ -31,7 +31,7 @@ _MEANINGS = {
     DOLLARS: (
         "(market|mkt|position)?val(ue)?(in)?(base|usd)|(base|usd)(market)?value",
         "(current|total|ending|est|traded)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq",
-        "(current|latest|present|ending)val(ue)?|value(today|now)|currenttotal",
+        "(current|latest|present|ending|closing)val(ue)?|value(today|now)|currenttotal",
         "(total|position|holding|dollar)?val(ues?|uation)|mv|wert|dollars|usd",
         f"(current|ending)?balance|exposure|notional|((market)?value|wert)(in)?(?i:{CODE})",
     ),
@@ -64,9 +64,7 @@ _MEANINGS = {
     "coupon": ("coupon(rate)?%?|maturity(date)?",),
     "date": (AS_OF, f"(?!.*({_OF_ONE_LINE}|grant|vest)).*date|month(end)?|year|timestamp"),
 }
-_NOT_TODAYS = re.compile(
-    r"(?i)cost|\b(book|gain|change|chg|prior|previous|paid|purchase|invested|hml|smb|score|rank)"
-)
+_NOT_TODAYS = r"(?i)cost|\b(book|gain|change|chg|prior|prev|paid|purchase|invested|hml|smb|score)"
 _HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon|size|cap|symbol|ticker")
 
 
@@ -74,7 +72,7 @@ def header_columns(row: Sequence[str]) -> Columns | None:
     """Each meaning's column, if this row of text is a header."""
     if not (filled := [cell for cell in row if cell]):
         return None
-    found = match_columns(["" if _NOT_TODAYS.search(n[:100]) else n for n in row], _MEANINGS)
+    found = match_columns(["" if re.search(_NOT_TODAYS, n[:100]) else n for n in row], _MEANINGS)
     is_lone = len(filled) == 1 and filled[0].lower().removesuffix("s") in ("ticker", "symbol")
     is_named = "ticker" in found and re.search("ticker|symbol", row[found["ticker"]], re.IGNORECASE)
     return found if is_lone or len(found) > 1 or (len(filled) > 1 and is_named) else None
@@ -93,6 +91,9 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         if 2 * len(sides) > len(words) and "m" not in words and not _HOLDING_PERIOD.search(name):
             columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
     unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
+    for n in (n for n in unknown if "name" in match_columns([header[n]], _MEANINGS)):
+        if 2 * sum(is_ticker(row[n].upper()) for row in body[:200]) > len(body[:200]):
+            columns.setdefault("ticker", n)
     numeric = [n for n in unknown if any(is_number(row[n]) for row in body[:200])]
     periods = (name for name in header if re.search(r"\((.*\D)?20\d\d\b", name))
     if sum(DOLLARS in match_columns([name], _MEANINGS) for name in periods) > 1:
@@ -139,6 +140,6 @@ def _value_column(
     if AT_MARKET.search(header[named]) or is_converted or fits(named):
         return named
     for other in filter(fits, others):
-        return named if _NOT_TODAYS.search(header[other]) else other
+        return named if re.search(_NOT_TODAYS, header[other]) else other
     problem = f"has {grid.quote(header[named])}, which quantity times price does not give"
     raise grid.error(f"{problem}: name it Market Value if it is today's, and otherwise remove it")

@@ -25,8 +25,9 @@ _FUSED_CLASS = re.compile(r"^(BRK|BF|HEI|LEN)([AB])$")
 _CASH_SYMBOL = re.compile(r"[A-Z]{3}XX\**|(CORE|FCASH|\d+)\*\*|USD\d+")
 _CASH_NAME = re.compile(r"(?i)money (market|mkt|fund|accounts?)|\bsweep\b|\bbank\b.* deposits?$")
 _CASH_LABEL = re.compile(
-    r"(?i)\bcash\b(?! (cow|flow))|^pending|^usd$|^us dollars?$|core position"
-    r"|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)|\bnet other assets|^other assets .*liab"
+    r"(?i)\bcash\b(?! (cow|flow))|^pending|^receivables?\W+payables?$|core position|^usd$"
+    r"|^us dollars?$|\bdep(osit)? (acc|prog)|^margin (balance|loan|debit)|\bnet other assets"
+    r"|^other assets .*liab"
 )
 _SHORTENED = re.compile(
     rf"(?i)({CURRENCY} ?)(\d{{1,9}}(?:,\d{{3}}){{,3}}(?:\.\d{{1,9}})?)(k|mm?|bn?| [mb]illion)\b"

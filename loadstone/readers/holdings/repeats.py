@@ -16,8 +16,7 @@ from loadstone.readers.holdings.model import DOLLARS, SHARES, Entry, clean_symbo
 from loadstone.readers.numbers import sizes
 from loadstone.stats.least_squares import Floats, Mask
 
-_MOST_TOTALS = _MOST_LOTS = 1_000
-_NEARLY_ALL = 0.98
+_MOST_TOTALS, _MOST_LOTS, _NEARLY_ALL = 1_000, 1_000, 0.98
 # Tickers that also head a group of lines.
 _HEADINGS = ("ALL", "TECH", "IT", "NET", "TOT", "SUB", "CORE", "FIN", "UTIL", "BOND", "US")
 _FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|intl|se\b)", re.I)
@@ -80,17 +79,13 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
         problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
     for n in compress(entries, left_out & is_label & ~(sure | may_be_sums)):
         problems += [f"{grid.quote(n.symbol or n.name)} is outside the total, and is not modelled"]
-    if (share := _share_read([*compress(entries, is_counted)], signed[is_counted])) < _NEARLY_ALL:
-        problems += [f"By the file's own weights, the lines read are {share:.0%} of the whole"]
+    # Values beside weights show how large the whole is.
+    weights = sizes([n.weight * (n.unit == DOLLARS) for n in compress(entries, is_counted)])
+    weight, gross = np.nansum(weights), np.abs(signed[is_counted])
+    whole = gross[weights >= 0].sum() * (100 if weight > 3 else 1) / (weight or np.inf)
+    if gross.sum() < _NEARLY_ALL * whole:
+        problems += [f"By the file's own weights, {gross.sum() / whole:.0%} of the whole was read"]
     return is_counted, [f"{problem}." for problem in problems]
-
-
-def _share_read(entries: Sequence[Entry], values: Floats) -> float:
-    """Values beside weights show how large the whole is."""
-    weights = sizes([each.weight if each.unit == DOLLARS else "" for each in entries])
-    weight, weighed = np.nansum(weights), np.abs(values[weights >= 0]).sum()
-    share = weight / (100 if weight > 3 else 1)
-    return share * np.abs(values).sum() / weighed if weight * weighed else 1
 
 
 def _lots(entries: Sequence[Entry], values: Floats) -> Mask:
@@ -141,9 +136,10 @@ def _totals(grid: Grid, entries: Sequence[Entry], values: Floats, gone: Mask) ->
     running, unmatched = np.cumsum(np.r_[0, np.where(is_total, 0, values)]), []
     is_apart, is_gap = is_total | is_cash, np.diff([each.line for each in entries]) > 1
     is_edge = np.r_[True, is_apart[:-1] | is_apart[1:] | is_gap, True]
-    for position, entry in compress(enumerate(entries), is_total):
+    # The smallest first, since one with no label may prove to be a holding inside another.
+    for position in sorted(np.flatnonzero(is_total).tolist(), key=lambda n: abs(values[n])):
         # A bare Total covers a whole section; Total equities may cover the end of one.
-        ends = running[is_edge] if len(entry.symbol.split()) < 2 else running
+        ends = running[is_edge] if len((entry := entries[position]).symbol.split()) < 2 else running
         sums = np.abs(np.r_[ends - running[position], running[-1]])
         # Every line is rounded, so their sum can be a little off.
         if np.isclose(sums, abs(values[position]), rtol=1e-3, atol=0).any():

@@ -71,6 +71,7 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         # A retirement plan may give a mutual fund's ticker only after its name.
         code = "".join(re.findall(r"\(([A-Z]{4}X)\)$", name.upper())) or cells.get("isin")
         symbol, name = (code, name) if code else (name, "")
+    symbol = symbol or model.CASH * (not name and model.is_cash(row[0][:200], ""))
     meaning = next((each for each in AMOUNTS if each in header), "")
     # A line that lacks its value can be priced from its shares, unless it is a contract.
     if meaning == DOLLARS and cells.keys() & {DOLLARS, SHARES, "exposure"} == {SHARES}:

@@ -10,7 +10,7 @@ from loadstone.readers.dates import is_date
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import check_not_split, key
 from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
-from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry
+from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry, is_cash
 from loadstone.readers.holdings.row import cells_of, entry_of, is_continued
 from loadstone.readers.numbers import currency_in, is_missing, is_number
 
@@ -98,14 +98,20 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     codes = set(map(currency_in, _IN_CURRENCY.findall(notes))) - {""}
     currency = codes.pop() if len(codes) == 1 else ""
     entries: list[Entry] = []
+    lines = {table.start: list(_entries(grid, table, currency)) for table in read}
+    main = max(read, key=lambda table: len(lines[table.start]))
     for table in tables:
-        own = list(_entries(grid, table, currency)) if table in read else []
-        is_retold = {each.symbol for each in entries} >= {each.symbol for each in own}
-        if table in read and (table.columns == read[0].columns or not is_retold):
+        own, known = lines.get(table.start, []), [*entries, *lines[main.start]]
+        is_retold = {each.symbol for each in known} >= {each.symbol for each in own}
+        if table in read and (table.columns == main.columns or not is_retold):
             entries += own
         elif table.body:
-            grid.say(f"The table at line {table.start + 1} was not read as holdings.")
-    if not any(n.is_cash for n in entries) and any(n.unit == DOLLARS or n.price for n in entries):
+            is_other_money = {each.amount for each in own} - {each.amount for each in known}
+            tell = grid.passed_over.append if is_other_money else grid.say
+            tell(f"The table at line {table.start + 1} was not read as holdings.")
+    # A money-market fund is no sign that the account's own cash is listed.
+    cash = (n.is_cash or (is_cash(n.symbol, n.name) and "XX" not in n.symbol) for n in entries)
+    if not any(cash) and any(each.unit == DOLLARS or each.price for each in entries):
         above = _Table(-1, "", {}, [], rows[: tables[0].start])
         others = [t for t in (above, *tables) if t not in read and not t.is_trades]
         on_a_line = [each for table in others for each in _cash_lines(table)][:1]

@@ -28,6 +28,7 @@ EXPECTED = {
     "ameritrade_transactions": "list of trades",
     "ark_names": {"TSLA": 8000, "ROKU": 1000, "CASH": 1000},
     "baron": BOTH | {"CASH": 500},
+    "brookstone": {"CASH": 200_000, "SPYM": 6_800_000, "AGG": 3_000_000},
     "commsec": "codes of an unknown exchange",
     "constituents_feed": BOTH,
     "cost_value": {"NVDA": 20_000, "KO": 8000},
@@ -50,7 +51,9 @@ EXPECTED = {
     },
     "global_x": {"AAPL": 6000, "CSL AU": 3500, "CASH": 500},
     "hargreaves": {"BA foreign listing": 3000, "TSCO foreign listing": 2000, "CASH": 250},
+    "healthequity": {"VIIIX": 5250, "VBMPX": 1900},
     "ibkr_flex": {"AAPL": 6000, "STX": -1000, "ES derivative": 350_000},
+    "ibkr_portfolio_analyst": BOTH | {"SPY": 12_000, "AAPL 260821C00320000": -300, "CASH": 1500},
     "ibkr_statement": BOTH | {"CASH": 2000},
     "ibkr_trades_added": BOTH,
     "invesco": BOTH,
@@ -72,6 +75,7 @@ EXPECTED = {
     "position_report": BOTH,
     "proshares": BOTH | {"": None, "CASH": 500},
     "proshares_family": "several funds",
+    "quicken_lots": {"VTI": 13_500, "GLD": 3500, "": 2970, "CASH": 1010},
     "rbc": BOTH | {"CASH": 500},
     "renamed": {"FB": 4000, "SQ": 3000, "KO": 3000},
     "revolut_trades": "list of trades",
@@ -374,6 +378,8 @@ def test_a_line_outside_the_total_is_named():
         ("Currency,Cash,Total\nCAD,5,9\n\nSymbol,Value,Currency\nF,4,USD", "several currencies"),
         ("Ticker,Value,Weight\nAAPL,,60%\nKO,,40%", {"AAPL": 60, "KO": 40}),
         ("Ticker,Beta,Size (SMB),Value (HML)\nF,1.1,0.3,0.5\nT,0.6,0.1,0.4", "several columns"),
+        ("Cash,500\n\nSymbol,Value\nAAPL,6000\nKO,4000\nCash,500", BOTH | {"CASH": 500}),
+        ("Cash,500\n\nSymbol,Value\nAAPL,6000\nKO,4000\nSPAXX,70", BOTH | {"CASH": 570}),
         # The cash in the summary is the part that the weights leave.
         ("Cash,2500\n\nSymbol,Value,Weight\nAAPL,6000,48%\nKO,4000,32%", BOTH | {"CASH": 2500}),
         ("Symbol,Value\nAAPL,6000\nKO,4000\n\nName,Weight\nTechnology,60%\nStaples,40%", BOTH),
@@ -385,10 +391,12 @@ def test_columns_that_are_blank_or_hold_cash_or_only_look_like_amounts(text, exp
 
 def test_money_that_was_not_read_is_warned_of():
     assert read_holdings(LAYOUTS / "vanguard_fund.csv").warnings == (
-        "By the file's own weights, the lines read are 96% of the whole.",
+        "By the file's own weights, 96% of the whole was read.",
     )
     largest = parse_holdings("Symbol,Value,Weight\nAAPL,6000,0.18\nKO,4000,0.12")
-    assert "are 30% of the whole" in largest.warnings[0]
+    assert " 30% of the whole" in largest.warnings[0]
+    second = parse_holdings("Symbol,Value\nF,6\nT,4\n\nName,Symbol,Value\nFord,F,9")
+    assert second.warnings == ("The table at line 5 was not read as holdings.",)
     varying = parse_holdings("Symbol,Value,Cash\nAAPL,6000,5\nKO,4000,7")
     assert varying.warnings == ("A column of cash with several amounts was not counted.",)
     assert [each.ticker for each in varying.positions] == ["AAPL", "KO"]

@@ -33,6 +33,15 @@ LAYOUTS = {
     "Alpha Vantage": dated(
         {**OHL, "close": BARE, "adjusted close": LEVEL, "dividend amount": 0}, "timestamp"
     ),
+    "Nasdaq's indexes": dated({"Index Value": LEVEL, "Net Change": PADDED, **OHL}, "Trade Date"),
+    "State Street": dated(
+        {"NAV": LEVEL, "Shares Outstanding": 900, "Total Net Assets": 900 * LEVEL}
+    ),
+    "below another table": "Start,End,CumulativeReturn,Best,Worst,Fees\n100,120,20.5,3,-2,1\n\n"
+    + dated({"Return": RETURNS}, days=ENDS[1:]),
+    "October as a spreadsheet writes it": dated({"Close": LEVEL}, spelling="%Y.%m").replace(
+        ".10,", ".1,"
+    ),
     "Tiingo": dated(
         {"close": BARE, **OHL, "adjClose": LEVEL, "adjOpen": LEVEL, "splitFactor": 1},
         spelling="%Y-%m-%dT00:00:00.000Z",
@@ -293,3 +302,10 @@ def test_an_accounts_balance_is_not_a_price(beside, column):
     with pytest.raises(UnreadableFileError, match="moves with deposits and withdrawals"):
         read(text, column=column)
     assert read(text, column=column, kind="prices").kind == "prices"
+
+
+def test_returns_that_are_called_cumulative_and_do_not_build_up_are_asked_about():
+    text = "Cumulative and monthly returns\n" + dated({"Fund": RETURNS}, days=ENDS[1:])
+    with pytest.raises(AmbiguousFileError, match="too jumpy to be cumulative"):
+        read(text)
+    np.testing.assert_allclose(read(text, kind="returns").monthly_returns["Fund"], RETURNS)
