@@ -16,7 +16,7 @@
     const body = { path: address.pathname, query: pageQuery(address), own: own[address.pathname] ?? {} };
     const sent = { view: viewAt(address), body, at: Date.now() };
     sent.reply = fetch("/page", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) })
-      .then((reply) => reply.json())
+      .then((reply) => (reply.ok ? reply.json() : Promise.reject()))
       .catch(() => void ahead.delete(sent.view));
     return sent;
   }

@@ -34,7 +34,9 @@
   function box(className, [x, y, width, height], textContent, leads, style = "") {
     const element = Object.assign(document.createElement("div"), { className, textContent, leads });
     const [left, top] = [Math.round(x), Math.round(y)];
-    element.style.cssText = `left:${left}px;top:${top}px;width:${Math.round(x + width) - left}px;height:${Math.round(y + height) - top}px;${style}`;
+    // Across as a share of the map, since a page is printed at another width without being redrawn.
+    const across = (pixels) => `calc(${pixels} * var(--pixel))`;
+    element.style.cssText = `left:${across(left)};top:${top}px;width:${across(Math.round(x + width) - left)};height:${Math.round(y + height) - top}px;${style}`;
     return element;
   }
 
@@ -64,6 +66,7 @@
   loadstone_components.TileMap = (props) => {
     const draw = (element) => {
       element.drawnWidth = element.clientWidth;
+      element.style.setProperty("--pixel", `${100 / element.clientWidth}%`);
       element.replaceChildren(...boxes(props, [0, 0, element.clientWidth + 3, element.clientHeight + 3]));
     };
     const ref = loadstone_components.useInTurn(draw, props.stocks);

@@ -37,7 +37,8 @@ def shared_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     try:
         return [*results, *pool.map(work, rest, chunksize=_ITEMS_AT_ONCE)]
     finally:
-        pool.shutdown(cancel_futures=True)
+        # In a thread, since a second Ctrl-C that interrupted this would leave the pool stuck.
+        threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True}).start()
 
 
 def _workers_for(seconds: float) -> int:

@@ -97,7 +97,8 @@ def read_history(
     forms = {name: _forms(grid, series, name, known) for name in values}
     stated = options.kind and options.kind.split("-")[-1]
     kind = stated or _kind(grid, series, known, set.union(*forms.values()))
-    if not stated and kind == "prices" and series.beside("flows") is not None:
+    may_be_balance = not stated and kind == "prices" and not re.search("(?i)clos|pri", series.label)
+    if may_be_balance and series.beside("flows") is not None:
         raise grid.error(f"has a balance that moves with deposits and withdrawals: {_REMEDY}")
     if frequency == "monthly":
         values = _dated_by_month_end(grid, values, kind)

@@ -69,9 +69,8 @@ def _repeated_days(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
 
 def _finished_days(prices: pd.DataFrame, now: pd.Timestamp) -> pd.DatetimeIndex:
     """Those with a possible price."""
-    lowest, highest = (
-        n.reduce(prices.to_numpy(), axis=1, initial=np.nan) for n in (np.fmin, np.fmax)
-    )
+    values = prices.to_numpy(np.float64)
+    lowest, highest = (each.reduce(values, axis=1, initial=np.nan) for each in (np.fmin, np.fmax))
     days = prices.index[(highest > 0) & (lowest < np.inf)].unique().sort_values()
     return _between_ends(days, days <= last_finished_session(now))
 

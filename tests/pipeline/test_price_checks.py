@@ -59,6 +59,11 @@ def test_a_false_price_becomes_a_gap(factor, kind):
     assert data.prices["AAA"].dropna().tolist() == walk(1).drop(DAY).tolist()
 
 
+def test_whole_numbers_are_prices_too():
+    prices = (100 * walk(1)).astype(int)
+    assert checked(prices).prices["AAA"].tolist() == prices.tolist()
+
+
 def test_odd_rows_are_repaired_in_one_copy_of_the_table():
     clean = pd.DataFrame({f"T{n}": walk(n) for n in range(400)})
     again = pd.DataFrame({"T1": [-1.0], "T2": [clean.at[DAY, "T2"] * 1.001]}, [DAY])

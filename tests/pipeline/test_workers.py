@@ -17,9 +17,10 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="It uses POSIX signal
 ENDLESS = """
 import signal, time
 from pipeline import workers
+from pipeline.process import run_as_process
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers._workers_for = lambda seconds: 2
-workers.shared_out(time.sleep, [0] * 9 + [0.02] * 100_000)
+run_as_process(lambda: lambda: workers.shared_out(time.sleep, [0] * 9 + [0.02] * 100_000))
 """
 
 
@@ -47,8 +48,8 @@ def test_results_keep_their_order_and_errors_their_kind(monkeypatch):
         workers.shared_out(int, [*"1" * 100, "x"])
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_workers_end_with_their_parent(stop):
+@pytest.mark.parametrize("stops", [[signal.SIGINT], [signal.SIGINT] * 2, [signal.SIGKILL]])
+def test_workers_end_with_their_parent(stops):
     with subprocess.Popen([sys.executable, "-c", ENDLESS], stderr=subprocess.DEVNULL) as parent:
 
         def busy():
@@ -58,6 +59,12 @@ def test_workers_end_with_their_parent(stop):
         while len(started := busy()) < 2:
             assert parent.poll() is None
             time.sleep(0.02)
-        parent.send_signal(stop)
+        for stop in stops:
+            parent.send_signal(stop)
+            time.sleep(0.1)
+        try:
+            assert parent.wait(60)
+        finally:
+            parent.kill()
     _, alive = psutil.wait_procs(started, timeout=60)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)

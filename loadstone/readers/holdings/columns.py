@@ -75,7 +75,7 @@ def header_columns(row: Sequence[str]) -> Columns | None:
     found = match_columns(["" if re.search(_NOT_TODAYS, n[:100]) else n for n in row], _MEANINGS)
     is_lone = len(filled) == 1 and filled[0].lower().removesuffix("s") in ("ticker", "symbol")
     is_named = "ticker" in found and re.search("ticker|symbol", row[found["ticker"]], re.IGNORECASE)
-    return found if is_lone or len(found) > 1 or (len(filled) > 1 and is_named) else None
+    return found if is_lone or len({*found} - {"cash"}) > 1 or (filled[1:] and is_named) else None
 
 
 def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]) -> Columns:

@@ -79,11 +79,12 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
         problems = [f"Line {n.line} {doubt}" for n in compress(entries, may_be_sums & is_counted)]
     for n in compress(entries, left_out & is_label & ~(sure | may_be_sums)):
         problems += [f"{grid.quote(n.symbol or n.name)} is outside the total, and is not modelled"]
-    # Values beside weights show how large the whole is.
+    # Weights that are in proportion to the values show how large the whole is.
     weights = sizes([n.weight * (n.unit == DOLLARS) for n in compress(entries, is_counted)])
     weight, gross = np.nansum(weights), np.abs(signed[is_counted])
     whole = gross[weights >= 0].sum() * (100 if weight > 3 else 1) / (weight or np.inf)
-    if gross.sum() < _NEARLY_ALL * whole:
+    misses = np.abs(gross * (100 if weight > 3 else 1) - weights * whole)[weights >= 0]
+    if gross.sum() < _NEARLY_ALL * whole and (misses < 0.005 * weight * whole).all():
         problems += [f"By the file's own weights, {gross.sum() / whole:.0%} of the whole was read"]
     return is_counted, [f"{problem}." for problem in problems]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from loadstone.readers.dates import is_date
 from loadstone.readers.grid import Grid
@@ -24,6 +25,7 @@ _NOT_POSITIONS = re.compile(
 )
 _IN_CURRENCY = re.compile(r"(?i)(?:currency:?|(?:value|amount)s? (?:are )?in) (\w+)")
 _SCALES = {10**6: r"(?i)million|[$(]mm?\)", 1000: r"(?i)000|thousands"}
+_ANY_DAY = {"format": "mixed", "errors": "coerce", "utc": True}
 _NO_LONGER_HELD = re.compile(r"(?i)(closed|sold|exited|liquidated)( out)?$")
 _CASH_BALANCE = re.compile(r"(?i)(total |ending )?cash( balance| (&|and) [a-z ]+)?:?")
 
@@ -113,9 +115,9 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     cash = (n.is_cash or (is_cash(n.symbol, n.name) and "XX" not in n.symbol) for n in entries)
     if not any(cash) and any(each.unit == DOLLARS or each.price for each in entries):
         above = _Table(-1, "", {}, [], rows[: tables[0].start])
-        others = [t for t in (above, *tables) if t not in read and not t.is_trades]
-        on_a_line = [each for table in others for each in _cash_lines(table)][:1]
-        entries += on_a_line or [n for t in others + read for n in _cash_column(grid, t)][:1]
+        entries += [each for t in (above, *tables) if t not in read for each in _cash(t)][:1]
+        if not entries[-1].is_cash and any("cash" in table.columns for table in tables):
+            grid.passed_over.append("A column of cash was not counted: give the cash its own line.")
     return entries
 
 
@@ -128,13 +130,17 @@ def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Tab
         for n in (n for n, name in enumerate(header[:2]) if body and name and body[0][n] == name):
             body = [row if row[n] == header[n] else [""] * len(row) for row in body]
             title = header[n]
+        if "fund" in columns and 2 * len({row[columns["fund"]] for row in body}) > len(body):
+            columns = columns if "ticker" in columns else {"ticker": columns.pop("fund"), **columns}
         yield _Table(start, title, columns, header, body)
 
 
 def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
-    blank = _AMOUNTS - (table.amounts or _AMOUNTS)
-    named = {meaning: n for meaning, n in table.columns.items() if meaning not in {*blank, "cash"}}
+    unused = _AMOUNTS - (table.amounts or _AMOUNTS) | {"cash"}
+    # An exposure marks a contract only where other lines have a value.
+    unused |= set() if DOLLARS in table.columns else {"exposure"}
+    named = {meaning: n for meaning, n in table.columns.items() if meaning not in unused}
     columns, title = settled(grid, named, table.header, table.body), table.title
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
     scale = next((n for n, words in _SCALES.items() if re.search(words, amounts)), 1)
@@ -151,11 +157,13 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
     owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
     accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
     header, *lines = (cells_of(row, columns) for row in (table.header, *table.body))
+    has_whole_rows = any({"ticker", SHARES} <= cells.keys() for cells in lines)
     for at, (row, cells) in enumerate(zip(table.body, lines, strict=True)):
         line, below = table.start + 2 + at, next(filter(None, lines[at + 1 : at + 4]), {})
-        if _NO_LONGER_HELD.match(status := cells.get("status", "")) or is_date(status):
+        exit_day = is_date(status := cells.get("status", "")) and pd.to_datetime(status, **_ANY_DAY)
+        if _NO_LONGER_HELD.match(status) or (exit_day and not exit_day > pd.Timestamp.now("UTC")):
             grid.say("Positions that the file shows as closed were left out.")
-        elif is_continued(cells, below):
+        elif is_continued(cells, below) and ("price" in below or not has_whole_rows):
             grid.say("A ticker with its amounts on the next row was read as one position.")
             below |= {"name": below.get("ticker", "")} | cells | below | {"ticker": cells["ticker"]}
         elif entry := entry_of(line, row, cells, header, title):
@@ -169,20 +177,10 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
             title = ": ".join(filled)[:200]
 
 
-def _cash_lines(table: _Table) -> Iterator[Entry]:
+def _cash(table: _Table) -> Iterator[Entry]:
     """A statement gives the cash in its summary, and not among the positions."""
     for line, row in enumerate(table.body, start=table.start + 2):
         amounts = [row[table.columns[DOLLARS]]] if DOLLARS in table.columns else row
         amounts = [cell for cell in amounts if is_number(cell)]
-        if len(amounts) == 1 and any(map(_CASH_BALANCE.fullmatch, row)):
+        if len(amounts) == 1 and any(map(_CASH_BALANCE.fullmatch, row)) and not table.is_trades:
             yield Entry(line, CASH, amount=amounts[0], unit=DOLLARS, is_cash=True)
-
-
-def _cash_column(grid: Grid, table: _Table) -> list[Entry]:
-    """One balance, however often it is repeated. Several could be accounts, dates or payments."""
-    n = table.columns.get("cash", -1)
-    cells = [(row[n], row[table.columns.get("currency", n)]) for row in table.body if n >= 0]
-    if len(amounts := {(each, currency_in(code)) for each, code in cells if is_number(each)}) > 1:
-        grid.passed_over.append("A column of cash with several amounts was not counted.")
-        return []
-    return [Entry(table.start + 1, CASH, "", each, DOLLARS, "", code) for each, code in amounts]

@@ -76,7 +76,6 @@ EXPECTED = {
     "proshares": BOTH | {"": None, "CASH": 500},
     "proshares_family": "several funds",
     "quicken_lots": {"VTI": 13_500, "GLD": 3500, "": 2970, "CASH": 1010},
-    "rbc": BOTH | {"CASH": 500},
     "renamed": {"FB": 4000, "SQ": 3000, "KO": 3000},
     "revolut_trades": "list of trades",
     "robinhood_activity": "list of trades",
@@ -373,9 +372,12 @@ def test_a_line_outside_the_total_is_named():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Symbol,Value,Cash\nAAPL,6000,500\nKO,4000,500", BOTH | {"CASH": 500}),
-        ("Symbol,Qty,Price,Cash balance\nAAPL,20,300,500\nKO,50,80,", BOTH | {"CASH": 500}),
-        ("Currency,Cash,Total\nCAD,5,9\n\nSymbol,Value,Currency\nF,4,USD", "several currencies"),
+        ("Ticker,Weight,Notional Value\nAAPL,60%,6000\nKO,40%,4000", {"AAPL": 60, "KO": 40}),
+        ("Symbol,Value,Gain,%\nAAPL,6000,600,11%\nKO,4000,200,5%", BOTH),
+        ("Symbol,Value,Index Weight\nAAPL,6000,7%\nKO,4000,0.5%", BOTH),
+        ("ETF Symbol,Weight\nSPY,60%\nAGG,40%", {"SPY": 60, "AGG": 40}),
+        ("Fund Ticker,Name,Weight\nSPY,SPDR,60%\nAGG,iShares,40%", {"SPY": 60, "AGG": 40}),
+        ("Symbol,Value,Exit Date\nAAPL,6000,2099-01-31\nF,9,2020-01-31\nKO,4000,", BOTH),
         ("Ticker,Value,Weight\nAAPL,,60%\nKO,,40%", {"AAPL": 60, "KO": 40}),
         ("Ticker,Beta,Size (SMB),Value (HML)\nF,1.1,0.3,0.5\nT,0.6,0.1,0.4", "several columns"),
         ("Cash,500\n\nSymbol,Value\nAAPL,6000\nKO,4000\nCash,500", BOTH | {"CASH": 500}),
@@ -397,9 +399,23 @@ def test_money_that_was_not_read_is_warned_of():
     assert " 30% of the whole" in largest.warnings[0]
     second = parse_holdings("Symbol,Value\nF,6\nT,4\n\nName,Symbol,Value\nFord,F,9")
     assert second.warnings == ("The table at line 5 was not read as holdings.",)
-    varying = parse_holdings("Symbol,Value,Cash\nAAPL,6000,5\nKO,4000,7")
-    assert varying.warnings == ("A column of cash with several amounts was not counted.",)
-    assert [each.ticker for each in varying.positions] == ["AAPL", "KO"]
+    beside = parse_holdings("Symbol,Value,Total Cash\nAAPL,6000,65000000000\nSPY,4000,")
+    assert beside.warnings == ("A column of cash was not counted: give the cash its own line.",)
+    assert read_holdings(LAYOUTS / "rbc.csv").warnings == beside.warnings
+    assert [each.ticker for each in beside.positions] == ["AAPL", "SPY"]
+
+
+@pytest.mark.parametrize(
+    ("text", "blank"),
+    [
+        ("Symbol,Currency,Value\nAAPL,USD,6000\nCash,USD,--\nKO,USD,4000", "CASH"),
+        ("Symbol,Shares,Value\nAAPL,20,6000\nKO,50,4000\nMSFT,,\n,70,10000", "MSFT"),
+    ],
+)
+def test_a_line_with_no_amount_changes_none_of_its_neighbours(text, blank):
+    found = {each.ticker: each.value for each in parse_holdings(text).positions}
+    assert not found.pop(blank, None)
+    assert found == BOTH
 
 
 def test_a_currency_a_date_and_a_name_are_kept():

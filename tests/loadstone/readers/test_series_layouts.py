@@ -42,6 +42,7 @@ LAYOUTS = {
     "October as a spreadsheet writes it": dated({"Close": LEVEL}, spelling="%Y.%m").replace(
         ".10,", ".1,"
     ),
+    "with the fund's flows": dated({"Adj Close": LEVEL, "Flows": PADDED, "Invested": "Yes"}),
     "Tiingo": dated(
         {"close": BARE, **OHL, "adjClose": LEVEL, "adjOpen": LEVEL, "splitFactor": 1},
         spelling="%Y-%m-%dT00:00:00.000Z",
