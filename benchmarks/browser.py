@@ -95,7 +95,9 @@ def click_times(page: Page, month: str, manner: Manner) -> dict[str, float]:
         times[f"Go to {title}"] = click_time(page, link, manner)
         page.locator("#controls button.dash-dropdown").nth(0).click()
         page.wait_for_timeout(300)
-        option = page.get_by_role("option", name=model)
+        # The sample has fewer models, and goes back to one that it has fitted.
+        others = page.get_by_role("option", selected=False)
+        option = own if (own := others.filter(has_text=model)).count() else others.first
         times[f"Change the model on {title}"] = click_time(page, option, manner)
     page.wait_for_timeout(1000)
     return times
