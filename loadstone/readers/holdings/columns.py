@@ -92,7 +92,7 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
             columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
     unknown = [n for n, name in enumerate(header) if name and n not in columns.values()]
     for n in (n for n in unknown if "name" in match_columns([header[n]], _MEANINGS)):
-        if 2 * sum(is_ticker(row[n].upper()) for row in body[:200]) > len(body[:200]):
+        if sum(1 if is_ticker(row[n].upper()) else -1 for row in body[:200] if row[n]) > 0:
             columns.setdefault("ticker", n)
     numeric = [n for n in unknown if any(is_number(row[n]) for row in body[:200])]
     periods = (name for name in header if re.search(r"\((.*\D)?20\d\d\b", name))

@@ -130,7 +130,7 @@ def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Tab
         for n in (n for n, name in enumerate(header[:2]) if body and name and body[0][n] == name):
             body = [row if row[n] == header[n] else [""] * len(row) for row in body]
             title = header[n]
-        if "fund" in columns and 2 * len({row[columns["fund"]] for row in body}) > len(body):
+        if "fund" in columns and 2 * len({n[columns["fund"]] for n in body}) > sum(map(any, body)):
             columns = columns if "ticker" in columns else {"ticker": columns.pop("fund"), **columns}
         yield _Table(start, title, columns, header, body)
 
