@@ -310,3 +310,8 @@ def test_returns_that_are_called_cumulative_and_do_not_build_up_are_asked_about(
     with pytest.raises(AmbiguousFileError, match="too jumpy to be cumulative"):
         read(text)
     np.testing.assert_allclose(read(text, kind="returns").monthly_returns["Fund"], RETURNS)
+
+
+def test_a_wrapped_header_leaves_a_message_on_one_line():
+    with pytest.raises(AmbiguousFileError, match="First fund or Second fund"):
+        read(dated({"First\nfund": LEVEL, "Second\nfund": BARE})).check_single()
