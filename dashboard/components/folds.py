@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dash import html
 
 from dashboard.components.layout import attributes, explained
-from dashboard.view import Content, View, component
+from dashboard.view import Content, View
 
 _OPEN = "open"
 
@@ -34,19 +34,6 @@ def folded(
     )
     inside = explained(build, title, span=12) if is_open else []
     return [bar, *(inside if isinstance(inside, list) else [inside])]
-
-
-def tucked(name: str, card: Content, is_asked: bool = False) -> Content:
-    """A `card`, or None, that a wide screen shows whole and a phone as its title until tapped.
-
-    The browser remembers it by ``name``, which no other card may have. It starts open if it
-    ``is_asked`` for, or if a link leads into it.
-    """
-    if card is not None:
-        title = card.children[0].children[0].children
-        card.children.insert(0, component("Opener", name=name, label=title, isAsked=is_asked))
-        card.className += " tucked"
-    return card
 
 
 def mentions(view: View, *params: str) -> bool:

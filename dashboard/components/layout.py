@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
-from dashboard.view import Content, View
+from dashboard.view import Content, View, component
 from loadstone.display.measures import show
 from loadstone.errors import LoadstoneError
 
@@ -28,11 +28,21 @@ def card(
     actions: Sequence[Content] = (),
     span: int = 6,
     anchor: str | None = None,
+    tucked: str | None = None,
+    is_asked: bool = False,
 ) -> html.Section:
-    """``span`` is in twelfths of a wide screen."""
+    """``span`` is in twelfths of a wide screen.
+
+    A phone shows only the title of a card that is ``tucked``, until it is tapped. The browser
+    remembers it by that name, which no other card may have. It starts open if it ``is_asked`` for,
+    or if a link leads into it.
+    """
     top = [html.H2(title), *([html.Div(actions, className="actions")] if actions else [])]
     parts = [html.Div(top, className="card-top"), *([small(reading)] if reading else []), *body]
-    return html.Section(parts, className=f"card span-{span}", **attributes(id=anchor))
+    if tucked:
+        parts.insert(0, component("Opener", name=tucked, label=title, isAsked=is_asked))
+    kind = f"card span-{span}" + " tucked" * bool(tucked)
+    return html.Section(parts, className=kind, **attributes(id=anchor))
 
 
 def cards(*children: Content) -> html.Div:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from dashboard.components.controls import pick, toolbar
-from dashboard.components.folds import tucked
 from dashboard.components.layout import card, cards, downloads, formula, opening, small, tile, tiles
 from dashboard.components.tables import grid
 from dashboard.view import Content, Page, View
@@ -40,13 +39,11 @@ def render(view: View) -> Content:
                 screen.chart(view.stock_links),
                 reading=f"{said['testing']} Hollow marks joined the index during the window.",
             ),
-            tucked(
-                "luck",
-                card(
-                    "Ranked t-statistics against luck",
-                    _envelope(view, screen),
-                    reading=said["power"],
-                ),
+            card(
+                "Ranked t-statistics against luck",
+                _envelope(view, screen),
+                reading=said["power"],
+                tucked="luck",
             ),
             card(
                 "Every stock, strongest evidence first",
@@ -55,14 +52,12 @@ def render(view: View) -> Content:
                 actions=downloads(view, Market.alpha),
                 span=12,
             ),
-            tucked(
-                "survivorship",
-                card(
-                    "Survivorship: average alpha a year",
-                    _hindsight(screen),
-                    small(said["hindsight"]),
-                    span=4,
-                ),
+            card(
+                "Survivorship: average alpha a year",
+                _hindsight(screen),
+                small(said["hindsight"]),
+                span=4,
+                tucked="survivorship",
             ),
             *_against_capm(view, screen),
         ),
@@ -133,32 +128,28 @@ def _against_capm(view: View, screen: AlphaScreen) -> list[Content]:
     parts = {f"alpha_from_{name}": measure(name).label for name in model.loadings[1:]}
     largest = stocks.nlargest(_LARGEST, "alpha_capm")
     return [
-        tucked(
-            "capm-alpha",
-            card(
-                f"CAPM against {model.label} alpha",
-                scatter(
-                    traces, ("alpha_annual", "CAPM alpha"), ("alpha_annual", f"{model.label} alpha")
-                ),
-                reading=screen.readings["capm"],
-                span=4,
+        card(
+            f"CAPM against {model.label} alpha",
+            scatter(
+                traces, ("alpha_annual", "CAPM alpha"), ("alpha_annual", f"{model.label} alpha")
             ),
+            reading=screen.readings["capm"],
+            span=4,
+            tucked="capm-alpha",
         ),
-        tucked(
-            "largest-alphas",
-            card(
-                "What the largest CAPM alphas were",
-                several_bars(
-                    "The largest CAPM alphas, split by factor",
-                    largest,
-                    "alpha_annual",
-                    parts | {"alpha_annual": "Alpha"},
-                    stacked=True,
-                    link=view.stock_links,
-                ),
-                reading="The parts add up to each stock's CAPM alpha.",
-                span=4,
+        card(
+            "What the largest CAPM alphas were",
+            several_bars(
+                "The largest CAPM alphas, split by factor",
+                largest,
+                "alpha_annual",
+                parts | {"alpha_annual": "Alpha"},
+                stacked=True,
+                link=view.stock_links,
             ),
+            reading="The parts add up to each stock's CAPM alpha.",
+            span=4,
+            tucked="largest-alphas",
         ),
     ]
 

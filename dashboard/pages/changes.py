@@ -3,7 +3,7 @@
 from dash import html
 
 from dashboard.components.controls import switch
-from dashboard.components.folds import mentions, tucked
+from dashboard.components.folds import mentions
 from dashboard.components.layout import card, download_link, formula, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
@@ -34,7 +34,7 @@ def strip(view: View) -> Content:
         *map(small, answer.said("shifts")),
     ]
     since = [html.H3("Largest shifts in the last"), switch(view, Market.changes, "since", _SINCE)]
-    changes = card(
+    return card(
         "What changed",
         table(answer.factor_moves) if len(answer.factor_moves) else None,
         html.Div(since, className="toolbar level"),
@@ -46,8 +46,9 @@ def strip(view: View) -> Content:
         reading=answer.headline,
         actions=[download_link(view, Market.changes, "xlsx"), formula(view, "what-changed")],
         anchor="changes",
+        tucked="changes",
+        is_asked=mentions(view, "since"),
     )
-    return tucked("changes", changes, mentions(view, "since"))
 
 
 def _fit_behind(view: View, ticker: str, loading: str) -> str:

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from dashboard.components.folds import tucked
 from dashboard.components.layout import (
     card,
     cards,
@@ -60,37 +59,31 @@ def render(view: View) -> Content:
                 reading="When each was last read, however old its data. French publishes a month "
                 "or two late, so most nights change no loading.",
             ),
-            tucked("new-in-snapshot", _changes(view, answer)),
+            _changes(view, answer),
             _self_check(view, answer),
-            tucked(
-                "left-out",
-                card("Members left out", _rows(view, "excluded", answer.excluded, "None.")),
+            card(
+                "Members left out",
+                _rows(view, "excluded", answer.excluded, "None."),
+                tucked="left-out",
             ),
-            tucked(
-                "stopped",
-                card(
-                    "Prices that stop early",
-                    _rows(view, "carried-over", answer.carried_over, "None."),
-                    reading="When a download fails, a stock keeps its last good prices.",
-                ),
+            card(
+                "Prices that stop early",
+                _rows(view, "carried-over", answer.carried_over, "None."),
+                reading="When a download fails, a stock keeps its last good prices.",
+                tucked="stopped",
             ),
-            tucked(
-                "repairs",
-                card(
-                    "Repairs and doubts",
-                    _rows(view, "repairs", answer.repairs, "None was needed."),
-                    span=12,
-                ),
+            card(
+                "Repairs and doubts",
+                _rows(view, "repairs", answer.repairs, "None was needed."),
+                span=12,
+                tucked="repairs",
             ),
-            tucked(
-                "large-moves",
-                card(
-                    "Daily moves over 50%",
-                    _rows(view, "large-moves", answer.large_moves, "None."),
-                    reading="These are kept. Each stock's page shows its estimates with and "
-                    "without.",
-                    span=12,
-                ),
+            card(
+                "Daily moves over 50%",
+                _rows(view, "large-moves", answer.large_moves, "None."),
+                reading="These are kept. Each stock's page shows its estimates with and without.",
+                span=12,
+                tucked="large-moves",
             ),
         ),
     ]
@@ -131,16 +124,14 @@ def _self_check(view: View, answer: Status) -> Content:
 
 
 def _changes(view: View, answer: Status) -> Content:
-    if answer.compared_with is None:
-        return card(
-            "What changed", small("This is the first snapshot, so there is none to compare.")
-        )
-    return card(
-        "What changed",
-        _rows(view, "member-changes", answer.member_changes, "No member joined or left."),
-        _rows(view, "loading-changes", answer.loading_changes, "No loading moved."),
-        reading=f"Since the snapshot of {answer.compared_with[:16].replace('T', ' ')} UTC.",
-    )
+    body = [small("This is the first snapshot, so there is none to compare.")]
+    if earlier := answer.compared_with:
+        body = [
+            small(f"Since the snapshot of {earlier[:16].replace('T', ' ')} UTC."),
+            _rows(view, "member-changes", answer.member_changes, "No member joined or left."),
+            _rows(view, "loading-changes", answer.loading_changes, "No loading moved."),
+        ]
+    return card("What changed", *body, tucked="new-in-snapshot")
 
 
 def _rows(view: View, name: str, rows: pd.DataFrame, empty: str, is_stocks: bool = True) -> Content:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dashboard.components.controls import pick_many, switch, toolbar
-from dashboard.components.folds import tucked
 from dashboard.components.layout import (
     action,
     card,
@@ -64,26 +63,24 @@ def render(view: View) -> Content:
         cards(
             card(f"{title} by group", controls, plot, reading=reading, span=12),
             later("trends", view),
-            tucked(
-                "groups",
-                card(
-                    "Groups",
-                    grid(
-                        view,
-                        "groups",
-                        groups,
-                        view.link(
-                            "/industries",
-                            **stated | {"weights": answer.about["weights"], "group": ""},
-                        )
-                        + "{}#members",
-                        measures=answer.measures,
-                    ),
-                    reading=f"Means of every loading, and the quartiles of {title}. "
-                    f"{' '.join(answer.notes)}",
-                    actions=downloads(view, Market.industries, **stated),
-                    span=12,
+            card(
+                "Groups",
+                grid(
+                    view,
+                    "groups",
+                    groups,
+                    view.link(
+                        "/industries",
+                        **stated | {"weights": answer.about["weights"], "group": ""},
+                    )
+                    + "{}#members",
+                    measures=answer.measures,
                 ),
+                reading=f"Means of every loading, and the quartiles of {title}. "
+                f"{' '.join(answer.notes)}",
+                actions=downloads(view, Market.industries, **stated),
+                span=12,
+                tucked="groups",
             ),
             card(
                 "Their stocks",

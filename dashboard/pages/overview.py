@@ -5,7 +5,7 @@ import re
 from dash import html
 
 from dashboard.components.controls import pick_many, pick_one, toolbar
-from dashboard.components.folds import folded, mentions, tucked
+from dashboard.components.folds import folded, mentions
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -50,10 +50,7 @@ def render(view: View) -> Content:
     names = [*model.loadings, "alpha_annual"]
     # On a phone, a long model's closed titles take the room of one histogram.
     n_open = 2 if len(model.loadings) > _LONG_MODEL else 3
-    histograms = [
-        *(_histogram(view, whole, name) for name in names[:n_open]),
-        *(tucked(name, _histogram(view, whole, name)) for name in names[n_open:]),
-    ]
+    histograms = [_histogram(view, whole, name, name in names[n_open:]) for name in names]
     return [
         opening(
             "Market Overview",
@@ -66,13 +63,13 @@ def render(view: View) -> Content:
         ),
         *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
-        cards(*histograms, tucked("fit", _fit_card(view, whole))),
+        cards(*histograms, _fit_card(view, whole)),
         cards(
-            tucked("map", _map(view, whole), mentions(view, "colour")),
+            _map(view, whole),
             later("changes", view, span=6, anchor="changes")
             if view.dataset.has_daily_prices
             else None,
-            tucked("stocks", _stocks_card(view, whole), mentions(view, "where")),
+            _stocks_card(view, whole),
             folded(
                 view,
                 "sectors",
@@ -84,12 +81,13 @@ def render(view: View) -> Content:
     ]
 
 
-def _histogram(view: View, whole: Summary, name: str) -> Content:
+def _histogram(view: View, whole: Summary, name: str, is_tucked: bool) -> Content:
     return card(
         f"{view.settings.factor_model.label} beta" if name == "beta" else measure(name).label,
         histogram(name, whole.stocks[name], view.stock_lists()),
         reading=whole.readings[name],
         span=4,
+        tucked=name if is_tucked else None,
     )
 
 
@@ -109,6 +107,8 @@ def _map(view: View, whole: Summary) -> Content:
         tile_map(view, whole.stocks, whole.index_shares, name),
         reading=reading,
         actions=[pick_one(view, "colour", "Colour by", labels, "beta")],
+        tucked="map",
+        is_asked=mentions(view, "colour"),
     )
 
 
@@ -176,7 +176,7 @@ def _fit_card(view: View, whole: Summary) -> Content:
         points = dots(stocks["r2_capm"], stocks["r2"], GREY, link=view.stock_links, size=4.5)
         traces, title = [straight_line(stocks["r2_capm"]), points], f"CAPM against {model} R²"
         plot = scatter(traces, ("r2", "CAPM R²"), ("r2", f"{model} R²"), height=190)
-    return card(title, plot, reading=whole.readings["fit"], span=4)
+    return card(title, plot, reading=whole.readings["fit"], span=4, tucked="fit")
 
 
 def _stocks_card(view: View, whole: Summary) -> Content:
@@ -208,6 +208,8 @@ def _stocks_card(view: View, whole: Summary) -> Content:
         actions=[*downloads(view, Market.table, where=where), formula(view, "loadings")],
         span=12,
         anchor="stocks",
+        tucked="stocks",
+        is_asked=mentions(view, "where"),
     )
 
 

@@ -11,7 +11,7 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
-from dashboard.components.folds import folded, mentions, tucked
+from dashboard.components.folds import folded, mentions
 from dashboard.components.layout import (
     card,
     cards,
@@ -69,12 +69,13 @@ def render(view: View) -> Content:
                     )
                 ],
             ),
-            tucked(
-                "forecast-correlations",
-                card("Forecast correlations", correlation_map(answer.factor_correlations)),
+            card(
+                "Forecast correlations",
+                correlation_map(answer.factor_correlations),
+                tucked="forecast-correlations",
             ),
             _paths(answer),
-            tucked("macro", macro, mentions(view, "ticker", "on")),
+            macro,
             folded(
                 view,
                 "scoreboard",
@@ -124,6 +125,8 @@ def _macro(view: View) -> Content:
         span=12,
         actions=downloads(view, Market.macro),
         anchor="macro",
+        tucked="macro",
+        is_asked=mentions(view, "ticker", "on"),
     )
 
 

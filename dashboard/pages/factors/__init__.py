@@ -1,7 +1,7 @@
 """Factors: what they earned, with studies of them that open on request."""
 
 from dashboard.components.controls import switch
-from dashboard.components.folds import folded, tucked
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
     card,
     cards,
@@ -45,8 +45,8 @@ def render(view: View) -> Content:
                 answer.chart(),
                 reading="The market is over cash; the others are long-short.",
             ),
-            tucked(
-                "drawdowns", card("Drawdowns", falls, reading="How far each stood below its peak.")
+            card(
+                "Drawdowns", falls, reading="How far each stood below its peak.", tucked="drawdowns"
             ),
             card(
                 "Performance",
@@ -54,7 +54,7 @@ def render(view: View) -> Content:
                 *map(small, answer.notes),
                 actions=downloads(view, Market.factors),
             ),
-            tucked("correlations", card("Correlations", correlation_map(answer.correlations)))
+            card("Correlations", correlation_map(answer.correlations), tucked="correlations")
             if len(colours) > 1
             else None,
             folded(

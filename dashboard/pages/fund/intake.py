@@ -6,7 +6,6 @@ from dash import ClientsideFunction, Dash, Input, Output, State, html
 
 from dashboard.components.controls import pick, pick_one, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
-from dashboard.components.folds import tucked
 from dashboard.components.layout import card, message, small
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
@@ -99,8 +98,9 @@ def chooser(view: View, is_answered: bool = False) -> Content:
         small("Files stay in this tab until you close it. The server keeps none."),
         span=12,
         anchor="another",
+        tucked="another" if is_answered else None,
     )
-    return html.Div(tucked("another", body) if is_answered else body, className="contents no-print")
+    return html.Div(body, className="contents no-print")
 
 
 def register(app: Dash, _: Library) -> None:

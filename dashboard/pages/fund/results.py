@@ -5,7 +5,7 @@ from dash import html
 
 from dashboard.components import layout
 from dashboard.components.controls import pick, pick_many, pick_one, ticker_labels, toolbar
-from dashboard.components.folds import mentions, tucked
+from dashboard.components.folds import mentions
 from dashboard.components.layout import card, heading, small, tile
 from dashboard.components.tables import table
 from dashboard.view import Content, View
@@ -58,20 +58,16 @@ def regression(view: View, answer: Fund) -> list[Content]:
             html.Details([html.Summary("As a table"), table(answer.terms.drop(columns="se"))]),
             reading=answer.readings["luck"],
         ),
-        tucked(
-            "replication",
-            card(
-                "Against the benchmark that replicates it",
-                answer.chart(),
-                reading=answer.readings["replication"],
-            ),
+        card(
+            "Against the benchmark that replicates it",
+            answer.chart(),
+            reading=answer.readings["replication"],
+            tucked="replication",
         ),
-        tucked(
-            "variance",
-            card(
-                "What explains its variance",
-                split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
-            ),
+        card(
+            "What explains its variance",
+            split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
+            tucked="variance",
         ),
         card(
             "What was understood", *map(small, others or ["Prices from this data, with no gaps."])
@@ -91,7 +87,7 @@ def style(view: View, answer: Fund) -> list[Content]:
         card(
             "The mix that it behaves like", mix, controls, reading=answer.readings["style"], span=4
         ),
-        tucked("drift", _drift(view, answer), mentions(view, "style_window")),
+        _drift(view, answer),
     ]
 
 
@@ -123,4 +119,6 @@ def _drift(view: View, answer: Fund) -> Content:
         and stacked_shares("Style weights through time", answer.style_drift, names),
         reading=answer.readings["drift"],
         span=8,
+        tucked="drift",
+        is_asked=mentions(view, "style_window"),
     )

@@ -6,7 +6,7 @@ from dash import html
 
 from dashboard.components.controls import pick_many, ticker_labels, toolbar, typed
 from dashboard.components.fetching import fetch_remedy
-from dashboard.components.folds import mentions, tucked
+from dashboard.components.folds import mentions
 from dashboard.components.layout import (
     action,
     card,
@@ -63,8 +63,15 @@ def hedge(book: Book) -> Content:
         costs = "They are paid from cash, and leave out the costs of trading and of borrowing."
         apply = change("Apply these trades", book.after_trades(), "primary", "edit-book")
         body += [html.Div([trades, targets], className="pair"), toolbar(apply, small(costs))]
-    whole = card("Hedge", controls, *body, actions=[formula(view, "hedge")], anchor="hedge")
-    return tucked("hedge", whole, mentions(view, "target", "target_beta", "hedge_with"))
+    return card(
+        "Hedge",
+        controls,
+        *body,
+        actions=[formula(view, "hedge")],
+        anchor="hedge",
+        tucked="hedge",
+        is_asked=mentions(view, "target", "target_beta", "hedge_with"),
+    )
 
 
 def _worth_listing(targets: pd.DataFrame) -> pd.DataFrame:
@@ -92,10 +99,18 @@ def comparison(book: Book) -> list[Content]:
         if both is not None:
             body = _sides(book, both)
             actions = [download_button("compare", kind) for kind in ("html", "xlsx")]
-    span, controls = 12 if actions else 6, toolbar(choice, *chosen)
-    whole = card("Compare", controls, *body, actions=actions, span=span, anchor="compare")
-    is_asked = bool(book.original or kept) or mentions(view, "vs")
-    return [tucked("compare", whole, is_asked), tucked("kept", intake.kept(book.state, span))]
+    span = 12 if actions else 6
+    whole = card(
+        "Compare",
+        toolbar(choice, *chosen),
+        *body,
+        actions=actions,
+        span=span,
+        anchor="compare",
+        tucked="compare",
+        is_asked=bool(book.original or kept) or mentions(view, "vs"),
+    )
+    return [whole, intake.kept(book.state, span)]
 
 
 def _sides(book: Book, both: Comparison) -> list[Content]:

@@ -7,7 +7,7 @@ from dash import html
 
 from dashboard.components.clone import clone_card
 from dashboard.components.controls import shortcuts, toolbar, typed
-from dashboard.components.folds import folded, mentions, tucked
+from dashboard.components.folds import folded, mentions
 from dashboard.components.layout import card, formula, message, notes
 from dashboard.components.tables import grid, table
 from dashboard.pages.portfolio.book import Book
@@ -39,16 +39,14 @@ def returns(book: Book) -> Content:
     plot: Content = return_chart(own)
     if "period" in book.problems:
         words, plot = [problem(book, "period")], None
-    return tucked(
-        "return",
-        card(
-            "Where the return came from",
-            html.Div([html.Div([controls, *words]), html.Div(plot)], className="halves"),
-            span=12,
-            actions=[formula(view, "attribution")],
-            anchor="return",
-        ),
-        mentions(view, "since", "through"),
+    return card(
+        "Where the return came from",
+        html.Div([html.Div([controls, *words]), html.Div(plot)], className="halves"),
+        span=12,
+        actions=[formula(view, "attribution")],
+        anchor="return",
+        tucked="return",
+        is_asked=mentions(view, "since", "through"),
     )
 
 

@@ -8,7 +8,6 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar
-from dashboard.components.folds import tucked
 from dashboard.components.tables import grid_properties
 from dashboard.components.upload import drop_zone, uploaded_bytes
 from dashboard.library import Library
@@ -62,7 +61,14 @@ def kept(state: Mapping[str, Any] | None, span: int = 6) -> Content:
     """``state`` is that of the portfolio on screen, if there is one to keep."""
     where = "They stay in this browser until you delete them. The server never stores them."
     listed = component("Kept", state=state)
-    return layout.card("Kept portfolios", listed, reading=where, span=span, anchor="kept")
+    return layout.card(
+        "Kept portfolios",
+        listed,
+        reading=where,
+        span=span,
+        anchor="kept",
+        tucked="kept" if state else None,
+    )
 
 
 def editor(view: View, edits: Content, is_refused: bool) -> Content:
@@ -94,8 +100,10 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
         edits,
         layout.notes([str(each) for each in view.own.get("understood", ())]),
         reading="Click a cell to edit it. The last row adds one; clearing a ticker removes it.",
+        tucked="editor",
+        is_asked=is_refused,
     )
-    return html.Div(tucked("editor", body, is_refused), className="contents no-print")
+    return html.Div(body, className="contents no-print")
 
 
 def register(app: Dash, library: Library) -> None:

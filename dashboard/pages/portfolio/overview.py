@@ -6,7 +6,6 @@ from dash import html
 from dashboard.components import layout
 from dashboard.components.controls import toolbar, typed
 from dashboard.components.fetching import fetch_button, fetch_remedy
-from dashboard.components.folds import tucked
 from dashboard.components.layout import card, message, small
 from dashboard.components.tables import table
 from dashboard.pages.portfolio.book import Book
@@ -65,15 +64,17 @@ def owned(book: Book) -> list[Content]:
         problem(book, "capital"),
         span=4,
         anchor="owned",
+        tucked="owned",
+        is_asked=book.is_capital_guessed or "capital" in book.problems,
     )
     sectors = card(
         "Its US stocks, by sector",
         sector_chart(own) or small("It holds none."),
         reading=f"Funds are looked through. {own.readings['sectors']}",
         span=4,
+        tucked="sectors",
     )
-    needs_capital = book.is_capital_guessed or "capital" in book.problems
-    return [tucked("owned", classes, needs_capital), tucked("sectors", sectors)]
+    return [classes, sectors]
 
 
 def at_risk(book: Book) -> Content:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 import pandas as pd
 from dash import html
 
-from dashboard.components.folds import folded, mentions, tucked
+from dashboard.components.folds import folded, mentions
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -56,7 +56,7 @@ def render(view: View) -> Content:
             and view.settings.frequency != "daily"
         )
         events = _events(asked.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
-        shown = cards(evidence.prices(asked, ticker), events)
+        shown = cards(evidence.prices(asked, ticker, is_asked=True), events)
         return [opening(title, str(reason), hint if can_shorten else None), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
@@ -75,7 +75,7 @@ def render(view: View) -> Content:
         _tiles(view, answer),
         cards(
             *evidence.cards(view, answer),
-            tucked("prices", evidence.prices(asked, ticker), mentions(view, "vs", "years")),
+            evidence.prices(asked, ticker, mentions(view, "vs", "years")),
             valuation.section(view, ticker),
             folded(
                 asked,

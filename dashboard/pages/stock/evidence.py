@@ -10,7 +10,6 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
-from dashboard.components.folds import tucked
 from dashboard.components.layout import (
     card,
     download_link,
@@ -36,10 +35,10 @@ _YEARS = {"1": "1 year", **_BACK, str(ALL_YEARS): "All"}
 def cards(view: View, answer: Stock) -> list[Content]:
     return [
         _path(view, answer.ticker),
-        tucked("loadings", _loadings(view, answer)),
-        tucked("against-market", _against_market(view, answer)),
-        tucked("peers", _peers(view, answer)),
-        tucked("conventions", _conventions(view, answer)),
+        _loadings(view, answer),
+        _against_market(view, answer),
+        _peers(view, answer),
+        _conventions(view, answer),
     ]
 
 
@@ -50,6 +49,7 @@ def _loadings(view: View, answer: Stock) -> Content:
         table(answer.terms[["estimate", "t", "p"]]),
         reading=answer.readings["alpha"],
         span=4,
+        tucked="loadings",
     )
 
 
@@ -76,6 +76,7 @@ def _against_market(view: View, answer: Stock) -> Content:
         "Returns against the market's",
         plot,
         reading=f"Each dot is a {view.settings.sampling.period}.",
+        tucked="against-market",
     )
 
 
@@ -123,6 +124,7 @@ def _conventions(view: View, answer: Stock) -> Content:
         actions=[formula(view, "forecast-beta")],
         anchor="conventions",
         span=12,
+        tucked="conventions",
     )
 
 
@@ -138,10 +140,11 @@ def _peers(view: View, answer: Stock) -> Content:
         among_peers(own, others, view.settings.factor_model.loadings, view.stock_links),
         reading=answer.readings["peers"],
         actions=[listing],
+        tucked="peers",
     )
 
 
-def prices(view: View, ticker: str) -> Content:
+def prices(view: View, ticker: str, is_asked: bool) -> Content:
     def plot() -> Content:
         answer = view.ask(Market.prices, ticker=ticker)
         if ticker not in (indexed := answer.prices) or indexed.empty:
@@ -157,4 +160,6 @@ def prices(view: View, ticker: str) -> Content:
         explained(plot),
         actions=downloads(view, Market.prices, ticker=ticker),
         span=12,
+        tucked="prices",
+        is_asked=is_asked,
     )
