@@ -40,6 +40,8 @@ TERMS = {
     "median": "The middle value: half are higher, and half are lower.",
     "quartiles?": "A quarter of the values lie below the lower quartile, and a quarter above the "
     "upper one.",
+    "variance inflation": "How much a factor's overlap with the others blurs a loading on it. 1 "
+    "means not at all, and above 5 is a problem.",
     "variance": "A measure of how much returns go up and down. It is volatility squared.",
     "volatility": "How far a year's return typically lands from the average: its standard "
     "deviation.",
@@ -67,6 +69,20 @@ TERMS = {
     "hedges?": "A trade that gains when your holdings lose, and so takes away some of their risk.",
     "principal components?": "The patterns in which stocks most move together, found from their "
     "returns alone.",
+    "SPY": "A fund that holds the S&P 500, and so stands for the market.",
+    "RSP": "A fund that holds equal amounts of every company in the S&P 500.",
+    "sell short": "To borrow shares and sell them, which gains if their price falls.",
+    "standard deviations?": "The typical distance from the average. About two values in three lie "
+    "within one of it.",
+    "p-values?": "How often luck alone would give a result this strong. Under 0.05 is usually "
+    "called significant.",
+    "risk-free rate": "What money earns with no risk, as in the US government's bills or bonds.",
+    "(?:un|re)levered": "Debt raises a company's beta. An unlevered beta has that effect taken "
+    "out, and a relevered one has the valued company's own debt put back in.",
+    "GRS test": "Gibbons, Ross and Shanken's test of whether several alphas, taken together, are "
+    "larger than luck would give.",
+    "skfolio": "An open-source library, whose risk model is the yardstick for Loadstone's.",
+    "active risk": "The risk of straying from the index.",
     "correlations?": "How closely two things move together, from -1 (opposite) to 1 (in step).",
 }
 _MEANINGS = list(TERMS.values())

@@ -1,6 +1,8 @@
 """Headings, cards, tiles and messages."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -11,12 +13,13 @@ from loadstone.display.measures import show
 from loadstone.errors import LoadstoneError
 
 _FILE_LABELS = {"xlsx": "Excel", "csv": "CSV", "html": "Report"}
+_COMMAND_OR_DATE = re.compile(r"`([^`]*)`|\b(\d{4}-\d\d(?:-\d\d)?)\b")
 
 
 def opening(title: str, headline: str, *aside: Content, welcome: str = "") -> html.Header:
     """Every page opens with its answer, and the front page first says what this is."""
     first = [html.P(welcome, className="welcome")] if welcome else []
-    answer = html.P(_with_commands(headline), className="headline")
+    answer = html.P(_marked_up(headline), className="headline")
     words = html.Div([html.H1(title), *first, answer])
     return html.Header([words, html.Div(aside, className="actions")], className="opening")
 
@@ -57,13 +60,14 @@ def heading(text: str, anchor: str | None = None) -> html.H2:
     return html.H2(text, className="divider span-12", **attributes(id=anchor))
 
 
-def _with_commands(text: object) -> list[Content]:
-    """Backticks mark the commands that a sentence names."""
-    return [html.Code(part) if i % 2 else part for i, part in enumerate(str(text).split("`"))]
+def _marked_up(text: object) -> list[Content]:
+    """Backticks mark the commands that a sentence names. A date is kept on one line."""
+    parts = zip(_COMMAND_OR_DATE.split(str(text)), cycle((str, html.Code, html.Time)))
+    return [kind(part) for part, kind in parts if part]
 
 
 def small(text: str) -> html.P:
-    return html.P(_with_commands(text), className="reading")
+    return html.P(_marked_up(text), className="reading")
 
 
 def notes(sentences: Sequence[str]) -> Content:
@@ -89,7 +93,7 @@ def tiles(*children: Content) -> html.Div:
 
 def message(text: object, *more: Content, kind: str = "note") -> html.Div:
     role = "alert" if kind == "error" else "status"
-    return html.Div([html.P(_with_commands(text)), *more], className=f"message {kind}", role=role)
+    return html.Div([html.P(_marked_up(text)), *more], className=f"message {kind}", role=role)
 
 
 def explained(build: Callable[[], Content], title: str | None = None, span: int = 6) -> Content:

@@ -37,7 +37,8 @@ def render(view: View) -> Content:
             card(
                 "Alpha against its t-statistic",
                 screen.chart(view.stock_links),
-                reading=f"{said['testing']} Hollow marks joined the index during the window.",
+                reading=f"{said['testing']} A hollow mark is a stock that joined the index "
+                "after the window began.",
             ),
             card(
                 "Ranked t-statistics against luck",
@@ -47,8 +48,9 @@ def render(view: View) -> Content:
             ),
             card(
                 "Every stock, strongest evidence first",
-                grid(view, "alpha-grid", listed, view.stock_links),
-                reading="Filtering never changes a q-value: each answers for the whole universe.",
+                grid(view, "alpha-grid", listed, view.stock_links, rows_shown=10),
+                reading="A q-value allows for every stock that was tested, so filtering this table "
+                "does not change it.",
                 actions=downloads(view, Market.alpha),
                 span=12,
             ),
@@ -69,7 +71,7 @@ def _tiles(screen: AlphaScreen) -> Content:
         tile(
             "Significant one at a time",
             str(screen.n_significant),
-            f"Luck gives {screen.n_expected:.0f}, and 95% of the time {screen.n_luck_low} to "
+            f"Luck gives about {screen.n_expected:.0f}, and usually {screen.n_luck_low} to "
             f"{screen.n_luck_high}",
         ),
         tile(
@@ -147,7 +149,8 @@ def _against_capm(view: View, screen: AlphaScreen) -> list[Content]:
                 stacked=True,
                 link=view.stock_links,
             ),
-            reading="The parts add up to each stock's CAPM alpha.",
+            reading="Each bar splits a stock's CAPM alpha into what the other factors earned it, "
+            "and the alpha that is left.",
             span=4,
             tucked="largest-alphas",
         ),

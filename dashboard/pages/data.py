@@ -56,8 +56,8 @@ def render(view: View) -> Content:
                     "This data was not downloaded.",
                     is_stocks=False,
                 ),
-                reading="When each was last read, however old its data. French publishes a month "
-                "or two late, so most nights change no loading.",
+                reading="This says when each source was last read, and not how old its data is. "
+                "French publishes a month or two late, so on most nights no loading changes.",
             ),
             _changes(view, answer),
             _self_check(view, answer),
@@ -81,7 +81,8 @@ def render(view: View) -> Content:
             card(
                 "Daily moves over 50%",
                 _rows(view, "large-moves", answer.large_moves, "None."),
-                reading="These are kept. Each stock's page shows its estimates with and without.",
+                reading="These moves are kept in the fits. Each stock's page also shows its "
+                "estimates without them.",
                 span=12,
                 tucked="large-moves",
             ),
@@ -111,11 +112,10 @@ def _self_check(view: View, answer: Status) -> Content:
     title, gaps = f"Self-check: the members against {answer.check.benchmark}", answer.self_check
     gaps = gaps["return_gap"].resample("M").mean() if len(gaps) else gaps["return_gap"]
     traces = [line(dates(gaps.index), gaps, "Members less benchmark", BLUE) | {"showlegend": False}]
+    y = axis("return_gap", "Gap in the month")
     return card(
         title,
-        over_time(title, traces, axis("return_gap"), [rule("y", 0)], height=220)
-        if len(gaps)
-        else None,
+        over_time(title, traces, y, [rule("y", 0)], height=220) if len(gaps) else None,
         small(answer.readings["holdings"]),
         reading=answer.readings["self_check"],
         actions=[formula(view, "the-self-check")],

@@ -52,7 +52,8 @@ def render(view: View) -> Content:
         column, title, answer.groups, answer.members, view.stock_lists(), view.stock_links
     )
     reading = (
-        "Bars are means, dots are stocks, and counts are in brackets. Click either to see more."
+        "Each bar is a group's mean, and each dot is a stock. The number of stocks is in brackets. "
+        "Click a bar to list its stocks, or a dot to open one."
     )
     groups = answer.groups.drop(columns=["level", "lowest", "highest"])
     members = answer.members[["name", "group", *model.loadings, "beta_capm", "alpha_annual", "r2"]]
@@ -76,7 +77,7 @@ def render(view: View) -> Content:
                     + "{}#members",
                     measures=answer.measures,
                 ),
-                reading=f"Means of every loading, and the quartiles of {title}. "
+                reading=f"This gives each group's mean loadings, and the quartiles of {title}. "
                 f"{' '.join(answer.notes)}",
                 actions=downloads(view, Market.industries, **stated),
                 span=12,

@@ -97,11 +97,11 @@ def _map(view: View, whole: Summary) -> Content:
     labels = {name: measure(name).label for name in whole.medians.index}
     name = view.get("colour") if view.get("colour") in labels else "beta"
     reading = (
-        "A tile's size is the company's market value. Orange is above "
-        f"{measure(name).reference:g}, and blue is below."
+        "A tile's size is the company's market value. Orange tiles are above "
+        f"{measure(name).reference:g}, and blue ones are below."
     )
     if n_missing := whole.n_stocks - len(whole.index_shares):
-        reading += f" The data has no market value for {n_missing:,} more."
+        reading += f" The map leaves out {n_missing:,} whose market value the data lacks."
     return card(
         "The index, by company size",
         tile_map(view, whole.stocks, whole.index_shares, name),

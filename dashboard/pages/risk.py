@@ -38,6 +38,7 @@ from loadstone.market import Market
 from loadstone.research import RiskOverview
 
 _COMPONENTS_SHOWN = 5
+_MARGINS = " The figure after ± is how far the 95% interval reaches either way."
 
 
 def render(view: View) -> Content:
@@ -62,7 +63,7 @@ def render(view: View) -> Content:
                     answer.factor_moves["volatility_annual"],
                     "volatility_annual",
                 ),
-                notes([*answer.notes, "Small size is small companies less large, as SMB is."]),
+                *map(small, answer.notes),
                 actions=[
                     html.A(
                         "Recent moves", href=f"{view.link('/')}#changes", className="button quiet"
@@ -119,6 +120,7 @@ def _macro(view: View) -> Content:
         "Macro sensitivities",
         toolbar(choice, pick(view, Market.macro, "months", window_labels(Settings()))),
         table(shown, measures={**named(shown.columns), **MEASURES}),
+        small(answer.readings["meanings"] + _MARGINS * (not view.get("ticker"))),
         notes(answer.notes),
         _ranking(view),
         reading=answer.headline,

@@ -54,10 +54,14 @@ def test_a_bad_option_spoils_only_its_own_card(client, query, own, spoilt):
 @pytest.mark.parametrize(
     ("added", "own", "tile"),
     [
-        ({"ticker": "SIMX", "value": -2000}, {}, "$10,000100.0% covered; cash $2,000"),
-        ({"ticker": "CX1", "value": 500}, {}, "$10,000100.0% covered; cash -$500"),
-        ({"ticker": "cash", "value": 700}, {}, "$10,700100.0% covered; cash $700"),
-        ({"ticker": "CX1", "value": 500}, {"is_deposit": True}, "$10,500100.0% covered; cash $0"),
+        ({"ticker": "SIMX", "value": -2000}, {}, "$10,000100.0% is modelled; cash is $2,000"),
+        ({"ticker": "CX1", "value": 500}, {}, "$10,000100.0% is modelled; cash is -$500"),
+        ({"ticker": "cash", "value": 700}, {}, "$10,700100.0% is modelled; cash is $700"),
+        (
+            {"ticker": "CX1", "value": 500},
+            {"is_deposit": True},
+            "$10,500100.0% is modelled; cash is $0",
+        ),
     ],
 )
 def test_an_edit_is_a_trade_unless_it_is_to_cash_or_called_a_deposit(client, added, own, tile):

@@ -43,10 +43,14 @@ def render(view: View) -> Content:
             card(
                 "Cumulative returns",
                 answer.chart(),
-                reading="The market is over cash; the others are long-short.",
+                reading="The market's line is its return beyond what cash earned. Each of the "
+                "others is a long-short portfolio.",
             ),
             card(
-                "Drawdowns", falls, reading="How far each stood below its peak.", tucked="drawdowns"
+                "Drawdowns",
+                falls,
+                reading="This is how far each factor stood below its highest value so far.",
+                tucked="drawdowns",
             ),
             card(
                 "Performance",

@@ -10,7 +10,10 @@ from dashboard.view import Content, View
 from loadstone.data.factors import FACTORS
 from loadstone.market import Market
 
-_SYMMETRIC = "The symmetric version needs no order, and gives the shares of R² on other pages."
+_SYMMETRIC = (
+    "The symmetric version removes the overlap from all of them alike, so it needs no order. The "
+    "other pages use it to share out R²."
+)
 
 
 def _choices(view: View) -> tuple[dict[str, str], str | None]:

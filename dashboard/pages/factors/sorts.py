@@ -57,8 +57,8 @@ def premia_card(view: View) -> Content:
         "Fama-MacBeth premia",
         table(answer.premia, return_annual="The factor itself"),
         small(answer.readings["sample"]),
-        reading="What one unit of each loading earned across stocks. If the model holds, it "
-        "matches the factor's own return.",
+        reading="A premium is how much more a stock earned for having a loading that was higher by "
+        "1. If the model holds, it matches the factor's own return.",
         actions=downloads(view, Market.premia),
         span=12,
     )

@@ -1,5 +1,7 @@
 """A fund's regression and its style."""
 
+from itertools import cycle
+
 import pandas as pd
 from dash import html
 
@@ -11,6 +13,7 @@ from dashboard.components.tables import table
 from dashboard.view import Content, View
 from loadstone.data.factors import MODELS
 from loadstone.display.figures.bars import bars, interval_plot, split_bars
+from loadstone.display.figures.base import SERIES_COLOURS
 from loadstone.display.figures.series import stacked_shares
 from loadstone.display.measures import show
 from loadstone.market import Market
@@ -25,8 +28,8 @@ def _model(answer: Fund) -> str:
 
 def tiles(view: View, answer: Fund) -> Content:
     own, model = answer.estimates, _model(answer)
-    error = f"Over its style mix; standard error {show('selection_se', answer.selection_se)}"
-    selection = tile("Selection a year", show("selection_annual", answer.selection_annual), error)
+    error = f"Standard error {show('selection_se', answer.selection_se)}"
+    lead = show("selection_annual", answer.selection_annual)
     return layout.tiles(
         _alpha_tile(answer),
         tile(
@@ -35,7 +38,7 @@ def tiles(view: View, answer: Fund) -> Content:
             layout.capm_beside(view, "beta", own["beta_capm"]),
         ),
         tile(f"{model} R²", show("r2", own["r2"]), f"{own['n_obs']:,} returns"),
-        selection if len(answer.styles) else None,
+        tile("Lead over its style mix, a year", lead, error) if len(answer.styles) else None,
     )
 
 
@@ -59,7 +62,7 @@ def regression(view: View, answer: Fund) -> list[Content]:
             reading=answer.readings["luck"],
         ),
         card(
-            "Against the benchmark that replicates it",
+            "Against a mix of the factors that copies it",
             answer.chart(),
             reading=answer.readings["replication"],
             tucked="replication",
@@ -69,9 +72,7 @@ def regression(view: View, answer: Fund) -> list[Content]:
             split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
             tucked="variance",
         ),
-        card(
-            "What was understood", *map(small, others or ["Prices from this data, with no gaps."])
-        ),
+        card("How it was fitted", *map(small, others or ["Prices from this data, with no gaps."])),
     ]
 
 
@@ -80,8 +81,9 @@ def style(view: View, answer: Fund) -> list[Content]:
     if answer.styles.empty:
         absent = small("There is no style analysis yet: the card above says why.")
         return [heading("Style"), card("The mix that it behaves like", controls, absent, span=12)]
-    weights = answer.styles.set_index("name")["weight"]
-    mix = bars("Style weights", weights[weights >= _SMALLEST_SHOWN], "style_weights")
+    shown = answer.styles[answer.styles["weight"] >= _SMALLEST_SHOWN]
+    colours = [_colours(answer)[name] for name in shown.index]
+    mix = bars("Style weights", shown.set_index("name")["weight"], "style_weights", colours)
     return [
         heading("Style"),
         card(
@@ -89,6 +91,11 @@ def style(view: View, answer: Fund) -> list[Content]:
         ),
         _drift(view, answer),
     ]
+
+
+def _colours(answer: Fund) -> dict[str, str]:
+    """Each index has one colour, in the mix and in its drift."""
+    return dict(zip(answer.styles.index, cycle(SERIES_COLOURS)))
 
 
 def _indices(view: View, answer: Fund) -> Content:
@@ -116,7 +123,9 @@ def _drift(view: View, answer: Fund) -> Content:
         "Did its style drift?",
         toolbar(pick(view, Market.fund, "style_window", windows)),
         answer.drift_index
-        and stacked_shares("Style weights through time", answer.style_drift, names),
+        and stacked_shares(
+            "Style weights through time", answer.style_drift, names, _colours(answer)
+        ),
         reading=answer.readings["drift"],
         span=8,
         tucked="drift",

@@ -60,7 +60,7 @@ def hedge(book: Book) -> Content:
     if len(own.trades) > 1 and "hedge" not in book.problems:
         trades = table(own.trades.dropna(axis=1, how="all"), measures=own.measures)
         targets = table(_worth_listing(own.targets), term="Forecast loading")
-        costs = "They are paid from cash, and leave out the costs of trading and of borrowing."
+        costs = "The trades are paid from cash. Their costs, and any for borrowing, are left out."
         apply = change("Apply these trades", book.after_trades(), "primary", "edit-book")
         body += [html.Div([trades, targets], className="pair"), toolbar(apply, small(costs))]
     return card(
@@ -95,7 +95,7 @@ def comparison(book: Book) -> list[Content]:
     except LoadstoneError as error:
         body: list[Content] = [message(error, fetch_remedy(view, error), kind="error")]
     else:
-        body = [small("Any edit shows here beside the original. So can a portfolio that you keep.")]
+        body = [small("Pick something above, edit a holding, or keep a portfolio to compare it.")]
         if both is not None:
             body = _sides(book, both)
             actions = [download_button("compare", kind) for kind in ("html", "xlsx")]

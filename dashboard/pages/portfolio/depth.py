@@ -85,7 +85,7 @@ def _risk(book: Book) -> list[Content]:
         card(
             "Past crises, on today's exposures",
             table(own.replays.dropna(axis=1, how="all"), measures=own.measures),
-            reading="A replay counts what the factors did; each holding's own news comes on top.",
+            reading="A replay counts only what the factors did, and not each company's own news.",
         ),
     ]
 

@@ -10,6 +10,7 @@ from dashboard.components.layout import card, message, small
 from dashboard.components.tables import table
 from dashboard.pages.portfolio.book import Book
 from dashboard.view import Content, component
+from loadstone.phrases import first_few
 from loadstone.research import EXAMPLE_MIX, EXAMPLE_SHOCK, leading_figures, sector_chart
 
 _LARGEST = 3
@@ -37,7 +38,7 @@ def cautions(book: Book) -> list[Content]:
         listed = table(
             rows.assign(reason=rows["reason"].str.replace("`", "")), measures=own.measures
         )
-        named = ", ".join(rows.index[:5]) + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
+        named = first_few(rows.index, 5)
         summary = ". ".join([f"Not modelled: {named}", *own.said("near_matches")])
         why = html.Details([html.Summary(summary), listed])
         fetch = fetch_button(book.view, rows.index)
@@ -70,7 +71,7 @@ def owned(book: Book) -> list[Content]:
     sectors = card(
         "Its US stocks, by sector",
         sector_chart(own) or small("It holds none."),
-        reading=f"Funds are looked through. {own.readings['sectors']}",
+        reading=f"{own.readings['sectors']} The stocks inside any funds are counted too.".strip(),
         span=4,
         tucked="sectors",
     )

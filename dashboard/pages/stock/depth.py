@@ -20,20 +20,19 @@ def cards(view: View, answer: Stock) -> list[Content]:
         card(
             "Where the return came from",
             split_bars("The window's return, by source", answer.return_split, "return_split"),
-            reading=f"The parts sum to its {total} over the months fitted.",
+            reading=f"The parts add up to its return of {total} over the months fitted.",
         ),
         card(
             "What explains its variance",
             split_bars("Shares of R² by factor", answer.r2_shares, "r2_shares"),
-            reading=f"Shares that sum to its R² of {show('r2', answer.estimates['r2'])}, "
-            "whatever the order of the factors.",
+            reading=f"The shares add up to its R² of {show('r2', answer.estimates['r2'])}.",
         ),
         explained(lambda: _exposures(view, answer.ticker), "Exposures from characteristics"),
         explained(lambda: _macro(view, answer.ticker), "Macro sensitivities"),
         card(
             "How far to trust the fit",
             table(answer.diagnostics.drop(columns="statistic")),
-            small(f"{answer.influential_period} moves the estimates most:"),
+            small(f"The return of {answer.influential_period} changes the estimates most:"),
             table(answer.sensitivity),
             actions=[inputs],
         ),
@@ -63,4 +62,5 @@ def _exposures(view: View, ticker: str) -> Content:
 def _macro(view: View, ticker: str) -> Content:
     macro = view.ask(Market.macro, ticker=ticker, universe=None)
     rows = macro.sensitivities.drop(columns=["subject", "macro_r2"])
-    return card("Macro sensitivities", table(rows), reading=macro.headline)
+    meanings = small(macro.readings["meanings"])
+    return card("Macro sensitivities", table(rows), meanings, reading=macro.headline)

@@ -30,8 +30,8 @@ _AMOUNTS = ("debt", "cash", "equity")
 
 
 def section(view: View, ticker: str) -> Content:
-    about = "For a valuation: its beta, its peers' without their debt, and the return that "
-    about += "shareholders would ask."
+    about = "For a valuation: the yearly return that shareholders would ask, from its beta or its "
+    about += "peers'."
     return folded(view, _ANCHOR, _TITLE, about, lambda: _card(view, ticker))
 
 

@@ -14,6 +14,7 @@ from loadstone.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 Spec = dict[str, Any]
 
 _MOST_DOTS = 1000
+LINE_BREAK = "<br>"
 _WIDE_LETTER, _USUAL_LETTER = 7, 6.1
 SERIES_COLOURS = (
     BLUE,
@@ -114,13 +115,17 @@ def in_rows(
         sides = {
             side: axes[name] for side, name in (("l", "yaxis"), ("r", "yaxis2")) if name in axes
         }
-        longest = {side: max(map(len, own["ticktext"]), default=0) for side, own in sides.items()}
+        longest = {side: _longest_line(own["ticktext"]) for side, own in sides.items()}
         return {"r": 12} | {side: round(pad + letter * n) for side, n in longest.items()}
 
     margin = beside(layout, 32, _WIDE_LETTER) | _above_and_below(traces, layout["xaxis"])
     # A narrow chart has no room to spare, and widens its margins if these are too tight.
     narrow = {"margin": beside(layout | (narrow or {}), 27, _USUAL_LETTER), **(narrow or {})}
     return chart(description, traces, height, narrow, margin=margin, **layout)
+
+
+def _longest_line(labels: Iterable[str]) -> int:
+    return max((len(line) for label in labels for line in label.split(LINE_BREAK)), default=0)
 
 
 def _n_named(traces: Sequence[Spec]) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone.display.figures.base import (
+    LINE_BREAK,
     Chart,
     Spec,
     axis,
@@ -90,9 +91,16 @@ def _members(name: str, values: pd.Series, rows: Sequence[float], link: str, col
         "customdata": values.index.tolist(),
         "hovertext": texts(values.index),
         "meta": link,
-        "marker": {"color": faded(colour, 0.55), "size": 5},
+        "marker": {"color": faded(colour, 0.7), "size": 5},
         "hovertemplate": f"%{{hovertext}}: %{{x:{measure(name).unit.spec}}}<extra></extra>",
     }
+
+
+def _fitted(name: str, longest: int, may_wrap: bool) -> str:
+    """Cut short, after moving to a second line if it may."""
+    lines = name.split(" ", 1) if may_wrap and len(name) > longest else [name]
+    cut = (each if len(each) <= longest else each[: longest - 1] + "…" for each in lines)
+    return LINE_BREAK.join(texts(cut))
 
 
 def group_bars(
@@ -123,21 +131,22 @@ def group_bars(
     }
     dots = _members(name, members[name], position[members["group"]], stock_link, colour_of(name))
 
-    def labels(longest: int) -> Spec:
+    has_tall_rows = len(groups) < 15
+
+    def labels(longest: int, may_wrap: bool = False) -> Spec:
         counts = groups["n_stocks"].items()
-        return rows_axis(
-            [f"{g if len(g) <= longest else g[: longest - 1] + '…'} ({n})" for g, n in counts]
-        )
+        names = [f"{_fitted(name, longest, may_wrap)} ({n})" for name, n in counts]
+        return rows_axis(groups.index) | {"ticktext": names}
 
     means = rows_axis([show(name, mean) for mean in groups[name]])
     return in_rows(
         f"Mean {title} by group, with each member as a dot",
         [bars, dots, {"type": "scatter", "yaxis": "y2", "x": [], "y": []}],
-        height=70 + (40 if len(groups) < 15 else 22) * len(groups),
+        height=70 + (40 if has_tall_rows else 22) * len(groups),
         bargap=0.3,
         xaxis=axis(name, title, side="top"),
         yaxis=labels(40),
-        narrow={"yaxis": labels(12) | {"tickfont": {"size": 10}}},
+        narrow={"yaxis": labels(13, has_tall_rows) | {"tickfont": {"size": 10}}},
         yaxis2=means | {"side": "right", "overlaying": "y"},
         shapes=reference_rules("x", name),
     )

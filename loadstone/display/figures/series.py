@@ -71,7 +71,7 @@ def over_time(
 
 def growth_axis(table: pd.DataFrame, title: str) -> Spec:
     """Logarithmic once the range is wide enough for it to matter."""
-    if table.max(axis=None) > 5 * table.min(axis=None) > 0:
+    if table.max(axis=None) > 10 * table.min(axis=None) > 0:
         wide = (
             {"dtick": 1} if table.max(axis=None) > 300 * table.min(axis=None) else {"dtick": "D2"}
         )
@@ -79,7 +79,9 @@ def growth_axis(table: pd.DataFrame, title: str) -> Spec:
     return axis("estimate", title)
 
 
-def stacked_shares(description: str, shares: pd.DataFrame, labels: Mapping[str, str]) -> Chart:
+def stacked_shares(
+    description: str, shares: pd.DataFrame, labels: Mapping[str, str], colours: Mapping[str, str]
+) -> Chart:
     areas = [
         each
         | {
@@ -87,7 +89,7 @@ def stacked_shares(description: str, shares: pd.DataFrame, labels: Mapping[str, 
             "line": {"width": 0},
             "fillcolor": faded(each["line"]["color"], 0.85),
         }
-        for each in lines(shares, labels)
+        for each in lines(shares, labels, [colours[name] for name in shares])
         if max(each["y"]) >= _SMALLEST_AREA
     ]
     return over_time(description, areas, axis("r2", range=[0, 1]), height=340)

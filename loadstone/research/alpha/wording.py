@@ -65,7 +65,8 @@ def _testing(screen: AlphaScreen) -> str:
     return (
         f"One stock in twenty looks significant by luck, so among {screen.n_stocks:,} expect "
         f"about {screen.n_expected:.0f}. {CORRECTIONS[screen.correction]} corrects for that, "
-        f"{allowance}. The best stock would pass if that were {screen.smallest_q:.1%} or more."
+        f"{allowance}. For the strongest stock to pass, it must allow "
+        f"{screen.smallest_q:.1%} or more."
     ) + bootstrap * (is_bh and screen.is_calibrated)
 
 

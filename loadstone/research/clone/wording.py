@@ -19,8 +19,9 @@ _CLOSE_R2 = 0.8
 _CLEAR_T = 2
 _COSTS = "The clone is rebalanced to its weights. Taxes and trading costs are left out."
 _YARDSTICK = (
-    "An alpha can disagree, since its yardstick is factors that cannot be bought, often over other "
-    "years: whether the fee is worth paying rests on this gap to funds that you could hold instead."
+    "To judge whether the fee is worth paying, go by this gap and not by alpha. The clone is made "
+    "of funds that you could hold instead, while alpha is measured against factors that cannot be "
+    "bought, and often over other years."
 )
 _DATED = f"Built-in fees are as of {FEES_AS_OF}: check them before you trade."
 
@@ -48,7 +49,7 @@ def clone(own: Clone) -> Wording:
 
 def _tracking(own: Clone) -> str:
     return (
-        f"Held for the year after they were made, such clones strayed from it by "
+        "Clones that were made this way in the past, and then held for a year, strayed from it by "
         f"{show('tracking_error_annual', own.tracking_error_annual)} a year, and explained "
         f"{share_explained(own.tracking_r2)} of its variance."
     )

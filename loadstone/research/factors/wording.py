@@ -10,7 +10,7 @@ from loadstone.data.factors import MODELS
 from loadstone.data.provenance import About
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
-from loadstone.research.wording import SIGNIFICANCE
+from loadstone.research.wording import SIGNIFICANCE, joined
 
 if TYPE_CHECKING:
     from loadstone.research.factors.beta_backtest import BetaBacktest
@@ -25,19 +25,24 @@ PRIOR = "The group's mean of the estimate that it was sorted on."
 
 def factors(history: FactorReturns) -> Wording:
     about, record = history.about, history.performance
-    earned = ", ".join(
-        f"{label.partition(' (')[0].lower()} {show('return_annual', value)}"
+    earned = [
+        f"{show('return_annual', value)} for {_in_a_sentence(label)}"
         for label, value in record["return_annual"].items()
-    )
+    ]
     versions = (
         "These come from French's daily factors. His daily momentum factor picks its stocks afresh "
         "every day, so it can earn far more or less than the monthly one beside it."
     )
     return Wording(
-        f"From {about['start']} to {about['end']} the {about['frequency']} factors earned, "
-        f"a year: {earned}.",
+        f"From {about['start']} to {about['end']}, the {about['frequency']} factors' average "
+        f"return in a year was {joined(earned)}.",
         {"versions": versions * ("monthly_return_annual" in record)},
     )
+
+
+def _in_a_sentence(label: str) -> str:
+    name = label.partition(" (")[0].lower()
+    return "the market" if name == "market" else name
 
 
 def premia(paid: Premia) -> Wording:
@@ -67,11 +72,12 @@ def estimate_backtest(test: EstimateBacktest) -> Wording:
         f"With French's last {test.months_ahead} months estimated, a stock's "
         f"{MODELS[about['model']].label} beta typically missed the final figure by "
         f"{estimating['beta']:.3f} and its alpha by {100 * estimating['alpha_annual']:.1f} points. "
-        f"Keeping the older window missed by {waiting['beta']:.3f} and "
+        f"Using his older figures until he published missed by {waiting['beta']:.3f} and "
         f"{100 * waiting['alpha_annual']:.1f} points.",
         {
-            "sample": f"His files were cut short {test.n_forecasts} times, to estimate months from "
-            f"{about['start']} to {about['end']}. The fits are 60 months long, for today's members."
+            "sample": f"The test hid the end of his files {test.n_forecasts} times, and estimated "
+            f"the hidden months, which run from {about['start']} to {about['end']}. The fits are "
+            "60 months long, for today's members."
         },
     )
 

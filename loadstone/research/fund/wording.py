@@ -83,8 +83,8 @@ def _replicating(replication: pd.Series, measures: Mapping[str, Measure]) -> str
         f"${abs(loading):.2f} on {measures[str(name)].sides[loading < 0]}"
         for name, loading in shown.drop(funds, errors="ignore").items()
     ]
-    with_bets = f", with long-short bets of {', '.join(bets)}" if bets else ""
-    return f"Each dollar is replicated by {joined(parts)}{with_bets}."
+    with_bets = f", with long-short bets of {joined(bets)}" if bets else ""
+    return f"A dollar in it behaved like {joined(parts)}{with_bets}."
 
 
 def _luck(own: Fund) -> str:
@@ -96,7 +96,7 @@ def _luck(own: Fund) -> str:
     stated = f"Its alpha of {show('alpha_annual', alpha['estimate'])} a year (p {alpha['p']:.3f})"
     if not alpha["p"] < SIGNIFICANCE:
         verdict = (
-            f"could be luck: over this period, only one beyond "
+            f"could be luck: over this period, only an alpha beyond "
             f"{alpha['high'] - alpha['estimate']:.1%} either way would stand out."
         )
     else:
@@ -109,9 +109,10 @@ def _luck(own: Fund) -> str:
 
 def _style(own: Fund) -> str:
     largest = own.styles[own.styles["weight"] >= _SHOWN_WEIGHT].head(4)
-    listed = ", ".join(f"{each.weight:.0%} {each.name}" for each in largest.itertuples())
+    listed = [f"{each.weight:.0%} {each.name}" for each in largest.itertuples()]
+    listed += ["others"] * bool(largest["weight"].sum() < 0.99)
     return (
-        f"It behaves like {listed}{' and others' * bool(largest['weight'].sum() < 0.99)}. That mix "
+        f"It behaves like {joined(listed)}. That mix "
         f"explains {share_explained(own.style_r2, '.1%')} of its variance, and the fund "
         f"{'beat' if own.selection_annual > 0 else 'trailed'} it by "
         f"{abs(own.selection_annual):.1%} a year."
@@ -124,6 +125,7 @@ def _drift(own: Fund) -> str:
     months = own.style_drift.index
     return (
         f"Its style has {'drifted' if own.has_drifted else 'not drifted much'}. The largest shift "
-        f"is in {own.styles.at[own.drift_index, 'name']}, from {own.drift_early:.0%} in the first "
-        f"third of its windows ({months[0]} to {months[-1]}) to {own.drift_late:.0%} in the last."
+        f"is in {own.styles.at[own.drift_index, 'name']}, which was {own.drift_early:.0%} of the "
+        f"mix in the first third of {months[0]} to {months[-1]}, and {own.drift_late:.0%} in the "
+        "last third."
     )

@@ -53,8 +53,8 @@ def summary(whole: Summary) -> Wording:
     )
     fit = (
         f"The market alone explains {whole.mean_r2_capm:.0%} of the average stock's variance, and "
-        f"{model} explains {whole.mean_r2:.0%}. That gain of {100 * whole.r2_lift:.1f} points is "
-        f"{100 * whole.adj_r2_lift:z.1f} without what extra factors gain by chance."
+        f"{model} explains {whole.mean_r2:.0%}. Of that gain, {100 * whole.adj_r2_lift:z.1f} "
+        "points are more than any extra factors would add by chance."
     )
     if about["model"] == "capm":
         fit = f"The market explains {whole.mean_r2:.0%} of the average stock's variance."
@@ -81,9 +81,10 @@ def _spread(whole: Summary, name: str) -> str:
     spread, estimate = whole.spread.loc[name], whole.measures[name]
     low, high = (estimate.format(spread[each]) for each in ("low_tenth", "high_tenth"))
     above = {"beta": "move more than the market", "alpha_annual": "beat the model"}.get(
-        name, "move with {}, the rest with {}".format(*estimate.sides)
+        name, "move with {}, and the rest with {}".format(*estimate.sides)
     )
-    return f"{spread['share_above']:.0%} {above}. Four in five lie from {low} to {high}."
+    share = spread["share_above"]
+    return f"{share:.0%} of stocks {above}. Four in five are between {low} and {high}."
 
 
 def _share(coverage: float) -> str:

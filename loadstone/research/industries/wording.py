@@ -71,7 +71,7 @@ def _thin_months(coverage: pd.Series, about: About) -> str:
     if (thin := coverage[coverage < GOOD_COVERAGE]).empty:
         return ""
     return (
-        f"In {len(thin):,} of the months, the last being {thin.index[-1]}, under "
-        f"{GOOD_COVERAGE:.0%} of these stocks have enough {about['frequency']} returns to count; "
-        f"in {thin.idxmin()}, only {thin.min():.0%} do."
+        f"In {len(thin):,} of the months, a point rests on under {GOOD_COVERAGE:.0%} of these "
+        f"stocks, since the rest had too few {about['frequency']} returns. The last such month is "
+        f"{thin.index[-1]}, and the thinnest is {thin.idxmin()}, with {thin.min():.0%}."
     )

@@ -39,9 +39,8 @@ def leading_figures(own: Portfolio) -> list[Tile]:
         return own.measures[name].format(getattr(own, name))
 
     has_amounts = np.isfinite(own.capital)
-    cash = (
-        f"{shown('modelled_share')} covered; cash {shown('cash' if has_amounts else 'cash_weight')}"
-    )
+    held = shown("cash" if has_amounts else "cash_weight")
+    cash = f"{shown('modelled_share')} is modelled; cash is {held}"
     part = ", modelled part" * is_partial(own)
     leading = [
         Tile("Capital", shown("capital") if has_amounts else "Weights only", cash),
@@ -61,12 +60,12 @@ def leading_figures(own: Portfolio) -> list[Tile]:
         Tile(
             f"Forecast volatility{part}",
             shown("volatility_annual"),
-            f"Realised {shown('volatility_realised')} last year",
+            f"It was {shown('volatility_realised')} over the last year",
         ),
         Tile(
             f"Tracking error{part}",
             shown("tracking_error_annual"),
-            f"Forecast against {own.risk_benchmark}; realised {shown('tracking_error_realised')}",
+            f"Forecast against {own.risk_benchmark}; it was {shown('tracking_error_realised')}",
         ),
         Tile(f"With {supposed(own.shocks)}", effect, f"{likely} {low} to {high}"),
     ]
@@ -76,7 +75,7 @@ def sector_chart(own: Portfolio) -> Chart | None:
     table = own.sector_weights
     labels = {"weight": "Portfolio", "index_weight": "The same money in the index"}
     sides = {name: label for name, label in labels.items() if name in table}
-    description = "US stocks by sector, with funds looked through"
+    description = "US stocks by sector, counting those inside funds"
     return several_bars(description, table, "weight", sides, stacked=False) if len(table) else None
 
 

@@ -19,7 +19,7 @@ from loadstone.display.measures import show
 from loadstone.research.size import SMALL_SIZE
 from loadstone.research.wording import share_explained, unplaced_sentence
 from loadstone.stats.risk.characteristics import SIZE
-from loadstone.stats.risk.macro import MACRO_FACTORS
+from loadstone.stats.risk.macro import CREDIT, CURVE, GROWTH, INFLATION, MACRO_FACTORS, OIL, RATES
 from loadstone.stats.risk.model import MARKET
 from loadstone.stats.risk.scoring import N_HOLDINGS, N_PORTFOLIOS
 
@@ -32,6 +32,19 @@ if TYPE_CHECKING:
 
 BEFORE_CHOOSING = "Before it was chosen"
 _DIAGNOSED = {CROSS_SECTIONAL: "the cross-sectional model", CARHART: "Carhart"}
+_SURPRISES = {
+    GROWTH: "industrial growth",
+    INFLATION: "inflation",
+    RATES: "the ten-year yield",
+    CURVE: "the yield curve",
+    CREDIT: "the credit spread",
+    OIL: "the price of oil",
+}
+_MEANINGS = (
+    "A surprise in growth or inflation is a month's figure less its forecast, and any other is a "
+    "month's change. Rates are the ten-year Treasury yield, and the curve is that less the "
+    "two-year yield. Credit is the extra yield that riskier companies' bonds pay."
+)
 _LEANINGS = STYLE_WORDS | {SMALL_SIZE: STYLE_WORDS[SIZE][::-1]}
 
 
@@ -48,11 +61,15 @@ def overview(risk: RiskOverview) -> Wording:
         )
     return Wording(
         headline,
-        {"moves": "A sector's or style's return is what the other factors leave unexplained."},
         {
-            "scree": f"The statistical model keeps {len(kept)} of the components, which hold "
-            f"{kept['variance_share'].sum():.0%} of the typical member's variance; noise alone "
-            "could give the rest.",
+            "moves": "The market factor is what all stocks have in common, so it is close to the "
+            "index without being the same. A sector's or style's return is what it earned beyond "
+            "the other factors. Small size is small companies against large ones, as SMB is."
+        },
+        {
+            "scree": f"The statistical model keeps the {len(kept)} components that are larger "
+            f"than chance would give. They explain {kept['variance_share'].sum():.0%} of the "
+            "typical member's variance.",
             "missed": " ".join(
                 _missed(*each) for each in risk.residual_screes.groupby("risk_model")
             ),
@@ -65,10 +82,12 @@ def _missed(name: str, scree: pd.DataFrame) -> str:
     if found.empty:
         return f"What {_DIAGNOSED[name]} leaves unexplained has no pattern that stands above noise."
     first = found.iloc[0]
-    where = f" in {first['leading_industry']}," if pd.notna(first["leading_industry"]) else ""
+    industry = first["leading_industry"]
+    where = f" is in {industry}, and" if pd.notna(industry) else ""
     return (
-        f"Of what {_DIAGNOSED[name]} leaves unexplained, {found['variance_share'].sum():.0%} is "
-        f"moves that stocks share. The largest is{where} led by {first['leading_stocks']}."
+        f"Of what {_DIAGNOSED[name]} leaves unexplained, {found['variance_share'].sum():.0%} comes "
+        f"from stocks moving together. The largest such group{where} is led by "
+        f"{first['leading_stocks']}."
     )
 
 
@@ -79,12 +98,16 @@ def exposures(own: StockExposures) -> Wording:
         style = styles.abs().idxmax()
         headline += f", and it leans most toward {_LEANINGS[style][bool(styles[style] < 0)]}"
     method = (
-        "Each style says how far the stock is from the index, in standard deviations. A style that "
-        "is not yet known counts as zero."
+        "An exposure to a style says how far the stock's own trait, such as its size, is from the "
+        "index's, in standard deviations. A trait that is not yet known counts as zero."
         if own.r2 is None
         else f"These come from a regression on the factors' returns, with an R² of {own.r2:.0%}."
     )
     return Wording(f"{headline}.", {"method": method})
+
+
+def _surprise(factor: str, shock: str) -> str:
+    return f"a surprise of {shock} in {_SURPRISES[factor]}"
 
 
 def macro(moved: MacroSensitivities) -> Wording:
@@ -95,8 +118,8 @@ def macro(moved: MacroSensitivities) -> Wording:
     if clarity.max() > 1:
         top = table.loc[clarity.idxmax()]
         finding = (
-            f"; most clearly, {top['factor'].lower()} {top['shock']} has gone with "
-            f"{show('effect', top['effect'])} for {top['subject']}."
+            f". The clearest link is that {_surprise(top['factor'], top['shock'])} has gone with a "
+            f"return of {show('effect', top['effect'])} for {top['subject']}."
         )
     absent = ", ".join(name.lower() for name in MACRO_FACTORS if name not in set(table["factor"]))
     return Wording(
@@ -113,9 +136,10 @@ def macro(moved: MacroSensitivities) -> Wording:
                 f"{name} has no macro sensitivities: {why}." for name, why in moved.unfitted.items()
             ),
             "absent": f"Left out for lack of data: {absent}." * bool(absent),
-            "averages": "This data's yields and oil are monthly averages, so returns run between "
-            "average prices too." * moved.is_between_averages,
+            "averages": "This data's yields and oil prices are monthly averages, so the stocks' "
+            "returns are measured between monthly averages too." * moved.is_between_averages,
         },
+        {"meanings": _MEANINGS},
     )
 
 
@@ -129,8 +153,8 @@ def macro_screen(screen: MacroScreen) -> Wording:
         verdict = f"{remain}: {(found > 0).sum():,} up and {(found < 0).sum():,} down"
     left_out = len(screen.excluded)
     return Wording(
-        f"From {about['start']} to {about['end']}, {screen.factor.lower()} {screen.shock} has gone "
-        f"with anything from {best} to {worst}. After correcting for testing "
+        f"From {about['start']} to {about['end']}, {_surprise(screen.factor, screen.shock)} has "
+        f"gone with returns from {best} to {worst}. After correcting for testing "
         f"{screen.n_stocks:,} stocks, {verdict}.",
         {
             "luck": f"One at a time, {screen.n_significant:,} look significant. Stocks move "
@@ -146,11 +170,11 @@ def macro_screen(screen: MacroScreen) -> Wording:
 def scoreboard(scored: RiskScoreboard) -> Wording:
     about, gain = scored.about, 1 - scored.active_loss_ratio
     return Wording(
-        f"Over the {about['months']} forecasts from {about['start']} to {about['end']}, the "
-        f"default blend's loss on active risk was {abs(gain):.0%} "
-        f"{'below' if gain > 0 else 'above'} plain skfolio's (90% interval for the ratio: "
-        f"{scored.active_loss_ratio_low:.2f} to "
-        f"{scored.active_loss_ratio_high:.2f}), with a bias of "
+        f"Over the {about['months']} forecasts from {about['start']} to {about['end']}, "
+        f"Loadstone's blend of models missed active risk by {abs(gain):.0%} "
+        f"{'less' if gain > 0 else 'more'} than plain skfolio did. The ratio of their losses has a "
+        f"90% interval of {scored.active_loss_ratio_low:.2f} to "
+        f"{scored.active_loss_ratio_high:.2f}, and the blend's bias was "
         f"{scored.scoreboard.at[BLEND, 'active_bias']:.2f}.",
         {
             "method": "Each month-end's forecast is scored on the next month's daily returns, for "
@@ -162,7 +186,8 @@ def scoreboard(scored: RiskScoreboard) -> Wording:
             "straying from the index.",
             "selection": _selection(scored.stages, scored.years),
             "partial": " ".join(
-                f"{SCORED_MODELS[name]} covers only {n} of the months, so its row compares loosely."
+                f"{SCORED_MODELS[name]} covers only {n} of the months, so its row is not strictly "
+                "comparable."
                 for name, n in scored.scoreboard["n_forecasts"].items()
                 if n < about["months"]
             ),
@@ -177,6 +202,6 @@ def _selection(stages: pd.DataFrame, years: pd.DataFrame) -> str:
     before, ratios = stages.loc[BEFORE_CHOOSING], years["active_loss_ratio"]
     return (
         f"{chosen}. Before that, its active loss was {before['active_loss_ratio']:.2f} of plain "
-        f"skfolio's. It did better in {(ratios < 1).sum()} of all {len(ratios)} years, and worst "
-        f"in {ratios.idxmax()}, at {ratios.max():.2f}."
+        f"skfolio's. It did better in {(ratios < 1).sum()} of all {len(ratios)} years. Its worst "
+        f"was {ratios.idxmax()}, when that ratio was {ratios.max():.2f}."
     )

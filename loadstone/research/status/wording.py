@@ -51,9 +51,9 @@ def holdings(check: SelfCheck) -> str:
     held = check.held
     lacking = pd.period_range(held[0], held[-1]).difference(held).astype(str)
     return (
-        f"The index fund's holdings, from {held[0]} to {held[-1]}, give returns that the prices "
-        f"lack for {check.n_unpriced:,} present and former members."
-        + f" There are none for {first_few(lacking)}."
+        f"The index fund's holdings run from {held[0]} to {held[-1]}. They give returns for "
+        f"{check.n_unpriced:,} present and former members whose prices are missing."
+        + f" The data has no holdings for {first_few(lacking)}."
         * bool(len(lacking))
     )
 
@@ -68,12 +68,12 @@ def self_check(check: SelfCheck) -> str:
     if len(failures := check.failures):
         worst = failures.abs().idxmax()
         return (
-            f"The self-check failed: in {worst}, the members' cap-weighted return differed from "
-            f"{benchmark}'s by {100 * failures[worst]:+.1f} points, so a price or a holding may "
-            "be wrong."
+            f"The self-check failed: in {worst}, the members' return, weighted by market value, "
+            f"differed from {benchmark}'s by {100 * failures[worst]:+.1f} points, so a price or a "
+            "holding may be wrong."
         )
     return (
         f"The self-check passed: over the {len(gaps)} months to {gaps.index[-1]}, the members' "
-        f"cap-weighted return followed {benchmark}'s with a tracking error of "
+        f"return, weighted by market value, followed {benchmark}'s with a tracking error of "
         f"{check.tracking_error:.2%} a year, and differed by {check.gap_annual:+z.2%} a year."
     )

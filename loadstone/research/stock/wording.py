@@ -10,7 +10,7 @@ from loadstone.data.frequency import FREQUENCIES, MONTHLY
 from loadstone.data.settings import MIN_MONTHS
 from loadstone.display.answer import Wording
 from loadstone.display.measures import show
-from loadstone.research.wording import SIGNIFICANCE, beta_phrase, tilt_sentence
+from loadstone.research.wording import SIGNIFICANCE, beta_phrase, joined, tilt_sentence
 from loadstone.store.market_data import FAILURE, POSSIBLE_SPLIT
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def stock(own: Stock) -> Wording:
             "conventions": f"The same prices give betas from {show('beta', betas.min())} to "
             f"{show('beta', betas.max())}, depending on the window, the market and the other "
             "factors. To describe the past, quote the CAPM beta; to plan or hedge, use the "
-            "forecast. The sites' figures follow their recipes, so expect small differences.",
+            "forecast. Each site's figure is worked out here by its recipe, so the site itself "
+            "may show a slightly different one.",
             "hedges": _hedges(own),
             "peers": peers if len(own.peers) else "No other modelled stock shares its sector.",
         },
@@ -130,18 +131,16 @@ def history(moved: LoadingHistory) -> Wording:
     if moved.path.empty:
         return Wording(f"{moved.ticker}'s loadings cannot be followed: {moved.why_empty}.")
     fits = {
-        "rolling": f"the {moved.about['months']} months before it, with a 95% interval",
+        "rolling": f"the {moved.about['months']} months before it. The band is a 95% interval",
         "expanding": "all the returns before it",
         "weighted": f"all the returns before it, and a return counts half as much for every "
         f"{sampling.half_life} {sampling.period}s of its age",
     }
     factor, last = moved.about["factor"], moved.compared.iloc[-1].dropna()
-    ends = ", ".join(
-        f"{name} {moved.measures[factor].format(value)}" for name, value in last.items()
-    )
+    ends = [f"{moved.measures[factor].format(value)} for {name}" for name, value in last.items()]
     return Wording(
         f"Each point is estimated from {fits[moved.kind]}."
-        + f" In {last.name}: {ends}." * bool(ends),
+        + (f" In {last.name} it is {joined(ends)}." if ends else ""),
         {
             "unfitted": f"These months have too few returns for {', '.join(moved.unfitted)}."
             * bool(moved.unfitted)

@@ -151,7 +151,7 @@ def test_lines_through_time_say_whom_daily_returns_lack(market, fund_data, leave
     is_in_group = fund_data.index_holdings.eval("sector == @group")
     n_held = (is_in_group & (fund_data.index_holdings["date"] == "2021-01-29")).sum()
     assert daily.coverage["2021-01"] == (then.stocks["sector"] == group).sum() / n_held < 0.9
-    assert "have enough daily returns to count" in daily.readings["coverage"]
+    assert "the rest had too few daily returns" in daily.readings["coverage"]
 
 
 def test_prices_say_when_a_line_ends_early_or_a_gap_shortens_them(market, fund_data, leaver):

@@ -10,11 +10,11 @@ from loadstone.research.wording import share_explained
 def test_a_replica_has_no_negative_or_empty_amounts():
     short = pd.Series({"risk_free": 1.25, "beta": -0.25, "smb": -0.004, "hml": -0.3})
     assert _replicating(short, MEASURES) == (
-        "Each dollar is replicated by $0.25 short of the market and $1.25 in Treasury bills, "
+        "A dollar in it behaved like $0.25 short of the market and $1.25 in Treasury bills, "
         "with long-short bets of $0.30 on growth stocks."
     )
     whole = pd.Series({"risk_free": -0.001, "beta": 1.001})
-    assert _replicating(whole, MEASURES) == "Each dollar is replicated by $1.00 in the market."
+    assert _replicating(whole, MEASURES) == "A dollar in it behaved like $1.00 in the market."
 
 
 @pytest.mark.parametrize(("r2", "said"), [(-0.006, "none"), (0, "none"), (0.62, "62%")])

@@ -101,9 +101,9 @@ def exposures(own: Portfolio) -> str:
     beta = show("beta", own.beta_forecast)
     return (
         f"These are not the forecast loadings, such as the beta of {beta}, so a hedge need not "
-        "bring them to zero. Market counts each stock alike, whatever its beta, and a fund by the "
-        "stocks that it resembles. A style such as Momentum scores the stocks' own traits, and "
-        "not how they move."
+        "bring them to zero. The exposure to Market is the share of the capital that is in stocks, "
+        "whatever their betas, and a fund counts as the stocks that it resembles. An exposure to a "
+        "style such as Momentum scores the stocks' own traits, and not how they move."
     ) * bool(own.risk_benchmark)
 
 

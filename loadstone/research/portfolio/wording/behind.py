@@ -39,8 +39,8 @@ def against_benchmark(own: Portfolio) -> str:
         return "This data has no prices for a benchmark: `loadstone add SPY` fetches them."
     beta = active.loc["beta", "estimate"]
     leaning = tilt_sentence(active, own.measures, "They moved more than the benchmark did with")
-    side = "above" if beta > 0 else "below"
-    return f"That beta was {abs(beta):.2f} {side} that of {benchmark}.{leaning}"
+    gap = f"{abs(beta):.2f} {'above' if beta > 0 else 'below'}" if round(beta, 2) else "the same as"
+    return f"That beta was {gap} that of {benchmark}.{leaning}"
 
 
 def short_histories(own: Portfolio) -> str:

@@ -76,8 +76,9 @@ def sectors(own: Portfolio) -> str:
     if abs(gaps[name]) < 0.015:
         return f"Its {modelled(own)}US stocks are spread across sectors much as the index is."
     return (
-        f"Its {modelled(own)}US stocks differ most from the index in {name}, with "
-        f"{abs(gaps[name]):.0%} of the capital {'more' if gaps[name] > 0 else 'less'} there."
+        f"Its {modelled(own)}US stocks differ most from the index in {name}, where it has "
+        f"{'more' if gaps[name] > 0 else 'less'} than the index would, by {abs(gaps[name]):.0%} of "
+        "the capital."
     )
 
 
