@@ -112,9 +112,14 @@ class View:
         """An address with ``{}`` where the browser puts a ticker."""
         return self.link("/stock/{}")
 
+    def link_to_fill(self, path: str, name: str, start: str = "", /, **params: Any) -> str:
+        """An address whose parameter ``name`` the browser finishes, in place of ``{}``."""
+        others = {key: value for key, value in params.items() if key != name}
+        return self.link(path, **others, **{name: start}) + "{}"
+
     def stock_lists(self, start: str = "") -> str:
-        """An address that lists stocks, whose condition the browser finishes in place of ``{}``."""
-        return self.link("/", where=start) + "{}#stocks"
+        """An address that lists stocks, whose condition the browser finishes."""
+        return f"{self.link_to_fill('/', 'where', start)}#stocks"
 
     def download(self, method: Callable, kind: str, /, **stated: Any) -> str:
         """The API's address for what `ask` would answer."""

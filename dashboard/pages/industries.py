@@ -53,10 +53,12 @@ def render(view: View) -> Content:
     )
     reading = (
         "Each bar is a group's mean, and each dot is a stock. The number of stocks is in brackets. "
-        "Click a bar to list its stocks, or a dot to open one."
+        "Choose a group's name or bar to list its stocks, or a dot to open one."
     )
     groups = answer.groups.drop(columns=["level", "lowest", "highest"])
     members = answer.members[["name", "group", *model.loadings, "beta_capm", "alpha_annual", "r2"]]
+    kept = stated | {"weights": answer.about["weights"]}
+    to_group = view.link_to_fill("/industries", "group", **kept)
     share = action("Copy link", "copy-link")
     return [
         opening("Industry Explorer", answer.headline, share, formula(view, "loadings")),
@@ -70,11 +72,7 @@ def render(view: View) -> Content:
                     view,
                     "groups",
                     groups,
-                    view.link(
-                        "/industries",
-                        **stated | {"weights": answer.about["weights"], "group": ""},
-                    )
-                    + "{}#members",
+                    f"{to_group}#members",
                     measures=answer.measures,
                 ),
                 reading=f"This gives each group's mean loadings, and the quartiles of {title}. "

@@ -9,6 +9,7 @@ from dashboard.pages.factors.span import start_of
 from dashboard.view import Content, View
 from loadstone.data.caps import index_caps
 from loadstone.data.factors import FACTOR_LABELS
+from loadstone.data.settings import MAX_MONTHS
 from loadstone.display.measures import measure
 from loadstone.market import Market
 
@@ -52,13 +53,14 @@ def sorts_card(view: View) -> Content:
 
 
 def premia_card(view: View) -> Content:
-    answer = view.ask(Market.premia)
+    stated = {"months": MAX_MONTHS} if start_of(view) else {}
+    answer = view.ask(Market.premia, **stated)
     return card(
         "Fama-MacBeth premia",
         table(answer.premia, return_annual="The factor itself"),
         small(answer.readings["sample"]),
         reading="A premium is how much more a stock earned for having a loading that was higher by "
         "1. If the model holds, it matches the factor's own return.",
-        actions=downloads(view, Market.premia),
+        actions=downloads(view, Market.premia, **stated),
         span=12,
     )

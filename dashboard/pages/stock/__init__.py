@@ -1,5 +1,6 @@
 """Deep Dive: one stock."""
 
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
@@ -28,7 +29,7 @@ from dashboard.view import Content, Page, View
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.window import end_of_history
 from loadstone.display.measures import show
-from loadstone.errors import FormerMemberError, MissingDataError
+from loadstone.errors import FormerMemberError, LoadstoneError, MissingDataError
 from loadstone.market import Market
 from loadstone.research import Stock
 from loadstone.store.market_data import FUND_RETURNS, UNCLASSIFIED
@@ -45,19 +46,11 @@ def render(view: View) -> Content:
     try:
         answer = asked.ask(Market.stock, ticker=ticker)
     except MissingDataError as reason:
-        has_prices = ticker in view.dataset.priced
-        if not has_prices and ticker not in view.dataset.monthly_only:
+        if ticker not in view.dataset.priced and ticker not in view.dataset.monthly_only:
             return [opening(title, str(reason))]
-        shorter = view.here(frequency="daily", months="6")
-        hint = html.A("Try six months of daily returns", href=shorter, className="button")
-        can_shorten = (
-            has_prices
-            and view.dataset.data.factors_daily is not None
-            and view.settings.frequency != "daily"
-        )
         events = _events(asked.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
         shown = cards(evidence.prices(asked, ticker, is_asked=True), events)
-        return [opening(title, str(reason), hint if can_shorten else None), shown]
+        return [opening(title, str(reason), _way_out(asked, ticker)), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
         download_link(view, Market.stock, "xlsx", ticker=ticker),
@@ -87,6 +80,20 @@ def render(view: View) -> Content:
             ),
         ),
     ]
+
+
+def _way_out(view: View, ticker: str) -> Content:
+    """A link to other settings, but only to those under which the stock has enough returns."""
+    ways = {
+        "Try six months of daily returns": view.here(frequency="daily", months="6"),
+        "See its latest figures": view.here(end=[]),
+        "See its latest six months": view.here(end=[], frequency="daily", months="6"),
+    }
+    for label, address in ways.items():
+        with suppress(LoadstoneError):
+            replace(view, query=urlsplit(address).query).ask(Market.stock, ticker=ticker)
+            return html.A(label, href=address, className="button")
+    return None
 
 
 def _at_its_end(view: View, ticker: str) -> View:

@@ -52,7 +52,9 @@ def _exposures(view: View, ticker: str) -> Content:
     return card(
         "Exposures from characteristics",
         table(
-            rows.assign(estimate=beside), estimate="Regression loading", percentile="Members below"
+            rows.assign(estimate=beside),
+            estimate="Regression loading",
+            percentile="Members with less",
         ),
         small(exposures.readings["method"]),
         reading=exposures.headline,
