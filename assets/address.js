@@ -43,6 +43,8 @@
   function go(address) {
     const next = new URL(address, location.href);
     const isSameView = viewAt(next) === viewAt(location);
+    // One tap on a chart is reported twice, and the second must not forget where the first was going.
+    if (next.href === location.href && root.classList.contains("loading")) return;
     place.leave();
     scrollWanted = next.pathname !== location.pathname || Boolean(next.hash);
     const kept = next.pathname === location.pathname ? history.state : null;

@@ -80,12 +80,21 @@
     if (customdata) loadstone.go(loadstone.fill(data.meta, customdata));
   }
 
+  // A row's name leads where its bar does. A finger cannot pick a bar out from under its dots.
+  const leadingBars = ({ data }) => data.find(({ orientation, customdata }) => orientation === "h" && customdata);
+  function followName({ target, currentTarget }) {
+    const [name, data] = [target.closest(".ytick"), leadingBars(currentTarget)];
+    if (name && data) follow({ points: [{ data, customdata: data.customdata[name.__data__.x] }] });
+  }
+
   function plot(element, figure) {
     const { data, layout, narrow } = structuredClone(figure);
     if (element.clientWidth < NARROW) for (const name in narrow) layout[name] = name === "height" ? narrow.height : { ...layout[name], ...narrow[name] };
     const isNew = !element.layout;
     Plotly.react(element, data, { ...layout, width: element.clientWidth }, CHART_CONFIG);
+    element.dataset.namesLead = Boolean(leadingBars(figure));
     if (!isNew) return;
+    element.addEventListener("click", followName);
     element.on("plotly_click", follow);
     element.on("plotly_hover", ({ points }) => (element.dataset.leads = Boolean(points[0].customdata)));
     element.on("plotly_unhover", () => (element.dataset.leads = false));

@@ -84,3 +84,12 @@ def test_the_other_core_views_are_ready_before_they_are_asked_for(visit, small):
     page.route(f"**{PAGE}", lambda route: route.fulfill(body="null"))
     page.get_by_role("link", name="Alpha Screen").click()
     expect(page.get_by_text("CAPM against FF5 alpha")).to_be_visible()
+
+
+def test_a_short_list_is_searched_and_chosen_from_by_keyboard_alone(visit, small):
+    page = visit(small).open("/risk")
+    page.locator(".field", has_text="Rank stocks by").locator("button").press("Enter")
+    expect(page.locator(".dash-dropdown-content input:focus")).to_have_count(1)
+    page.keyboard.type("oil")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(f"{small}/risk?on=oil")

@@ -81,3 +81,20 @@ def test_paper_and_a_wide_screen_show_every_card(visit, small):
     page.set_viewport_size({"width": 1440, "height": 900})
     expect(table).to_be_visible()
     expect(opener(page, "Why Yahoo")).to_be_hidden()
+
+
+def test_a_finger_reaches_a_sector_by_its_name_and_a_stock_by_its_dot(visit, small):
+    visitor = visit(small, **PHONE, is_mobile=True)
+    page = visitor.open("/industries")
+    page.locator(".ytick text", has_text="Energy").tap()
+    expect(page).to_have_url(f"{small}/?where=sector%3DEnergy#stocks")
+    expect(page.locator("#stocks")).to_contain_text("stocks match")
+
+    visitor.open("/industries")
+    dot = page.locator(".chart").first.locator(".scatterlayer .point").last
+    dot.scroll_into_view_if_needed()
+    box = dot.bounding_box()
+    assert page.evaluate("scrollY") > 0
+    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".headline")).to_contain_text("has a Carhart beta")
+    expect(page.locator("h1")).to_be_in_viewport()
