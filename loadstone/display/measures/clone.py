@@ -24,7 +24,9 @@ MEASURES = {
     ),
     "tracking_r2": Measure("Variance explained", PERCENT, "By clones, on returns after their fit."),
     "lead_annual": Measure(
-        "Original's lead a year", SIGNED_PERCENT, "Its mean return less its clone's, after fees."
+        "Original's lead a year",
+        SIGNED_PERCENT,
+        "How much faster money grew in it than in its clone, after fees.",
     ),
     "lead_se": Measure("Lead s.e.", PERCENT),
     "fee": Measure("Fee a year", _FEE),

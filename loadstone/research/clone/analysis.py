@@ -108,6 +108,7 @@ def clone(dataset: Dataset, options: CloneOptions) -> Clone:
         {"fund": returns, "clone": pd.concat([returns[:0], *(each.returns for each in trials)])}
     ).dropna()
     lead, months = tested["fund"] - tested["clone"], months_of(returns.index)
+    ahead = (1 + tested["fund"]) / (1 + tested["clone"]) - 1
     fitted_lead = recent - candidates.tail(n_fitted)[weights.index].dot(weights)
     own_fees, facts = fees(dataset, weights.index), fund_facts(dataset)
     paid = original.fees if options.fee is None else pd.Series({original.name: options.fee})
@@ -126,8 +127,8 @@ def clone(dataset: Dataset, options: CloneOptions) -> Clone:
         tracking_error_annual=lead.std() * per_year**0.5,
         tracking_error_fitted=fitted_lead.std() * per_year**0.5,
         tracking_r2=1 - lead.var() / (tested["fund"].var() or np.nan),
-        lead_annual=lead.mean() * per_year,
-        lead_se=lead.sem() * per_year,
+        lead_annual=_compounded(ahead, per_year),
+        lead_se=ahead.sem() * per_year,
         original_fee=original_fee,
         clone_fee=clone_fee,
         fee_saved=original_fee - clone_fee,
@@ -135,7 +136,7 @@ def clone(dataset: Dataset, options: CloneOptions) -> Clone:
         clone_funds=funds.assign(value=weights * original.value)
         .dropna(axis=1, how="all")
         .rename_axis("ticker"),
-        clone_trials=_trials(trials, lead, per_year),
+        clone_trials=_trials(trials, lead, ahead, per_year),
         growth=_growth(tested),
         unknown_fees=[*paid.index[paid.isna()], *own_fees.index[own_fees.isna()]],
     )
@@ -159,13 +160,18 @@ def _candidates(dataset: Dataset, options: CloneOptions, original: Original) -> 
     )
 
 
-def _trials(trials: list[Trial], lead: pd.Series, per_year: int) -> pd.DataFrame:
+def _compounded(ahead: pd.Series, per_year: int) -> float:
+    """A year's worth. A mean of the gaps would flatter the more volatile side."""
+    return max((1 + ahead).prod(), 0) ** (per_year / len(ahead)) - 1 if len(ahead) else np.nan
+
+
+def _trials(trials: list[Trial], lead: pd.Series, ahead: pd.Series, per_year: int) -> pd.DataFrame:
     rows = [
         (
             *(str(period)[:10] for period in each.returns.index[[0, -1]]),
             wording.mix(each.weights),
             lead[each.returns.index].std() * per_year**0.5,
-            lead[each.returns.index].mean() * per_year,
+            _compounded(ahead[each.returns.index], per_year),
         )
         for each in trials
         if len(each.returns)

@@ -29,7 +29,8 @@ def test_a_known_mix_is_found_with_its_drag_and_no_needless_fund(market, mixed):
     answer = market.clone(mixed, fee="1.1%")
     assert answer.weights.to_dict() == pytest.approx({"SIMS1": 0.7, "SIMS4": 0.3})
     assert answer.tracking_error_annual == pytest.approx(0, abs=1e-8)
-    assert (answer.lead_annual, answer.fee_saved) == pytest.approx((-0.01, 0.01))
+    assert answer.fee_saved == pytest.approx(0.01)
+    assert answer.lead_annual == pytest.approx(-0.01, abs=1e-4)
     assert "whether the fee is worth paying" in answer.readings["yardstick"]
     assert "70% SIMS1, 30% SIMS4" in answer.headline and "saves 1.00%" in answer.headline
     assert market.clone(mixed, funds=1).weights.to_dict() == {"SIMS1": 1}
@@ -113,3 +114,11 @@ def test_what_cannot_be_cloned_gets_a_sentence(market, mixed):
     ]:
         with pytest.raises(LoadstoneError, match=cause):
             raise LoadstoneError(market.clone(given, **options).headline)
+
+
+def test_the_lead_is_what_the_chart_shows_and_swings_alone_give_none(market, mixed):
+    swings = np.resize([1.1, 1], len(mixed))
+    answer = market.clone(mixed * swings, candidates="SIMS1,SIMS4")
+    grown, years = answer.growth.iloc[-1], (len(answer.growth) - 1) / 52
+    assert (1 + answer.lead_annual) ** years == pytest.approx(grown["fund"] / grown["clone"])
+    assert abs(answer.lead_annual) < 0.05
