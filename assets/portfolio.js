@@ -15,7 +15,21 @@
     change({ original: original ?? (shown && { rows, ...shown }), ...changes });
   }
 
+  // Putting right a line that could not be modelled is no trade, so the original gets the same fix.
+  function correct(fix, changes) {
+    const { original } = held();
+    const isAffected = original?.rows.some((row) => fix(row) !== row);
+    change({ ...changes, ...(isAffected && { original: { rows: original.rows.map(fix) } }) });
+  }
+
+  const labelOf = ({ ticker, name }) => (ticker || name || "").trim().toUpperCase();
+
   Object.assign(buttonActions, {
+    "correct-tickers"({ dataset }) {
+      const meant = new Map(Object.entries(JSON.parse(dataset.tickers)).map(([ticker, right]) => [labelOf({ ticker }), right]));
+      const fix = (row) => (meant.has(labelOf(row)) ? { ...row, ticker: meant.get(labelOf(row)), name: "" } : row);
+      correct(fix, { rows: held().rows.map(fix), reading: fresh() });
+    },
     "change-book": ({ dataset }) => change(JSON.parse(dataset.changes)),
     "edit-book": ({ dataset }) => edit(JSON.parse(dataset.changes)),
     "undo-edits"() {
@@ -55,7 +69,10 @@
     CellBox,
     amountText: ({ value }) => (typeof value === "number" ? value.toLocaleString("en-US") : value),
 
-    keepEdits({ api, node, colDef, newValue }) {
+    nameOf: ({ data, context }) => data.name || context.names[labelOf(data)],
+
+    keepEdits({ api, node, colDef, oldValue, newValue }) {
+      const before = { ...node.data, [colDef.field]: oldValue };
       if (colDef.field === "ticker") {
         Object.assign(node.data, { name: "" }, newValue ? {} : { value: null, unit: null });
         api.refreshCells({ rowNodes: [node] });
@@ -64,7 +81,12 @@
       api.forEachNode(({ data }) => all.push({ ...data }));
       const isUsed = (row) => row.ticker || row.name || row.value;
       if (isUsed(all.at(-1))) api.applyTransaction({ add: [{}] });
-      edit({ rows: all.filter(isUsed) });
+      const rows = all.filter(isUsed);
+      const isLeftOut = shown?.unmodelled.some((ticker) => labelOf({ ticker }) === labelOf(before));
+      const isCorrection = isLeftOut && newValue && (colDef.field === "ticker" || (colDef.field === "value" && !oldValue));
+      const fix = (row) => (labelOf(row) === labelOf(before) && row.value === before.value ? { ...node.data } : row);
+      if (isCorrection) correct(fix, { rows });
+      else edit({ rows });
     },
   });
 

@@ -9,11 +9,11 @@ import pandas as pd
 from cachetools import LRUCache, cached
 
 from loadstone.data.frequency import DAILY, MONTHLY, Frequency
-from loadstone.data.symbols import near_matches, successor
+from loadstone.data.symbols import name_key, near_matches, successor, tickers_by_name
 from loadstone.errors import FormerMemberError, UnknownTickerError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
-from loadstone.store.market_data import FORMER, MarketData, yahoo_ticker
+from loadstone.store.market_data import FORMER, MarketData, is_ticker, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 
@@ -135,8 +135,24 @@ class Dataset:
         elif self.manifest.is_demo:
             remedy = "real data needs `loadstone refresh`"
         else:
-            remedy = unknown_ticker_remedy(shown, near_matches(ticker, known))
+            remedy = unknown_ticker_remedy(shown, self.meant(ticker))
         raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
+
+    def meant(self, symbol: str, name: str = "") -> list[str]:
+        """The tickers that an unknown symbol may stand for, as a company's name or as a slip.
+
+        A symbol that comes with a ``name`` was not typed, so it is no slip. The two may be the
+        words of one name, though, as in "JP Morgan".
+        """
+        if symbol in self.data.securities.index or symbol in self.former_members.index:
+            return []
+        name = "" if name == symbol else name
+        named = self._by_name.get(name_key(f"{symbol} {name}"), [])
+        return named if named or name else near_matches(symbol, self.data.securities.index)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return tickers_by_name(self.data.securities["name"][self.priced].to_dict())
 
     def refuse_former(self, ticker: str) -> None:
         """For a ticker with no returns. A download would bring none, or another company's."""
@@ -151,10 +167,12 @@ class Dataset:
         return self._results(key, compute)
 
 
-def unknown_ticker_remedy(ticker: str, near: str) -> str:
-    """``near`` names the tickers that it may be a slip for, if there are any."""
+def unknown_ticker_remedy(ticker: str, meant: list[str]) -> str:
     fetch = f"`loadstone add {ticker}` fetches it"
-    return f"did you mean {near}? If not, {fetch}" if near else fetch
+    if not meant:
+        return fetch
+    otherwise = fetch if is_ticker(ticker, surely=True) else "give its ticker"
+    return f"did you mean {' or '.join(meant)}? If not, {otherwise}"
 
 
 def remembered(

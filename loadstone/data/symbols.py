@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate
 from string import ascii_uppercase
 
 from loadstone.data.catalogue import catalogue
@@ -62,6 +64,7 @@ _ALSO_CALLED = {
     "C": "Citibank",
     "ED": "Con Edison",
     "EXE": "Chesapeake Energy",
+    "F": "Ford",
     "GE": "General Electric",
     "GOOG": "Google",
     "GOOGL": "Google",
@@ -76,6 +79,7 @@ _ALSO_CALLED = {
     "PEG": "PSEG",
     "SIVB": "Silicon Valley Bank",
     "SLB": "Schlumberger",
+    "SPY": "S&P 500",
     "USB": "US Bank",
     "WAB": "Westinghouse Air Brake",
     "XYZ": "Block",
@@ -122,19 +126,21 @@ _FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "limited"
 _FOREIGN_FORMS = {"kgaa", "ag", "se", "ab", "asa", "oyj", "spa"}
 _FILLER = _FORMS | {"the", "and", "of", "group", "holdings", "class", "cl", "com", "new"}
 _SHORT_SYMBOL, _LONGEST_SYMBOL, _MOST_SUGGESTED = 3, 8, 2
+# A shorter word may well be the symbol of another company, as SNAP is not Snap-on.
+_SHORTEST_BEGINNING = 5
 
 
 def successor(symbol: str) -> str | None:
     return _RENAMED[symbol][0] if symbol in _RENAMED else None
 
 
-def near_matches(symbol: str, known: Collection[str]) -> str:
-    """``A or B``: the ``known`` tickers that are one slip of typing away. Empty if none is.
+def near_matches(symbol: str, known: Collection[str]) -> list[str]:
+    """The ``known`` tickers that are one slip of typing away.
 
     Most short symbols are a letter from another, so only a doubled or swapped one counts there.
     """
     if not _SHORT_SYMBOL <= len(symbol) <= _LONGEST_SYMBOL or symbol in catalogue().index:
-        return ""
+        return []
     slips = set()
     for head, tail in ((symbol[:at], symbol[at:]) for at in range(len(symbol) + 1)):
         slips |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
@@ -142,7 +148,24 @@ def near_matches(symbol: str, known: Collection[str]) -> str:
     found = sorted(each for each in slips - {symbol} if each in known)
     same_letters = [each for each in found if set(each) - {"-"} == set(symbol)]
     likely = same_letters if same_letters or len(symbol) == _SHORT_SYMBOL else found
-    return " or ".join(likely[:_MOST_SUGGESTED])
+    return likely[:_MOST_SUGGESTED]
+
+
+def name_key(name: str) -> str:
+    """The same for "Coca-Cola" and "The Coca Cola Company"."""
+    return "".join(_telling_words(name))
+
+
+def tickers_by_name(names: Mapping[str, str]) -> dict[str, list[str]]:
+    """By the `name_key` of each name, and of its first words where those are enough to tell."""
+    whole, begun = defaultdict(set), defaultdict(set)
+    for ticker, listed in names.items():
+        for words in map(_telling_words, (listed, *other_names(ticker))):
+            whole["".join(words)].add(ticker)
+            for key in filter(lambda key: len(key) >= _SHORTEST_BEGINNING, accumulate(words)):
+                begun[key].add(ticker)
+    found = (begun | whole).items()
+    return {key: sorted(each) for key, each in found if key and len(each) <= _MOST_SUGGESTED}
 
 
 def old_symbols(ticker: str) -> list[str]:
@@ -157,10 +180,7 @@ def other_names(ticker: str) -> list[str]:
 
 def is_called(written: str, ticker: str, known: str) -> bool:
     """Whether a name has something in common with one that the ticker's company has had."""
-    own, *others = (
-        [word for word in _words(name) if word not in _FILLER]
-        for name in (written, known, ticker, *other_names(ticker))
-    )
+    own, *others = map(_telling_words, (written, known, ticker, *other_names(ticker)))
     return any(_are_alike(own, other) for other in others)
 
 
@@ -201,6 +221,10 @@ def coins_among(lines: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
 def _words(name: str) -> list[str]:
     bare = re.sub(r"[.'’&]", "", unicodedata.normalize("NFKD", name).lower())
     return re.findall(r"[a-z0-9]+", bare)
+
+
+def _telling_words(name: str) -> list[str]:
+    return [word for word in _words(name) if word not in _FILLER]
 
 
 def _are_alike(one: list[str], other: list[str]) -> bool:

@@ -128,3 +128,33 @@ def test_the_first_screen_answers_the_page_is_short_and_paper_gets_the_report(vi
     page.emulate_media(media="print")
     assert page.locator(".paper").bounding_box()["height"] > 500
     expect(page.locator("#hedge")).to_be_hidden()
+
+
+def test_names_are_offered_their_tickers_and_putting_one_right_is_no_trade(visit, sample):
+    page = visit(sample).open("/portfolio")
+    analyse(page, "Apple $6,000\nMicrosoft $4,000")
+    expect(page.get_by_role("alert")).to_contain_text("AAPL for APPLE, MSFT for Microsoft?")
+    page.get_by_role("button", name="Use them all").click()
+    expect(page.locator(".headline")).to_contain_text("$10,000 is 100% US stocks")
+    expect(page.locator("#editor")).to_contain_text("Microsoft")
+    expect(page.locator(".edits")).to_have_count(0)
+
+
+def test_a_correction_after_a_trade_changes_the_original_too(visit, small):
+    page = visit(small).open("/portfolio")
+
+    def retype(row, column, text):
+        page.locator("#editor .ag-row", has_text=row).locator(f'[col-id="{column}"]').click()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+
+    analyse(page, "BX1 $5,000\nQZQZ 10 shares")
+    retype("BX1", "value", "4000")
+    expect(page.locator(".edits")).to_contain_text("leave $1,000 in cash")
+    retype("QZQZ", "ticker", "AX1")
+    expect(page.locator("#left-out")).to_have_count(0)
+    expect(page.locator(".edits")).to_contain_text("leave $1,000 in cash")
+    page.get_by_role("button", name="Undo the edits").click()
+    expect(page.locator(".headline")).to_contain_text("is 100% US stocks")
+    expect(page.locator("#left-out")).to_have_count(0)

@@ -140,6 +140,7 @@ def test_the_largest_holdings_are_the_largest_whether_modelled_or_not(client):
     table = next(each for each in nodes(card_titled(page, "What you own")) if "columns" in each)
     assert [row[0] for row in table["rows"]] == ["QZQZ (not modelled)", "AX1", "BX1"]
     assert "Did you mean SIMX for SIMMX?" in words(with_class(page, "left-out"))
+    assert "Use SIMX for SIMMX" in words(with_class(page, "left-out"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from loadstone import Market
-from loadstone.data.symbols import near_matches
+from loadstone.data.symbols import name_key, near_matches, tickers_by_name
 from loadstone.errors import InvalidInputError
 from loadstone.research.clone.analysis import CloneOptions
 from loadstone.research.valuation.options import CostOptions
@@ -49,7 +49,17 @@ def test_a_rate_with_two_readings_or_none_is_refused(name, typed, message):
 def test_a_slip_has_a_near_match_and_a_real_fund_has_none():
     slips = {"JNJJ": "JNJ", "APPL": "AAPL", "MSTF": "MSFT", "NVDIA": "NVDA", "AMZM": "AMZN"}
     slips |= {"KOO": "KO", "BRKB": "BRK-B"} | dict.fromkeys(["VTI", "VTIAX", "TSM", "QZQZ"], "")
-    assert {typed: near_matches(typed, KNOWN) for typed in slips} == slips
+    assert {typed: "".join(near_matches(typed, KNOWN)) for typed in slips} == slips
+
+
+def test_a_name_or_its_first_words_give_its_ticker_unless_they_could_be_another_symbol():
+    names = {"KO": "Coca-Cola Company (The)", "JPM": "JPMorgan Chase", "SNA": "Snap-on"}
+    names |= {"GOOG": "Alphabet Inc. (Class C)", "GOOGL": "Alphabet Inc. (Class A)"}
+    names |= {"GD": "General Dynamics", "GIS": "General Mills", "GM": "General Motors"}
+    found = tickers_by_name(names)
+    meant = {"coca cola": ["KO"], "Coke": ["KO"], "JP Morgan": ["JPM"], "General Mills": ["GIS"]}
+    meant |= {"Google": ["GOOG", "GOOGL"], "SNAP": None, "General": None, "The Company": None}
+    assert {typed: found.get(name_key(typed)) for typed in meant} == meant
 
 
 def test_the_near_match_comes_before_the_download(dataset):

@@ -2,7 +2,6 @@
 
 from dash import html
 
-from dashboard.components.fetching import fetch_button
 from dashboard.components.layout import (
     action,
     cards,
@@ -14,11 +13,11 @@ from dashboard.components.layout import (
 )
 from dashboard.pages.portfolio import deciding, depth, intake, overview
 from dashboard.pages.portfolio.book import Book, open_book
+from dashboard.pages.portfolio.unknown import remedies
 from dashboard.view import Content, Page, View, component, settings_of
 from loadstone.display.export import render as exported
 from loadstone.errors import LoadstoneError
 from loadstone.market import Market
-from loadstone.readers.holdings.model import is_cash
 from loadstone.research import Comparison
 
 
@@ -52,12 +51,11 @@ def _arranged(
 
 def _refusal(view: View, error: LoadstoneError) -> list[Content]:
     rows = [row for row in view.own["rows"] if isinstance(row, dict)]
-    names = {str(row.get("ticker")): str(row.get("name") or "") for row in rows}
-    tickers = [ticker for ticker, name in names.items() if not is_cash(ticker, name)]
+    names = {str(row.get("ticker") or row.get("name")): str(row.get("name") or "") for row in rows}
     reset = html.A("Reset the options", href=view.path, className="button") if view.query else None
     return [
         opening("Portfolio", "These holdings cannot be analysed yet."),
-        message(error, fetch_button(view, tickers), reset, kind="error"),
+        message(error, *remedies(view, names), reset, kind="error"),
     ]
 
 

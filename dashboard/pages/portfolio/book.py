@@ -62,7 +62,12 @@ class Book:
     def state(self) -> dict[str, Any]:
         """What the tab needs in order to keep this portfolio, or to remember it as the original."""
         capital = self.answer.capital if math.isfinite(self.answer.capital) else None
-        return {"settled": self.settled, "capital": capital, "is_guess": self.is_capital_guessed}
+        return {
+            "settled": self.settled,
+            "capital": capital,
+            "is_guess": self.is_capital_guessed,
+            "unmodelled": self.answer.unmodelled.index.tolist(),
+        }
 
     @cached_property
     def settled(self) -> Rows:
@@ -135,7 +140,7 @@ class Book:
 
 def open_book(view: View) -> Book:
     """A bad option is left out, and its problem kept for the card that it belongs to."""
-    holdings = holdings_from_rows(view.own["rows"])
+    view, holdings = _with_original(view), holdings_from_rows(view.own["rows"])
     stated, kept = view.own.get("capital"), _capital_before_edits(view, holdings)
     given = {
         place: names
@@ -163,6 +168,15 @@ def open_book(view: View) -> Book:
         except LoadstoneError as error:
             problems[place] = error
     return ask(*problems)
+
+
+def _with_original(view: View) -> View:
+    """A correction leaves the tab with the original's rows alone, so the rest is worked out."""
+    original = view.own.get("original")
+    if not original or "settled" in original:
+        return view
+    book = open_book(replace(view, own={"rows": original["rows"]}))
+    return replace(view, own={**view.own, "original": original | book.state})
 
 
 def _capital_before_edits(view: View, holdings: Holdings) -> float | None:

@@ -72,7 +72,8 @@ def kept(state: Mapping[str, Any] | None, span: int = 6) -> Content:
 
 
 def editor(view: View, edits: Content, is_refused: bool) -> Content:
-    rows = view.own["rows"]
+    rows, known = view.own["rows"], view.dataset.data.securities["name"]
+    tickers = [str(row.get("ticker")).upper() for row in rows if isinstance(row, dict)]
     units = {
         "cellEditor": "agSelectCellEditor",
         "cellEditorParams": {"values": [DOLLARS, PERCENT, SHARES]},
@@ -81,7 +82,12 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
     box = {"cellEditor": {"function": "CellBox"}}
     columns = [
         {"field": "ticker", "headerName": "Ticker", "flex": 2, **box},
-        {"field": "name", "flex": 4, "editable": False},
+        {
+            "field": "name",
+            "flex": 4,
+            "editable": False,
+            "valueGetter": {"function": "nameOf(params)"},
+        },
         {"field": "value", "headerName": "Amount", "flex": 2, **amount, **box},
         {"field": "unit", "flex": 2, **units},
     ]
@@ -91,6 +97,7 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
         [*rows, {}],
         rows_shown=8,
         listeners={"cellValueChanged": "keepEdits"},
+        context={"names": known[known.index.isin(tickers)].to_dict()},
         singleClickEdit=True,
         stopEditingWhenCellsLoseFocus=True,
     )

@@ -5,10 +5,11 @@ from dash import html
 
 from dashboard.components import layout
 from dashboard.components.controls import toolbar, typed
-from dashboard.components.fetching import fetch_button, fetch_remedy
+from dashboard.components.fetching import fetch_remedy
 from dashboard.components.layout import card, message, small
 from dashboard.components.tables import table
 from dashboard.pages.portfolio.book import Book
+from dashboard.pages.portfolio.unknown import remedies
 from dashboard.view import Content, component
 from loadstone.phrases import first_few
 from loadstone.research import EXAMPLE_MIX, EXAMPLE_SHOCK, leading_figures, sector_chart
@@ -41,8 +42,8 @@ def cautions(book: Book) -> list[Content]:
         named = first_few(rows.index, 5)
         summary = ". ".join([f"Not modelled: {named}", *own.said("near_matches")])
         why = html.Details([html.Summary(summary), listed])
-        fetch = fetch_button(book.view, rows.index)
-        shown.append(html.Div([why, fetch], className="message left-out", id="left-out"))
+        offers = remedies(book.view, rows["name"].to_dict())
+        shown.append(html.Div([why, *offers], className="message left-out", id="left-out"))
     return shown
 
 

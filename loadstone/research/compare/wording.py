@@ -56,7 +56,8 @@ def comparison(both: Comparison) -> Wording:
         {
             "base": f"Each one's percentages are of its own capital.{against} Returns are those "
             f"of today's shares, from {both.return_start} to {both.return_end}.",
-            "trades": f"The trades would give {first} the weights of the other.",
+            "trades": f"These trades would change {first} to have the weights of what it is "
+            "compared with.",
         },
         {"summary": summary},
     )
@@ -102,7 +103,7 @@ def labels(
         "shock_effect_past": "That return, at the past beta",
         "total_return": "Past return of today's shares",
         "beta": f"Past beta in the {model} model",
-        "beta_capm": "Past beta",
+        "beta_capm": "Past beta on the market alone",
     }
     known = MEASURES | dict(measures)
     return {name: replace(known[name], label=label) for name, label in plain.items()}

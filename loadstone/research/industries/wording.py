@@ -57,8 +57,8 @@ def trends(moved: Trends) -> Wording:
         else "the stocks that it has today"
     )
     return Wording(
-        f"Each point is a group's {_group_mean(moved)} over the {about['months']} months before, "
-        f"among {whose}.",
+        f"Each point is a group's {_group_mean(moved)} over up to {about['months']} months "
+        f"before, among {whose}.",
         {
             "survivors": "The data records no sub-industry for most companies that have left the "
             "index, so a sub-industry's line leaves them out." * moved.lacks_leavers,

@@ -8,7 +8,7 @@ import pandas as pd
 from loadstone.data.dataset import Dataset, unknown_ticker_remedy
 from loadstone.data.membership import labels, universe_month
 from loadstone.data.settings import Settings
-from loadstone.data.symbols import is_called, near_matches, other_companies, successor
+from loadstone.data.symbols import is_called, other_companies, successor
 from loadstone.data.window import NO_PRICES, last_day, why_unfitted, window_of
 from loadstone.display.measures import show
 from loadstone.errors import MissingDataError
@@ -52,14 +52,15 @@ def resolve(
     meant = _meant(dataset, table)
     table["reason"] = _reasons(dataset, table, settings, meant)
     if meant:
-        guesses = first_few((f"{near} for {typed}" for typed, near in meant.items()), _MOST_NAMED)
-        remarks["near_matches"] = f"Did you mean {guesses}?"
+        guesses = (f"{' or '.join(tickers)} for {typed}" for typed, tickers in meant.items())
+        remarks["near_matches"] = f"Did you mean {first_few(guesses, _MOST_NAMED)}?"
     is_modelled = table["reason"].isna()
     modelled = table[is_modelled].groupby(level=0, sort=False)["value"].sum()
     left_out = table.loc[~is_modelled, ["name", "value", "reason"]]
     if not modelled.any():
-        example = f" {left_out.index[0]}: {left_out['reason'].iloc[0]}." if len(left_out) else ""
-        raise MissingDataError(f"There is no holding to model.{example}")
+        example = f"{left_out.index[0]}: {left_out['reason'].iloc[0]}." if len(left_out) else ""
+        why = remarks.get("near_matches", example)
+        raise MissingDataError(f"There is no holding to model. {why}".strip())
 
     total = modelled.sum() + left_out["value"].sum() + cash
     if given.is_weights:
@@ -138,16 +139,15 @@ def _renamed(dataset: Dataset, held: list[Holding]) -> dict[Holding, str]:
     return found
 
 
-def _meant(dataset: Dataset, table: pd.DataFrame) -> dict[str, str]:
-    """What unknown tickers may be slips for. One that comes with a name was not typed."""
-    is_typed = table["has_ticker"] & ((table["name"] == "") | (table["name"] == table.index))
-    known = dataset.data.securities.index.union(dataset.former_members.index)
-    unknown = table.index[is_typed].difference(known, sort=False)[:_MOST_TYPED]
-    return {each: near for each in unknown if (near := near_matches(each, dataset.priced))}
+def _meant(dataset: Dataset, table: pd.DataFrame) -> dict[str, list[str]]:
+    """What the first of the unknown lines may stand for."""
+    unknown = table["name"][~table.index.isin(dataset.priced)].head(_MOST_TYPED)
+    guesses = {str(each): dataset.meant(str(each), name) for each, name in unknown.items()}
+    return {each: tickers for each, tickers in guesses.items() if tickers}
 
 
 def _reasons(
-    dataset: Dataset, table: pd.DataFrame, settings: Settings, meant: dict[str, str]
+    dataset: Dataset, table: pd.DataFrame, settings: Settings, meant: dict[str, list[str]]
 ) -> pd.Series:
     """Why each line cannot be modelled; missing where it can."""
     window, returns = window_of(dataset, settings), dataset.returns(settings.sampling)

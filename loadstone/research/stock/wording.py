@@ -131,7 +131,7 @@ def history(moved: LoadingHistory) -> Wording:
     if moved.path.empty:
         return Wording(f"{moved.ticker}'s loadings cannot be followed: {moved.why_empty}.")
     fits = {
-        "rolling": f"the {moved.about['months']} months before it. The band is a 95% interval",
+        "rolling": f"up to {moved.about['months']} months before it. The band is a 95% interval",
         "expanding": "all the returns before it",
         "weighted": f"all the returns before it, and a return counts half as much for every "
         f"{sampling.half_life} {sampling.period}s of its age",
