@@ -13,7 +13,7 @@ from loadstone.data.symbols import name_key, near_matches, successor, tickers_by
 from loadstone.errors import FormerMemberError, UnknownTickerError
 from loadstone.store.calendar import price_frequency
 from loadstone.store.index_fund import IndexFund
-from loadstone.store.market_data import FORMER, MarketData, is_ticker, yahoo_ticker
+from loadstone.store.market_data import FORMER, MEMBER, MarketData, is_ticker, yahoo_ticker
 from loadstone.store.snapshot import Snapshot
 from loadstone.store.store import Store
 
@@ -152,7 +152,9 @@ class Dataset:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return tickers_by_name(self.data.securities["name"][self.priced].to_dict())
+        """Companies alone, since many funds begin with the name of the one that runs them."""
+        known = self.data.securities.loc[self.priced]
+        return tickers_by_name(known["name"][known["role"].isin([MEMBER, FORMER])].to_dict())
 
     def refuse_former(self, ticker: str) -> None:
         """For a ticker with no returns. A download would bring none, or another company's."""

@@ -6,7 +6,7 @@ import orjson
 from dash import html
 
 from dashboard.components.fetching import fetch_button
-from dashboard.components.layout import action
+from dashboard.components.layout import action, small
 from dashboard.view import Content, View
 from loadstone.readers.holdings.model import is_cash, is_ticker
 
@@ -26,8 +26,11 @@ def remedies(view: View, names: Mapping[str, str]) -> list[Content]:
     sure = {typed: tickers[0] for typed, tickers in meant.items() if len(tickers) == 1}
     if 1 < len(sure) == len(buttons):
         buttons.append(_correction("Use them all", sure, "primary"))
-    offered = html.Div(buttons, className="toolbar no-print") if buttons else None
-    return [offered, fetch_button(view, filter(is_ticker, unknown))]
+    fetch = fetch_button(view, filter(is_ticker, unknown))
+    if not buttons:
+        return [fetch]
+    otherwise = fetch and html.Div([small("Or, for a ticker that is right as it is:"), fetch])
+    return [html.Div(buttons, className="toolbar no-print"), otherwise]
 
 
 def _correction(label: str, tickers: Mapping[str, str], style: str = "") -> Content:
