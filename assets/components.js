@@ -123,5 +123,12 @@
     return h("div", { className: "table", tabIndex: 0 }, h("table", null, h("thead", null, h("tr", null, header)), h("tbody", null, body)));
   }
 
+  // Tables arrive by column.
+  loadstone.rowsOf = (columns) => {
+    const rows = [];
+    for (const field in columns) columns[field].forEach((value, row) => ((rows[row] ??= {})[field] = value));
+    return rows;
+  };
+
   window.loadstone_components = { Chart, Table, useInTurn };
 })();

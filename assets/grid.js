@@ -104,7 +104,8 @@
     return api?.isDestroyed() ? null : api;
   }
 
-  loadstone_components.Grid = ({ grid }) => {
+  loadstone_components.Grid = ({ options, cells }) => {
+    const grid = useMemo(() => ({ ...options, rowData: loadstone.rowsOf(cells) }), [options, cells]);
     const [shown, show] = useState(null);
     // A grid lets the charts beside it be painted first.
     const ref = useInTurn(() => requestAnimationFrame(() => setTimeout(show, 0, grid)), grid);

@@ -41,7 +41,7 @@
   }
 
   function* boxes({ stocks, colours, links }, area) {
-    const rows = stocks.ticker.map((_, row) => Object.fromEntries(Object.entries(stocks).map(([field, column]) => [field, column[row]])));
+    const rows = loadstone.rowsOf(stocks);
     const sectors = [...new Set(stocks.sector)].map((name) => ({ name, members: rows.filter(({ sector }) => sector === name) }));
     for (const sector of sectors) sector.share = total(sector.members);
     for (const [sector, [x, y, width, height]] of squarified(sectors, area)) {

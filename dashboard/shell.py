@@ -11,16 +11,17 @@ from dashboard.view import CONTEXT, HOLDINGS, SETTINGS, UPLOAD, Content, View
 from loadstone.data.dataset import Dataset
 from loadstone.data.provenance import DEMO_NOTICES, staleness
 from loadstone.store.activity import Activity, read_activity
+from loadstone.version import __version__
 
 # The header is plain HTML, so that it shows before any script has loaded.
 _INDEX = """<!DOCTYPE html>
 <html lang="en" data-settings="SETTINGS" data-may-fetch="MAY_FETCH">
 <head>{%metas%}<title>{%title%}</title>
-<link rel="icon" href="/assets/icon.svg" type="image/svg+xml">{%css%}</head>
+<link rel="icon" href="ICON" type="image/svg+xml">{%css%}</head>
 <body>
 <header class="top">
   <a class="skip" href="#page">Skip to the content</a>
-  <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Loadstone</a>
+  <a class="brand" href="/"><img src="ICON" alt="" width="22" height="22">Loadstone</a>
   <nav aria-label="Pages">NAVIGATION</nav>
   <div class="search" role="search">
     <input id="search" type="search" placeholder="Name or ticker" aria-keyshortcuts="/"
@@ -48,6 +49,8 @@ def index_page(may_fetch: bool) -> str:
     plotly = f"/_dash-component-suites/plotly/package_data/plotly.min.js?v={version('plotly')}"
     page = _INDEX.replace("SETTINGS", " ".join(SETTINGS))
     page = page.replace("MAY_FETCH", str(may_fetch).lower())
+    # With a version it is cached. Otherwise the browser asks for it again at every new address.
+    page = page.replace("ICON", f"/assets/icon.svg?v={__version__}")
     return page.replace("NAVIGATION", "".join(links)).replace("PLOTLY", plotly)
 
 

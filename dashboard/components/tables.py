@@ -102,13 +102,15 @@ def grid(
     # Tab leaves the grid, and the arrow keys move inside it.
     leave = {"function": "false"}
     options = {"context": context, "tabToNextCell": leave, "tabToNextHeader": leave}
-    properties = grid_properties(name, columns, row_data(rows), shown, _LISTENERS, **options)
+    properties = grid_properties(name, columns, shown, _LISTENERS, **options)
     export = action("Export these rows", "export", "quiet", grid=name)
     clear = action("Clear the filters", "clear-filters", "quiet if-filtered", grid=name)
     count = html.Span(f"{len(rows):,} rows.", className="count")
     hint = html.Span("Click a heading to sort, its icon to filter.", className="hint")
     foot = html.Div([count, hint, clear, _meanings(columns), export], className="grid-foot")
-    return html.Div([component("Grid", grid=properties), foot], className="grid")
+    # By column, since rows would repeat every field's name and treble the reply.
+    cells = {str(field): _cells(column) for field, column in rows.items()}
+    return html.Div([component("Grid", options=properties, cells=cells), foot], className="grid")
 
 
 def _meanings(columns: list[dict[str, Any]]) -> Content:
@@ -121,7 +123,6 @@ def _meanings(columns: list[dict[str, Any]]) -> Content:
 def grid_properties(
     name: str,
     columns: list[dict],
-    rows: list[dict],
     rows_shown: int,
     listeners: Mapping[str, str],
     **options: Any,
@@ -129,7 +130,6 @@ def grid_properties(
     return {
         "id": name,
         "columnDefs": columns,
-        "rowData": rows,
         "defaultColDef": {"wrapHeaderText": True, "cellDataType": False, "suppressMovable": True},
         "dashGridOptions": {
             "rowHeight": _ROW_HEIGHT,
@@ -146,16 +146,12 @@ def grid_properties(
     }
 
 
-def row_data(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    def cells(column: pd.Series) -> list:
-        if column.dtype.kind == "f":
-            return column.to_numpy().round(_DECIMALS).tolist()
-        if column.dtype.kind in "bM":
-            return column.map(measure(str(column.name)).format, na_action="ignore").tolist()
-        return column.tolist()
-
-    names, columns = [str(name) for name in rows], [cells(column) for _, column in rows.items()]
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+def _cells(column: pd.Series) -> list:
+    if column.dtype.kind == "f":
+        return column.to_numpy().round(_DECIMALS).tolist()
+    if column.dtype.kind in "bM":
+        return column.map(measure(str(column.name)).format, na_action="ignore").tolist()
+    return column.tolist()
 
 
 def column_definition(column: pd.Series, view: View, described: Measure) -> dict[str, Any]:

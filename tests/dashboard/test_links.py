@@ -29,8 +29,10 @@ def leads(page):
             yield node["href"]
         if node.get("meta") and node["customdata"]:
             yield filled(node["meta"], node["customdata"][0])
-        if (grid := node.get("dashGridOptions", {}).get("context", {})).get("link"):
-            yield from (filled(grid["link"], row[grid["key"]]) for row in node["rowData"][:1])
+        if node.get("type") == "Grid":
+            grid = node["props"]["options"]["dashGridOptions"]["context"]
+            first = node["props"]["cells"][grid["key"]][:1]
+            yield from (filled(grid["link"], each) for each in first if grid["link"])
         if node.get("type") == "Table":
             yield from list(node["props"]["links"].values())[:1]
         if node.get("type") == "TileMap":

@@ -26,6 +26,6 @@ def words(tree):
 
 
 def grid_rows(tree, name):
-    return next(
-        each["rowData"] for each in nodes(tree) if each.get("id") == name and "rowData" in each
-    )
+    grids = (each["props"] for each in nodes(tree) if each.get("type") == "Grid")
+    cells = next(each["cells"] for each in grids if each["options"]["id"] == name)
+    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]

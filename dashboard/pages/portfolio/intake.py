@@ -94,7 +94,6 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
     properties = grid_properties(
         "editor",
         [{"editable": True, "sortable": False, "minWidth": 76, **each} for each in columns],
-        [*rows, {}],
         rows_shown=8,
         listeners={"cellValueChanged": "keepEdits"},
         context={"names": known[known.index.isin(tickers)].to_dict()},
@@ -103,7 +102,9 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
     )
     body = layout.card(
         "Edit the holdings",
-        component("Editor", grid=properties, reading=view.own.get("reading")),
+        component(
+            "Editor", grid=properties | {"rowData": [*rows, {}]}, reading=view.own.get("reading")
+        ),
         edits,
         layout.notes([str(each) for each in view.own.get("understood", ())]),
         reading="Click a cell to edit it. The last row adds one; clearing a ticker removes it.",
