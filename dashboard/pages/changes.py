@@ -7,17 +7,20 @@ from dashboard.components.folds import mentions
 from dashboard.components.layout import card, download_link, formula, small
 from dashboard.components.tables import table
 from dashboard.view import Content, View
+from loadstone.data.factors import ASSET_FACTORS
 from loadstone.data.settings import TODAY
 from loadstone.display.measures import measure
 from loadstone.market import Market
 
 _SINCE = {name: name.capitalize() for name in ("week", "month", "quarter", "year")}
 _SHIFTS_SHOWN = 4
+_ASSETS = [each.label for each in ASSET_FACTORS]
 
 
 def strip(view: View) -> Content:
     answer = view.ask(Market.changes)
-    sectors = answer.sector_moves
+    sectors, is_asset = answer.sector_moves, answer.factor_moves.index.isin(_ASSETS)
+    factors, assets = answer.factor_moves[~is_asset], answer.factor_moves[is_asset]
     shifts = answer.shifts.assign(loading=[measure(n).label for n in answer.shifts["loading"]])
     # The largest of each kind come first, so that one loading cannot fill the list.
     rank = shifts.groupby("loading").cumcount().to_numpy()
@@ -27,6 +30,7 @@ def strip(view: View) -> Content:
     # A stock's largest shift comes first, and must be the one that its link keeps.
     links |= {t: _fit_behind(view, t, name) for t, name in answer.shifts["loading"][::-1].items()}
     more = [
+        table(assets) if len(assets) else None,
         table(sectors) if len(sectors) else None,
         small(answer.readings["moves"]),
         table(members, links) if len(members) else None,
@@ -36,7 +40,7 @@ def strip(view: View) -> Content:
     since = [html.H3("Largest shifts in the last"), switch(view, Market.changes, "since", _SINCE)]
     return card(
         "What changed",
-        table(answer.factor_moves) if len(answer.factor_moves) else None,
+        table(factors) if len(factors) else None,
         html.Div(since, className="toolbar level"),
         table(leading.drop(columns=["name", "t"]), links, loading="From daily returns")
         if len(leading)

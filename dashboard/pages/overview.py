@@ -38,7 +38,8 @@ from loadstone.palette import GREY
 from loadstone.research import Summary
 
 _TILT = 0.3
-_LONG_MODEL = 6
+_OPEN = 2
+"""How many histograms a phone shows before any is tapped."""
 _WELCOME = (
     "Loadstone shows what moves each large US stock, such as the market or company size, and "
     "whether the rest of its return is more than luck."
@@ -47,10 +48,18 @@ _WELCOME = (
 
 def render(view: View) -> Content:
     whole, model = view.ask(Market.summary), view.settings.factor_model
-    names = [*model.loadings, "alpha_annual"]
-    # On a phone, a long model's closed titles take the room of one histogram.
-    n_open = 2 if len(model.loadings) > _LONG_MODEL else 3
-    histograms = [_histogram(view, whole, name, name in names[n_open:]) for name in names]
+    assets = [each.loading for each in model.factors if each.fund]
+    names = [*(each for each in model.loadings if each not in assets), "alpha_annual"]
+    # With the card on R², these fill two rows.
+    span = 4 if len(names) < 6 else 3
+    histograms = [_histogram(view, whole, name, span, name in names[_OPEN:]) for name in names]
+    other_assets = folded(
+        view,
+        "assets",
+        "Loadings on other assets",
+        "How the stocks move with bonds, foreign stocks and commodities.",
+        lambda: [_histogram(view, whole, name, 4, is_tucked=False) for name in assets],
+    )
     return [
         opening(
             "Market Overview",
@@ -63,7 +72,7 @@ def render(view: View) -> Content:
         ),
         *map(message, whole.said("monthly_only")),
         _tiles(view, whole),
-        cards(*histograms, _fit_card(view, whole)),
+        cards(*histograms, _fit_card(view, whole, span), other_assets if assets else None),
         cards(
             _map(view, whole),
             later("changes", view, span=6, anchor="changes")
@@ -81,12 +90,12 @@ def render(view: View) -> Content:
     ]
 
 
-def _histogram(view: View, whole: Summary, name: str, is_tucked: bool) -> Content:
+def _histogram(view: View, whole: Summary, name: str, span: int, is_tucked: bool) -> Content:
     return card(
         f"{view.settings.factor_model.label} beta" if name == "beta" else measure(name).label,
         histogram(name, whole.stocks[name], view.stock_lists()),
         reading=whole.readings[name],
-        span=4,
+        span=span,
         tucked=name if is_tucked else None,
     )
 
@@ -168,7 +177,7 @@ def _hindsight_tile(whole: Summary) -> Content:
     return tile("Average alpha, without hindsight", then, details)
 
 
-def _fit_card(view: View, whole: Summary) -> Content:
+def _fit_card(view: View, whole: Summary, span: int) -> Content:
     stocks, model = whole.stocks, view.settings.factor_model.label
     if view.settings.model == "capm":
         title, plot = "CAPM R²", histogram("r2", stocks["r2"], view.stock_lists())
@@ -176,7 +185,7 @@ def _fit_card(view: View, whole: Summary) -> Content:
         points = dots(stocks["r2_capm"], stocks["r2"], GREY, link=view.stock_links, size=4.5)
         traces, title = [straight_line(stocks["r2_capm"]), points], f"CAPM against {model} R²"
         plot = scatter(traces, ("r2", "CAPM R²"), ("r2", f"{model} R²"), height=190)
-    return card(title, plot, reading=whole.readings["fit"], span=4, tucked="fit")
+    return card(title, plot, reading=whole.readings["fit"], span=span, tucked="fit")
 
 
 def _stocks_card(view: View, whole: Summary) -> Content:
@@ -192,7 +201,7 @@ def _stocks_card(view: View, whole: Summary) -> Content:
     def screened() -> Content:
         chosen = view.ask(Market.table, where=where)
         waiting = f" This model has nothing for: {describe(';'.join(idle))}." if idle else ""
-        rows = grid(view, "stock-grid", chosen.stocks[_wanted(view, columns)], view.stock_links, 10)
+        rows = grid(view, "stock-grid", chosen.stocks[_wanted(view, columns)], view.stock_links, 8)
         return html.Div([small(chosen.headline + waiting), rows])
 
     screens = pick_many(

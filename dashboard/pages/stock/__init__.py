@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pandas as pd
 from dash import html
 
-from dashboard.components.folds import folded, mentions
+from dashboard.components.folds import folded
 from dashboard.components.layout import (
     action,
     capm_beside,
@@ -49,7 +49,7 @@ def render(view: View) -> Content:
         if ticker not in view.dataset.priced and ticker not in view.dataset.monthly_only:
             return [opening(title, str(reason))]
         events = _events(asked.ask(Market.prices, ticker=ticker, vs=None, years=None).events)
-        shown = cards(evidence.prices(asked, ticker, is_asked=True), events)
+        shown = cards(evidence.prices(asked, ticker, is_alone=True), events)
         return [opening(title, str(reason), _way_out(asked, ticker)), shown]
     actions = [
         jump(view, "conventions", "Why Yahoo differs"),
@@ -68,7 +68,7 @@ def render(view: View) -> Content:
         _tiles(view, answer),
         cards(
             *evidence.cards(view, answer),
-            evidence.prices(asked, ticker, mentions(view, "vs", "years")),
+            evidence.prices(asked, ticker),
             valuation.section(view, ticker),
             folded(
                 asked,

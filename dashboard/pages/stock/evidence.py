@@ -10,6 +10,7 @@ from dashboard.components.controls import (
     toolbar,
     window_labels,
 )
+from dashboard.components.folds import mentions
 from dashboard.components.layout import (
     card,
     download_link,
@@ -123,7 +124,6 @@ def _conventions(view: View, answer: Stock) -> Content:
         reading=answer.readings["conventions"],
         actions=[formula(view, "forecast-beta")],
         anchor="conventions",
-        span=12,
         tucked="conventions",
     )
 
@@ -144,7 +144,7 @@ def _peers(view: View, answer: Stock) -> Content:
     )
 
 
-def prices(view: View, ticker: str, is_asked: bool) -> Content:
+def prices(view: View, ticker: str, is_alone: bool = False) -> Content:
     def plot() -> Content:
         answer = view.ask(Market.prices, ticker=ticker)
         if ticker not in (indexed := answer.prices) or indexed.empty:
@@ -159,7 +159,7 @@ def prices(view: View, ticker: str, is_asked: bool) -> Content:
         toolbar(years, others),
         explained(plot),
         actions=downloads(view, Market.prices, ticker=ticker),
-        span=12,
-        tucked="prices",
-        is_asked=is_asked,
+        span=12 if is_alone else 6,
+        tucked=None if is_alone else "prices",
+        is_asked=mentions(view, "vs", "years"),
     )

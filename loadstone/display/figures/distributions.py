@@ -170,7 +170,7 @@ def among_peers(own: pd.Series, peers: pd.DataFrame, names: list[str], link: str
     return in_rows(
         f"{own.name} among its sector peers on each loading",
         [*dots, marked],
-        height=60 + 52 * len(names),
+        height=min(380, 120 + 65 * len(names)),
         xaxis=axis("beta", "Loading"),
         yaxis=rows_axis([measure(name).label for name in names]),
         shapes=[rule("x", 0), rule("x", 1)],
