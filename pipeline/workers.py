@@ -10,7 +10,8 @@ import statistics
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -33,12 +34,24 @@ def shared_out(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     if n_workers < 2:
         return [*results, *map(work, rest)]
     # A forked child could inherit a lock that another thread holds.
-    pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("spawn"), _follow_parent)
+    context = multiprocessing.get_context("spawn")
+    # Ctrl-C interrupts only the main thread, so another starts and ends the pool in one piece.
+    keeper = ThreadPoolExecutor(1)
+    create = partial(ProcessPoolExecutor, n_workers, context, _follow_parent)
+    pool = keeper.submit(_deaf_to_terminal, create).result()
     try:
-        return [*results, *pool.map(work, rest, chunksize=_ITEMS_AT_ONCE)]
+        start_all = partial(pool.map, work, rest, chunksize=_ITEMS_AT_ONCE)
+        return [*results, *keeper.submit(_deaf_to_terminal, start_all).result()]
     finally:
-        # In a thread, since a second Ctrl-C that interrupted this would leave the pool stuck.
-        threading.Thread(target=pool.shutdown, kwargs={"cancel_futures": True}).start()
+        keeper.submit(pool.shutdown, cancel_futures=True)
+        keeper.shutdown(wait=False)
+
+
+def _deaf_to_terminal(start: Callable[[], Result]) -> Result:
+    """A process inherits this thread's blocked signals, which cover it before it can set any."""
+    if os.name == "posix":
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
+    return start()
 
 
 def _workers_for(seconds: float) -> int:

@@ -19,6 +19,7 @@ import signal, time
 from pipeline import workers
 from pipeline.process import run_as_process
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 workers._workers_for = lambda seconds: 2
 run_as_process(lambda: lambda: workers.shared_out(time.sleep, [0] * 9 + [0.02] * 100_000))
 """
@@ -68,3 +69,18 @@ def test_workers_end_with_their_parent(stops):
             parent.kill()
     _, alive = psutil.wait_procs(started, timeout=60)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+@pytest.mark.parametrize("n_children", [1, 2, 3])
+def test_a_stop_from_the_terminal_is_silent_while_workers_start(name, n_children):
+    command, stop = [sys.executable, "-c", ENDLESS], signal.Signals[name]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as parent:
+        while len(psutil.Process(parent.pid).children()) < n_children:
+            assert parent.poll() is None
+        os.killpg(parent.pid, stop)
+        try:
+            assert parent.communicate(timeout=60)[1] == b""
+        finally:
+            parent.kill()
+    assert parent.returncode == 128 + stop
