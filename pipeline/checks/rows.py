@@ -23,7 +23,8 @@ def one_row_a_day(
     merged, repeats = _repeated_days(prices)
     days, frequency = prices.index.unique().sort_values(), None
     if now is not None:
-        days, frequency = _finished_days(prices, now), price_frequency(prices)
+        highest = _highest(prices)
+        days, frequency = _finished_days(highest, now), price_frequency(highest)
     if frequency == "daily":
         open_days = _trading_days(days[0], days[-1])
         closed = _possible(prices[prices.index.isin(days.difference(open_days))])
@@ -67,11 +68,16 @@ def _repeated_days(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Event]]:
     return by_day.last(), stretches(found, "duplicate rows", "kept the last", detail)
 
 
+def _highest(prices: pd.DataFrame) -> pd.DataFrame:
+    """Each row's highest finite price, which can stand for the whole table in questions of days."""
+    highest = np.fmax.reduce(prices.to_numpy(np.float64), axis=1, initial=np.nan)
+    highest[highest == np.inf] = _possible(prices[highest == np.inf]).max(axis=1)
+    return pd.DataFrame({"highest": highest}, prices.index)
+
+
 def _finished_days(prices: pd.DataFrame, now: pd.Timestamp) -> pd.DatetimeIndex:
     """Those with a possible price."""
-    values = prices.to_numpy(np.float64)
-    lowest, highest = (each.reduce(values, axis=1, initial=np.nan) for each in (np.fmin, np.fmax))
-    days = prices.index[(highest > 0) & (lowest < np.inf)].unique().sort_values()
+    days = prices.index[(prices > 0).any(axis=1)].unique().sort_values()
     return _between_ends(days, days <= last_finished_session(now))
 
 
