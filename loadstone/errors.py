@@ -28,10 +28,6 @@ class MissingDataError(LoadstoneError):
 class UnreadableFileError(InvalidInputError):
     """A user's file that is malformed, ambiguous or past a limit."""
 
-    def __str__(self) -> str:
-        # A message may name a column whose header is wrapped inside its cell.
-        return super().__str__().replace("\n", " ")
-
 
 class SnapshotError(LoadstoneError):
     """A snapshot that cannot be written or opened."""

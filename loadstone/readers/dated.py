@@ -47,7 +47,7 @@ def by_date(days: Days, values: np.ndarray, names: Sequence[str]) -> pd.DataFram
 def dated_table(grid: Grid) -> DatedTable:
     typed = [n for n, column in enumerate(grid.columns) if pa.types.is_date(column.type)]
     if len(typed) == 1:
-        date_column, first, headers = typed[0], len(grid.labels), grid.labels[::-1][:2]
+        date_column, first, headers = typed[0], len(grid.labels), grid.rows(0)[::-1][:2]
     else:
         date_column, first = _first_dated_row(grid)
         # Rows of gaps, and rows whose date is misspelled, belong to the table too.

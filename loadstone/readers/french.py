@@ -17,6 +17,7 @@ from loadstone.readers.numbers import read_numbers
 from loadstone.stats.sampling import PERIODS_PER_YEAR, sampling_of
 
 MISSING_CODES = (-99.99, -999.0)
+HIGHEST_RATE = 25  # In percent a year. No American rate has reached it.
 _COLUMNS = {
     "mkt": ("mktrf|rmrf",),
     **{each.loading: ("|".join(map(key, [each.loading, *each.aliases])),) for each in FACTORS[1:]},
@@ -30,7 +31,7 @@ _ALONE = {each.column for each in FACTORS if sum(other.file == each.file for oth
 _FREQUENCIES = ("monthly", "daily")
 # A year's volatility, were the numbers decimals.
 _SURELY_DECIMAL, _SURELY_PERCENT = 0.8, 1.5
-_APART, _HIGHEST_RATE, _SURELY_FALLS = 20, 0.25, 24
+_APART, _SURELY_FALLS = 20, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,7 @@ def _in_decimals(grid: Grid, table: pd.DataFrame, per_year: int, has_signs: bool
     if len(table) >= 12 and volatility.max() > _APART * volatility.min():
         large, small = volatility.idxmax(), volatility.idxmin()
         raise grid.error(f"has {large} in percent and {small} in decimals")
-    if "rf" in table and (rate := table["rf"].max() * per_year) > _HIGHEST_RATE:
+    if "rf" in table and (rate := table["rf"].max() * per_year) > HIGHEST_RATE / 100:
         remedy = "give it for each period, and in the factors' unit"
         raise grid.error(f"has a risk-free rate of {rate:.0%} a year: {remedy}")
     return table

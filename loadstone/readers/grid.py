@@ -67,8 +67,9 @@ class Grid:
         return self.rows(_TOP_ROWS)
 
     def rows(self, count: int) -> list[list[str]]:
-        columns = [_as_text(column[:count]).to_pylist() for column in self.columns]
-        return self.labels + [list(row) for row in zip(*columns, strict=True)]
+        """With each cell on one line, since a spreadsheet's header may be wrapped."""
+        rows = zip(*(_as_text(column[:count]).to_pylist() for column in self.columns), strict=True)
+        return [[cell.replace("\n", " ") for cell in row] for row in (*self.labels, *rows)]
 
     def cells(self, column: int, rows: Rows) -> pa.Array:
         cells, rows = self.columns[column], rows - len(self.labels)

@@ -10,7 +10,7 @@ from pandas.tseries.offsets import MonthEnd
 from loadstone.data import months, split_evidence
 from loadstone.phrases import first_few
 from loadstone.readers.dated import by_date
-from loadstone.readers.french import MISSING_CODES
+from loadstone.readers.french import HIGHEST_RATE, MISSING_CODES
 from loadstone.readers.grid import Grid, Source, read_grid
 from loadstone.readers.options import UNSTATED, AmbiguousFileError, ReadOptions
 from loadstone.readers.series import ADJUSTED, CLOSE, RETURN, DatedSeries, read_series
@@ -33,9 +33,8 @@ _UNUSABLE = {
     "moves with deposits and withdrawals": r"(?i)^(beginning|ending|account) balance",
 }
 _REMEDY = "a fit needs each period's own return, or prices (if it holds those, set the kind option)"
-# FRED's, Yahoo's and the Treasury's names for rates, which in percent stay below the highest.
+# FRED's, Yahoo's and the Treasury's names for rates.
 RATE_CODE = r"^(d?gs|dtb|tb)\d|^(fedfunds|dff|sofr|effr|\^(tnx|irx|fvx|tyx)|\d+ ?(mo|yr?|years?))$"
-HIGHEST_RATE = 25
 # Not a high-yield or floating-rate fund, or bills' returns.
 _RATE = re.compile(
     r"(?i)(?<!high.|free.|ting.)(?<![a-z])(yield|rate|yt[mw])s?(?![a-z]|.*(ret|fund\b|etf|ind|bond))"

@@ -7,9 +7,9 @@ import pandas as pd
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.dated import by_date
+from loadstone.readers.french import HIGHEST_RATE
 from loadstone.readers.history import History
 
-_HIGHEST = 20
 _MOST_MONTHS, _FEWEST_MONTHS = 60, 12
 # In percentage points: the spreads over bills, and a year's volatility, that bonds' yields keep to.
 _LEAST_SPREAD, _MOST_SPREAD, _MOST_VOLATILITY = -1.5, 7, 1.6
@@ -20,7 +20,7 @@ _LEAST_WITH_BILLS, _MOST_WITH_STOCKS = 0.3, 0.4
 def sign_of_a_rate(file: History, factors: pd.DataFrame | None) -> str:
     """The evidence as a clause, or nothing. The file's own columns count before the market."""
     levels = file.values.iloc[:, 0].dropna()
-    if file.kind != "prices" or file.options.kind or levels.max() > _HIGHEST:
+    if file.kind != "prices" or file.options.kind or levels.max() > HIGHEST_RATE:
         return ""
     volume, high, low, close = (_beside(file, each) for each in ("volume", "high", "low", "close"))
     was_adjusted = file.is_adjusted and (abs(close / levels - 1) > 1e-3).any()

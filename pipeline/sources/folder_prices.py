@@ -15,9 +15,10 @@ from loadstone.data.split_evidence import Evidence, in_file
 from loadstone.errors import UnreadableFileError
 from loadstone.phrases import first_few
 from loadstone.readers.dated import by_date
+from loadstone.readers.french import HIGHEST_RATE
 from loadstone.readers.grid import Grid
 from loadstone.readers.headers import key
-from loadstone.readers.history import HIGHEST_RATE, RATE_CODE
+from loadstone.readers.history import RATE_CODE
 from loadstone.readers.index_tables import ticker_in
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.readers.series import CLOSE, RETURN, read_series

@@ -28,7 +28,7 @@ def read_holdings(source: Source, options: ReadOptions = UNSTATED, name: str = _
     """From a path or a file's content: any broker's export, or a table of your own."""
     grid = read_grid(source, name, options, HOLDINGS)
     rows = [[cell and in_full(cell) for cell in row] for row in grid.rows(grid.height)]
-    headers = find_headers(grid, grid.labels or rows)
+    headers = find_headers(grid, grid.rows(0) or rows)
     entries = table_entries(grid, rows, headers) if headers else typed_entries(grid)
     return holdings_of(grid, list(entries))
 

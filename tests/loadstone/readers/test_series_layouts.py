@@ -312,6 +312,8 @@ def test_returns_that_are_called_cumulative_and_do_not_build_up_are_asked_about(
     np.testing.assert_allclose(read(text, kind="returns").monthly_returns["Fund"], RETURNS)
 
 
-def test_a_wrapped_header_leaves_a_message_on_one_line():
+def test_a_wrapped_header_is_named_and_chosen_on_one_line():
+    text = dated({"First\nfund": LEVEL, "Second\nfund": BARE})
     with pytest.raises(AmbiguousFileError, match="First fund or Second fund"):
-        read(dated({"First\nfund": LEVEL, "Second\nfund": BARE})).check_single()
+        read(text).check_single()
+    np.testing.assert_allclose(read(text, column="First fund").values["First fund"], LEVEL)
