@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from loadstone.readers.dates import Days, find_dates, is_date
+from loadstone.readers.dates import MONTHS, Days, find_dates, is_date
 from loadstone.readers.grid import Grid, Rows
 from loadstone.readers.headers import DATE, TOTAL, check_not_split, key, match_columns
 from loadstone.readers.numbers import is_missing, is_number
@@ -17,18 +18,35 @@ Figures = tuple[Days, np.ndarray, Sequence[str]]
 """What `by_date` makes a table of. A folder has too many files to make one for each."""
 _DATE_COLUMNS, _MOST_UNDATED = 12, 2_000
 _UNIT = re.compile(r"(?i)|[-–%$€£]|[(\[].{0,20}[)\]]|percent|dollars|date|yyyy.*|usd|eur")
+_PARTS = {"year": ("year|yr|yyyy",), "month": ("month|mon?|mth|mm|period",), "day": ("day|dd",)}
 
 
-@dataclass(frozen=True, eq=False)
 class DatedTable:
-    grid: Grid
-    date_column: int
-    headers: list[list[str]]
-    """The rows of names above the numbers, the nearest first; blank if the file has no header."""
-    names: list[str]
-    rows: Rows
-    """Oldest first, so that the later of two rows with one date is the newer."""
-    days: Days
+    """Its rows run oldest first, so that the later of two with one date is the newer."""
+
+    def __init__(self, grid: Grid) -> None:
+        typed = [n for n, column in enumerate(grid.columns) if pa.types.is_date(column.type)]
+        if len(typed) == 1:
+            column, first, headers = typed[0], len(grid.labels), grid.rows(0)[::-1][:2]
+        else:
+            column, first = _first_dated_row(grid)
+            # Rows of gaps, and rows whose date is misspelled, belong to the table too.
+            while first and _is_data(grid.top[first - 1], column):
+                first -= 1
+            headers = _headers(grid.top[:first], grid.top[first], column)
+        self.grid, self.date_column, self.headers, self.names = grid, column, headers, headers[0]
+        days = find_dates(grid, column, rows := np.arange(first, grid.height))
+        dated = np.flatnonzero(~np.isnat(days[: _end_of_table(grid, column, rows, days)]))
+        if not len(dated):
+            raise grid.wrong(first, column, "is not a date")
+        steps = np.diff(days.view(np.int64)[dated])
+        if (steps < 0).sum() > (steps > 0).sum():
+            grid.say("The newest row comes first.")
+            dated = dated[::-1]
+        dated = dated[np.argsort(days[dated], kind="stable")]
+        self.rows, self.days = rows[dated], days[dated]
+        if any(self.names):
+            check_not_split(grid, [*headers, ["date"] * (column + 1)], self.rows)
 
     def sample(self, column: int) -> list[str]:
         return self.grid.text(column, self.rows[:: len(self.rows) // 20 + 1]).to_pylist()
@@ -42,31 +60,6 @@ class DatedTable:
 def by_date(days: Days, values: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     index = pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
     return pd.DataFrame(values, index, list(names), copy=False)
-
-
-def dated_table(grid: Grid) -> DatedTable:
-    typed = [n for n, column in enumerate(grid.columns) if pa.types.is_date(column.type)]
-    if len(typed) == 1:
-        date_column, first, headers = typed[0], len(grid.labels), grid.rows(0)[::-1][:2]
-    else:
-        date_column, first = _first_dated_row(grid)
-        # Rows of gaps, and rows whose date is misspelled, belong to the table too.
-        while first and _is_data(grid.top[first - 1], date_column):
-            first -= 1
-        headers = _headers(grid.top[:first], grid.top[first], date_column)
-    rows = np.arange(first, grid.height)
-    days = find_dates(grid, date_column, rows)
-    dated = np.flatnonzero(~np.isnat(days[: _end_of_table(grid, date_column, rows, days)]))
-    if not len(dated):
-        raise grid.wrong(first, date_column, "is not a date")
-    steps = np.diff(days.view(np.int64)[dated])
-    if (steps < 0).sum() > (steps > 0).sum():
-        grid.say("The newest row comes first.")
-        dated = dated[::-1]
-    dated = dated[np.argsort(days[dated], kind="stable")]
-    if any(headers[0]):
-        check_not_split(grid, [*headers, ["date"] * (date_column + 1)], rows[dated])
-    return DatedTable(grid, date_column, headers, headers[0], rows[dated], days[dated])
 
 
 def _first_dated_row(grid: Grid) -> tuple[int, int]:
@@ -106,9 +99,9 @@ def _is_data(row: Sequence[str], date_column: int) -> bool:
 
 
 def _headers(above: list[list[str]], first: list[str], date_column: int) -> list[list[str]]:
-    """Up to two rows that name most of the columns of numbers, and are not a row of units."""
-    numeric = [n for n, cell in enumerate(first) if n != date_column and is_number(cell)]
-    numeric = numeric or [n for n, cell in enumerate(first) if n != date_column and cell]
+    """Up to two rows, the nearest first, that name most columns of numbers and are not units."""
+    filled = [n for n, cell in enumerate(first) if n != date_column and cell]
+    numeric = [n for n in filled if is_number(first[n])] or filled
     rows = [row for row in above[::-1] if not all(map(_UNIT.fullmatch, row))]
     rows = [n for n in rows if any(n[:date_column] + n[date_column + 1 :])] or [[""] * len(first)]
     named = [row for row in rows[:3] if 2 * sum(bool(row[n]) for n in numeric) >= len(numeric)]
@@ -140,4 +133,59 @@ def _starts_another_table(row: Sequence[str], date_column: int, days: Days, at: 
     if not names or {"ticker", "symbol"} & names or len(row[date_column]) > 20:
         return False
     following = days[at + 1 : at + 3]
-    return bool(np.isnat(following).all() or np.isin(following, days[:at]).all())
+    enough = any if match_columns([row[date_column]], {"date": DATE}) else all
+    return all(np.isnat(following)) or enough(np.isin(following, days[:at]))
+
+
+def with_whole_dates(grid: Grid) -> Grid:
+    """A layout that gives the year apart from the month, rewritten with one date to a row."""
+    for start, header in enumerate(grid.top[:-1]):
+        # A row that opens with a whole date is neither kind of header.
+        if len(header[0]) > 7 and is_date(header[0]):
+            continue
+        header = _with_months_named(header)
+        if any(is_number(cell) and not _year(cell) for cell in header[::-1]):
+            continue
+        n_months, n_years = (len(set(map(read, header)) - {""}) for read in (_month, _year))
+        rows = _cells_by_month(grid, start, header) if n_months == 12 or n_years > 1 else []
+        parts = match_columns(header[:12], _PARTS)
+        has_date = any(is_date(cell) and not is_number(cell) for cell in grid.top[start + 1])
+        if not (rows or has_date) and {"year", "month"} <= parts.keys():
+            for row in grid.rows(grid.height)[start:]:
+                day = "-".join(filter(None, (row[n] for n in parts.values()))) if rows else "Date"
+                rows.append([day, *(cell for n, cell in enumerate(row) if n not in parts.values())])
+        if rows:
+            cells = zip_longest(*grid.top[:start], *rows, fillvalue="")
+            return replace(grid, columns=[pa.array(n, pa.string()) for n in cells], labels=[])
+    return grid
+
+
+def _with_months_named(header: list[str]) -> list[str]:
+    """Twelve numbers or initials in order. Most European languages share the initials."""
+    initials = "".join((cell.lstrip("0") or " ")[0] for cell in header[:20]).lower()
+    found = re.search("jfmamjjasond|123456789111(?![0-9])", initials)
+    return header[: found.start()] + MONTHS + header[found.end() :] if found else header
+
+
+def _month(cell: str) -> str:
+    return cell[:3].lower() if cell[:3].lower() in MONTHS and is_date(f"{cell} 2000") else ""
+
+
+def _year(cell: str) -> str:
+    return cell[:4] if re.fullmatch(r"(19|20)\d\d(\*|\.0)?", cell) else ""
+
+
+def _cells_by_month(grid: Grid, start: int, header: list[str]) -> list[list[str]]:
+    """Months across and years down, or the reverse. A label beside the year names its series."""
+    across, down = (_month, _year) if any(map(_month, header)) else (_year, _month)
+    columns = [n for n, name in enumerate(header) if across(name)]
+    cells: list[list[str]] = []
+    period = ""
+    for row in grid.rows(grid.height)[start + 1 :]:
+        stub = row[: columns[0]] + row[columns[-1] + 1 :]
+        label = " ".join(n for n in row[: columns[0]] if n[:1].isalpha() and not down(n))
+        is_another = cells and label and cells[0][1] != grid.stem and not TOTAL.search(label)
+        if any(map(down, stub)) or (is_another and any(is_number(row[n]) for n in columns)):
+            period, name = next(filter(None, map(down, stub)), period), label or grid.stem
+            cells += [[f"{period}-{across(header[n])}", name, row[n]] for n in columns]
+    return cells and [["Date", "Ticker", "Figure"], *cells]

@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.options import CONTROL, Limits
+from loadstone.readers.options import Limits
 
+CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+"""Characters that would steer a terminal. Every way in drops them."""
 # A comma is last, and so loses a tie, because it also turns up inside numbers.
 _SEPARATORS = "\t;|,"
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from loadstone.data import weeks
 from loadstone.data.factors import FACTOR_COLUMNS, FACTORS, THREE_FACTOR_FILE
 from loadstone.errors import MissingDataError, UnreadableFileError
-from loadstone.readers.dated import DatedTable, by_date, dated_table
+from loadstone.readers.dated import DatedTable, by_date
 from loadstone.readers.grid import Grid, Source, plain, read_grid, tables_in
 from loadstone.readers.headers import key, match_columns
 from loadstone.readers.numbers import read_numbers
@@ -44,27 +44,20 @@ class FrenchFile:
     """The CRSP release that French built the market factor from, such as ``202604``."""
 
 
-@dataclass(frozen=True, eq=False)
-class FactorTables:
-    tables: dict[str, pd.DataFrame]
-    """By frequency."""
-    files: list[FrenchFile]
-
-
-def read_french(folder: Path, is_own: bool = False) -> FactorTables:
-    """Every file of French's in a folder."""
+def read_french(folder: Path, is_own: bool = False) -> dict[str, FrenchFile]:
+    """Every file of French's in a folder, joined into one for each frequency."""
     files = [read_french_file(path, is_own=is_own) for path in tables_in(folder) if _is_his(path)]
-    files = [file for file in files if file.frequency in _FREQUENCIES]
-    # Monthly ones first, and of those the three-factor file, whose history is the longest.
-    files.sort(key=lambda n: (n.frequency != "monthly", "rmw" in n.table, "mkt" not in n.table))
-    found = {each: _combine([n for n in files if n.frequency == each]) for each in _FREQUENCIES}
-    tables = {frequency: table for frequency, table in found.items() if {"mkt", "rf"} <= set(table)}
-    if "monthly" not in tables:
+    # The three-factor file first, whose history is the longest.
+    files.sort(key=lambda file: ("rmw" in file.table, "mkt" not in file.table))
+    groups = ([file for file in files if file.frequency == each] for each in _FREQUENCIES)
+    joined = map(_combine, filter(None, groups))
+    found = {file.frequency: file for file in joined if {"mkt", "rf"} <= set(file.table)}
+    if "monthly" not in found:
         raise MissingDataError(f"{folder} lacks French's monthly {THREE_FACTOR_FILE} file.")
-    return FactorTables(tables, files)
+    return found
 
 
-def read_own_factors(source: Source | pd.Series) -> FactorTables:
+def read_own_factors(source: Source | pd.Series) -> dict[str, FrenchFile]:
     """A folder of French's files, or one table of any factors. No column of numbers is dropped."""
     if isinstance(source, Path) and source.is_dir():
         return read_french(source, is_own=True)
@@ -78,7 +71,7 @@ def read_own_factors(source: Source | pd.Series) -> FactorTables:
         file.table.index = fridays
     elif file.frequency not in _FREQUENCIES:
         raise grid.error(f"has {file.frequency} dates: a fit needs daily, weekly or monthly ones")
-    return FactorTables({file.frequency: file.table}, [file])
+    return {file.frequency: file}
 
 
 def _is_his(path: Path) -> bool:
@@ -92,7 +85,7 @@ def _is_his(path: Path) -> bool:
 
 
 def read_french_file(source: Source | Grid, name: str = "", is_own: bool = False) -> FrenchFile:
-    dated = dated_table(grid := source if isinstance(source, Grid) else read_grid(source, name))
+    dated = DatedTable(grid := source if isinstance(source, Grid) else read_grid(source, name))
     columns = _every_column(dated) if is_own else match_columns(dated.names, _COLUMNS)
     table = by_date(dated.days, read_numbers(grid, [*columns.values()], dated.rows), [*columns])
     table = table.mask(table.isin(MISSING_CODES)).dropna(axis=1, how="all")
@@ -145,7 +138,7 @@ def _in_decimals(grid: Grid, table: pd.DataFrame, per_year: int, has_signs: bool
     return table
 
 
-def _combine(files: list[FrenchFile]) -> pd.DataFrame:
+def _combine(files: list[FrenchFile]) -> FrenchFile:
     first: dict[str, FrenchFile] = {}
     for file in files:
         for name, own in file.table.items():
@@ -154,4 +147,5 @@ def _combine(files: list[FrenchFile]) -> pd.DataFrame:
             if name in ("smb", "smb5", *_ALONE) and not earlier.table[name].equals(own):
                 problem = "hold different versions of the same factors: keep one of them"
                 raise UnreadableFileError(f"{earlier.name} and {file.name} {problem}.")
-    return pd.DataFrame({n: first[n].table[n] for n in (*FACTOR_COLUMNS, *first) if n in first})
+    table = pd.DataFrame({n: first[n].table[n] for n in (*FACTOR_COLUMNS, *first) if n in first})
+    return replace(files[0], name=" and ".join(file.name for file in files), table=table)

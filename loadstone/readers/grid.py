@@ -1,10 +1,10 @@
 """Any table that people bring, as rows and columns with no meaning yet."""
 
-import io
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from io import BytesIO
 from pathlib import Path
 from typing import IO, TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers import delimited, workbook
-from loadstone.readers.options import CONTROL, UNSTATED, UPLOAD, Limits, ReadOptions
+from loadstone.readers.options import UNSTATED, UPLOAD, AmbiguousFileError, Limits, ReadOptions
 
 Source: TypeAlias = Path | str | bytes | pd.DataFrame
 """A file's path or content, or a table that has its types already."""
@@ -93,6 +93,10 @@ class Grid:
     def error(self, problem: str, line: int | None = None) -> UnreadableFileError:
         return UnreadableFileError(f"{self.name}{f', line {line}' if line else ''} {problem}.")
 
+    def which_column(self, doubt: str, names: list[str], remedy: str = "keep one") -> Exception:
+        error = self.error(f"{doubt}: {remedy}")
+        return AmbiguousFileError(f"{self.name} {doubt}", "column", names) if names else error
+
     def say(self, sentence: str) -> None:
         if len(self.understood) < _MOST_SENTENCES and sentence not in self.understood:
             self.understood.append(sentence)
@@ -113,27 +117,20 @@ def tables_in(folder: Path) -> list[Path]:
 
 
 def read_grid(
-    source: Source,
-    name: str | None = None,
-    options: ReadOptions = UNSTATED,
-    limits: Limits = UPLOAD,
+    source: Source, name: str | None = "", options: ReadOptions = UNSTATED, limits: Limits = UPLOAD
 ) -> Grid:
     """CSV, TSV, xlsx, Parquet or a zip of one text file, told apart by content and not by name."""
     if isinstance(source, pd.DataFrame):
         return _from_frame(Grid(name or "The table", options, limits), source)
     name = name or (UNNAMED if isinstance(source, bytes) else Path(source).name or str(source))
-    grid = Grid(re.sub(CONTROL, "", name), options, limits)
+    grid = Grid(re.sub(delimited.CONTROL, "", name), options, limits)
     content = source if isinstance(source, bytes) else _read_file(grid, Path(source))
     limits.check_size(grid.name, len(content))
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise grid.error("is an old or password-protected workbook: save it as plain xlsx or CSV")
+    unpack = {b"PK\x03\x04": _from_zip, b"PAR1": _from_parquet}.get(content[:4])
     try:
-        if content.startswith(b"PK\x03\x04"):
-            grid = _from_zip(grid, content)
-        elif content.startswith(b"PAR1"):
-            grid = _from_parquet(grid, content)
-        else:
-            grid = _from_text(grid, io.BytesIO(content), len(content))
+        grid = unpack(grid, content) if unpack else _from_text(grid, BytesIO(content), len(content))
     except UnreadableFileError:
         raise
     except Exception as error:  # The libraries raise a dozen kinds on a corrupt file.
@@ -167,7 +164,7 @@ def _from_text(grid: Grid, stream: IO[bytes], size: int) -> Grid:
 def _from_zip(grid: Grid, content: bytes) -> Grid:
     if content.count(b"PK\x01\x02") > _MOST_MEMBERS:
         raise grid.error(f"holds over the limit of {_MOST_MEMBERS:,} files")
-    archive = ZipFile(io.BytesIO(content))
+    archive = ZipFile(BytesIO(content))
     # No member is read past its declared size.
     grid.limits.check_size(grid.name, sum(n.file_size for n in archive.filelist), is_unpacked=True)
     if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in archive.infolist()):
@@ -223,6 +220,6 @@ def _typed(values: pd.Series) -> pa.Array:
         return pa.array(pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[D]"))
     if values.dtype.kind in "iuf":
         return pa.array(values.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
-    texts = pa.array(values.astype("str").str.replace(CONTROL, "", regex=True))
+    texts = pa.array(values.astype("str").str.replace(delimited.CONTROL, "", regex=True))
     texts.validate(full=True)
     return pa.chunked_array(texts).combine_chunks().cast(pa.string())

@@ -21,10 +21,10 @@ from loadstone.store.calendar import month_end_prices
 # the second can only be percent.
 _CREDIBLE, _INCREDIBLE = 0.8, 2.0
 _UNITS = {1: "decimals", 100: "in percent", 10_000: "in basis points"}
-_OVER_BILLS = r"(over|above|less|minus|net of) (the )?(risk.?f|t.?bill|cash)"
+_OVER_BILLS = r"(over|above|less|minus|net of) (the )?(\w+.month )?(risk.?f|t\w*.?bill|cash)"
 _FORMS = {
-    "excess": rf"(?i)excess|(\b|_)(exret|exc|xs)(\b|_)|[-_ ]rf\b|ret_?e\b|{_OVER_BILLS}",
-    "log": r"(?i)(\b|_)d?(log|ln)(\b.|_|ret|1p)|[_(](log|ln)\b|logarithmic|continuously comp",
+    "excess": rf"(?i)excess|(\b|_)(e?xret|exc|xs)(\b|_)|[-_ ]rf\b|ret_?e\b|^risk.pre|{_OVER_BILLS}",
+    "log": r"(?i)(\b|_)d?(log|ln)(\b.|_|ret|1p)|[_(](log|ln)\b|log(ret|arithmic)|continuously comp",
     "cumulative": r"(?i)(\b|_)(cum(ulative|\.|_| |ret)|itd\b)|since inception|total gain",
 }
 _UNUSABLE = {
@@ -88,7 +88,7 @@ def read_history(
     if options.column and options.column.lower() != series.label.lower():
         values = values.loc[:, values.columns.str.lower() == options.column.lower()]
     if values.columns.empty:
-        raise AmbiguousFileError(f"{grid.name} has no such series", "column", list(table))
+        raise grid.which_column("has no such series", list(table))
     if len(known := values.dropna(how="all")) < 2:
         raise grid.error("needs numbers on at least two dates")
     if (frequency := sampling_of(known.index)) not in ("daily", "weekly", "monthly"):
@@ -132,7 +132,8 @@ def _forms(grid: Grid, series: DatedSeries, name: str, known: pd.DataFrame) -> s
     said = (header, name, "" if re.search("(?i)nav|adj|ret", header) else series.title)
     is_rate = any(map(_RATE.search, said)) and own.max() < HIGHEST_RATE and (own < 0).mean() < 0.1
     for problem in problems + ["is a yield or a rate"] * bool(is_rate):
-        raise grid.error(f"has {grid.quote(header)}, which {problem}: {_REMEDY}")
+        others = [each for each in known if each != name and not _RATE.search(each)]
+        raise grid.which_column(f"has {grid.quote(header)}, which {problem}", others, _REMEDY)
     title = series.title if re.search("(?i)return|performance", series.title) else ""
     text = header if any(re.search(words, header) for words in _FORMS.values()) else title
     return {form for form, words in _FORMS.items() if re.search(words, text)}

@@ -1,4 +1,4 @@
-"""The tables that describe an index: members, caps, book equity, funds, holdings and FRED's."""
+"""The tables that describe an index: members, caps, book equity, funds and holdings."""
 
 import re
 
@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 from loadstone.data.funds import HOLDS
-from loadstone.readers.dated import by_date
 from loadstone.readers.grid import Grid, plain
-from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, key
-from loadstone.readers.named import NamedTable
-from loadstone.readers.series import read_series
+from loadstone.readers.headers import DATE, TICKER, TOTAL, Meanings, NamedTable, key
 from loadstone.store import market_data
 from loadstone.store.market_data import HOLDINGS_COLUMNS, UNCLASSIFIED, is_ticker, yahoo_ticker
 
@@ -72,11 +69,10 @@ def _fees(table: NamedTable) -> np.ndarray:
     header = " ".join(row[table.columns["expense_ratio"]] for row in table.above).lower()
     is_percent = table.texts("expense_ratio").str.contains("%").to_numpy()
     bare = fees[~is_percent & (fees > 0)]
-    if re.search("%|percent|pct", header) or (bare > _IMPOSSIBLE_FEE).any():
-        return fees / 100
-    if len(bare) and np.median(bare) >= _DOUBTFUL_FEE:
+    are_percent = bool(re.search("%|percent|pct", header) or (bare > _IMPOSSIBLE_FEE).any())
+    if not are_percent and len(bare) and np.median(bare) >= _DOUBTFUL_FEE:
         raise table.grid.error("has fees that could be decimals or percent: write them as 0.03%")
-    return np.where(is_percent, fees / 100, fees)
+    return np.where(is_percent | are_percent, fees / 100, fees)
 
 
 def read_index_holdings(grid: Grid) -> pd.DataFrame:
@@ -96,12 +92,6 @@ def read_index_holdings(grid: Grid) -> pd.DataFrame:
     return market_data.tidy_holdings(pd.DataFrame(figures | texts))
 
 
-def read_fred(grid: Grid) -> dict[str, pd.Series]:
-    """Series by FRED's id, which older downloads give only in the file's name."""
-    table = by_date(*read_series(grid).figures).rename(columns=str.upper)
-    return dict(table.groupby(level=0).last().items())
-
-
 def read_figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
     """A ticker, a date and numbers on each row. A row with no number says nothing."""
     when, *amounts = meanings
@@ -116,11 +106,7 @@ def read_figures(grid: Grid, meanings: Meanings) -> pd.DataFrame:
 def _by_ticker(
     grid: Grid, meanings: Meanings, *required: str, is_roll: bool = True
 ) -> tuple[NamedTable, pd.Series]:
-    """The rows that are about a security, and their tickers.
-
-    A roll of members may lose no row. Figures often come from a fund's holdings, whose rights and
-    escrow lines have no ticker and so describe nothing that has prices.
-    """
+    """The rows with a ticker. A roll of members may lose none, but figures may list rights too."""
     table = NamedTable(grid, {"symbol": TICKER, **meanings}, ["symbol", *required])
     table.drop_labels("symbol")
     tickers = table.texts("symbol", ticker_in).rename("ticker")

@@ -11,8 +11,6 @@ from loadstone.options import Options, one_of, text
 
 _MB = 1_000_000
 _KINDS = "prices log-prices returns excess-returns log-returns cumulative-returns"
-CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-"""Characters that would steer a terminal. Every way in drops them."""
 
 
 def _stated(title: str | None, description: str, choices: str = "") -> Any:

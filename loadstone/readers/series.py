@@ -8,12 +8,10 @@ from statistics import mode
 import numpy as np
 import pandas as pd
 
-from loadstone.readers.calendars import with_whole_dates
-from loadstone.readers.dated import DatedTable, Figures, dated_table
+from loadstone.readers.dated import DatedTable, Figures, by_date, with_whole_dates
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import currency_in, is_number, matches, read_numbers, sizes
-from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.alignment import wide_table
 from loadstone.stats.least_squares import Floats
 from loadstone.stats.sampling import sampling_of_days
@@ -56,6 +54,8 @@ _LOG_PRICE = re.compile(
 )
 _CURRENCY = re.compile(r"(?i)(.*(currency|ccy|w.hrung)(.?code|primary)?|curcd[dm])$")
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
+_Choice = tuple[str | None, str, list[int], list[str]]
+"""The field read and its label, then the columns and the name of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +74,12 @@ class DatedSeries:
 
 def read_series(grid: Grid) -> DatedSeries:
     """A file of one series with no name of its own takes the file's."""
-    dated = dated_table(grid := with_whole_dates(grid))
+    dated = DatedTable(grid := with_whole_dates(grid))
     ticker_column = _ticker_column(dated)
     usable = [n for n in range(len(grid.columns)) if n not in (dated.date_column, ticker_column)]
     field, label, columns, names = _choose_columns(dated, usable, ticker_column is not None)
     if ticker_column is not None and len(columns) > 1:
-        raise grid.error("has a ticker column and several of numbers: name the one to read Close")
+        raise grid.which_column("has several columns of numbers", names)
 
     def read(columns: list[int]) -> Figures:
         if ticker_column is None:
@@ -115,6 +115,12 @@ def read_series(grid: Grid) -> DatedSeries:
     return DatedSeries((days, values, own_names), field, signs, label, title, beside)
 
 
+def read_fred(grid: Grid) -> dict[str, pd.Series]:
+    """Series by FRED's id, which older downloads give only in the file's name."""
+    table = by_date(*read_series(grid).figures).rename(columns=str.upper)
+    return dict(table.groupby(level=0).last().items())
+
+
 def _check_dollars(dated: DatedTable, names: list[str], columns: list[int], title: str) -> None:
     """The header's word on the currency counts first, then the cells', and then the title's."""
     grid, named = dated.grid, (n for n, name in enumerate(dated.names) if _CURRENCY.match(name))
@@ -137,10 +143,7 @@ def _ticker_column(dated: DatedTable) -> int | None:
     return found["id"] if len(counts) > 1 else column
 
 
-def _choose_columns(
-    dated: DatedTable, usable: list[int], is_long: bool
-) -> tuple[str | None, str, list[int], list[str]]:
-    """The field read and its label, then the columns and the name of each."""
+def _choose_columns(dated: DatedTable, usable: list[int], is_long: bool) -> _Choice:
     grid, wanted = dated.grid, (dated.grid.options.column or "").lower()
     # Prices come before returns, unless the user has said that the file holds returns.
     fields = _FIELDS if grid.options.kind in (None, "prices") else {RETURN: (), **_FIELDS}
@@ -156,8 +159,7 @@ def _choose_columns(
         if not found or (level and not _is_level_of_fields(row, dated.headers[0])):
             continue
         field, label = next((field, row[column]) for field, column in found.items())
-        other = dated.headers[1 - level] if len(dated.headers) > 1 else None
-        if other is not None and _is_level_of_fields(row, other):
+        if len(dated.headers) > 1 and _is_level_of_fields(row, other := dated.headers[1 - level]):
             # yfinance, which writes such headers, has no Adj Close when Close is adjusted.
             return (ADJUSTED if field == CLOSE else field, *_by_ticker(dated, row, other, found))
         column, rivals = found[field], [n for n in others if n not in found.values()]
@@ -165,9 +167,8 @@ def _choose_columns(
         is_open = re.search("(?i)returns?\\b", label) and CLOSE not in found
         if row.count(label) > 1 or (is_open and any(map(dated.may_be_numbers, rivals))):
             break
-        if field == CLOSE and (prices := [row[n] for n in rivals if _is_rival(dated, n, row[n])]):
-            doubt = f"{grid.name} has other prices beside {grid.quote(label)}"
-            raise AmbiguousFileError(doubt, "column", [label, *prices])
+        if field == CLOSE and (rest := [row[n] for n in rivals if _is_rival(dated, n, row[n])]):
+            raise grid.which_column(f"has other series beside {grid.quote(label)}", [label, *rest])
         if field == CLOSE and "stocksplits" in map(key, row):
             field = ADJUSTED
         elif field == ADJUSTED and CLOSE in found and "adj" in key(label):
@@ -187,7 +188,8 @@ def _choose_columns(
     if len(columns) > 1 and all(re.match(_OTHER_FIELDS, key(name)) for name in names):
         raise grid.error("has no column named Close or Adj Close")
     if (count := names.count(mode(names))) > 1:
-        raise grid.error(f"has {count} columns named {grid.quote(mode(names))}")
+        unique = [name for name in names if names.count(name) == 1]
+        raise grid.which_column(f"has {count} columns named {grid.quote(mode(names))}", unique)
     return None, "", columns, names
 
 
@@ -195,14 +197,17 @@ def _is_rival(dated: DatedTable, column: int, name: str) -> bool:
     """Whether it moves as a price does, and so may be a total return or another fund."""
     levels = sizes(dated.grid.text(column, dated.rows[-60:]).to_pylist())
     steps = np.abs(np.diff(np.log(levels[levels > 0])))
-    return not _COMPANIONS.match(key(name)) and len(steps) > 0 and 0 < np.median(steps) < 0.15
+    is_price = not _COMPANIONS.match(key(name)) and len(steps) > 0 and 0 < np.median(steps) < 0.15
+    return bool(is_price or re.search("ret.*div|tot.*ret", key(name)))
 
 
 def _is_level_of_fields(fields: Sequence[str], tickers: Sequence[str]) -> bool:
     """Whether two header rows give each column a field and a ticker, as yfinance writes them."""
     pairs = [(field, ticker) for field, ticker in zip(fields, tickers, strict=True) if field]
     is_name = (ticker and not ticker[0].isdigit() for _, ticker in pairs)
-    return all(is_name) and len(set(pairs)) == len(pairs)
+    # Most tickers have most fields, unlike the words of names that are stacked over several rows.
+    n_possible = np.prod([len(set(level)) for level in zip(*pairs, strict=True)])
+    return bool(all(is_name) and len(set(pairs)) == len(pairs) >= n_possible / 3)
 
 
 def _by_ticker(

@@ -11,7 +11,8 @@ from zipfile import ZipFile
 import pyarrow as pa
 
 from loadstone.errors import UnreadableFileError
-from loadstone.readers.options import CONTROL, AmbiguousFileError, Limits
+from loadstone.readers.delimited import CONTROL
+from loadstone.readers.options import AmbiguousFileError, Limits
 
 _PIECE = 1_000_000
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")

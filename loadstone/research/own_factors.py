@@ -53,8 +53,8 @@ def _model_of(own: OwnFactors) -> str:
 
 
 def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
-    read = read_own_factors(source)
-    columns = list(dict.fromkeys(name for table in read.tables.values() for name in table))
+    files = list(read_own_factors(source).values())
+    columns = list(dict.fromkeys(name for file in files for name in file.table))
     headers = [name for name in columns if name not in FACTOR_COLUMNS]
     if len(headers) > MOST_OWN:
         raise InvalidInputError(f"A model takes {MOST_OWN} of your own factors at most.")
@@ -63,9 +63,7 @@ def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
     figures = [name for each in others.values() for name in measures_of(each)]
     if len(set(figures)) < len(figures):
         raise InvalidInputError("Two of your factors have almost the same name: rename one.")
-    tables = {
-        name: _with_both_sizes(each.rename(columns=names)) for name, each in read.tables.items()
-    }
+    tables = {each.frequency: _with_both_sizes(each.table.rename(columns=names)) for each in files}
     digest = hashlib.sha256()
     for table in tables.values():
         digest.update(
@@ -76,10 +74,10 @@ def _read(source: Path | bytes | pd.Series | pd.DataFrame) -> OwnFactors:
     understood = " ".join(
         f"{file.name}: {file.frequency} {', '.join(file.table)}, "
         f"{file.table.index[0]!s:.10} to {file.table.index[-1]!s:.10}."
-        for file in read.files
+        for file in files
     )
     return OwnFactors(
-        tuple(ordered.values()), digest.hexdigest(), tables, read.files[0].vintage, understood
+        tuple(ordered.values()), digest.hexdigest(), tables, files[0].vintage, understood
     )
 
 

@@ -9,8 +9,7 @@ import pandas as pd
 
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import read_grid
-from loadstone.readers.headers import DATE, TICKER, key
-from loadstone.readers.named import NamedTable
+from loadstone.readers.headers import DATE, TICKER, NamedTable, key
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.store.market_data import FAILURE, FALSE_MOVE, yahoo_ticker
 from pipeline.checks.events import Event

@@ -15,6 +15,7 @@ from loadstone.readers.grid import Grid, read_grid, tables_in
 from loadstone.readers.headers import key
 from loadstone.readers.index_tables import read_index_holdings
 from loadstone.readers.options import FOLDER, AmbiguousFileError
+from loadstone.readers.series import read_fred
 from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
 from pipeline.checks.losses import require_whole_ending
@@ -57,8 +58,8 @@ def _read(folder: Path) -> Fetched:
         securities=_securities(members, prices.columns, membership, funds),
         funds=funds,
         prices=prices,
-        factors_monthly=french.tables["monthly"],
-        factors_daily=french.tables.get("daily"),
+        factors_monthly=french["monthly"].table,
+        factors_daily=french["daily"].table if "daily" in french else None,
         membership=membership,
         market_caps=table(
             "market_caps", partial(index_tables.read_figures, meanings=index_tables.CAPS)
@@ -69,7 +70,7 @@ def _read(folder: Path) -> Fetched:
         macro=_macro(folder),
         index_holdings=table("index_holdings", read_index_holdings),
     )
-    return Fetched(data, french.files[0].vintage, RefreshRecord(notes=notes), evidence=evidence)
+    return Fetched(data, french["monthly"].vintage, RefreshRecord(notes=notes), evidence=evidence)
 
 
 def _file(folder: Path, name: str) -> Path | None:
@@ -130,5 +131,5 @@ def _macro(folder: Path) -> pd.DataFrame | None:
     files = tables_in(subfolder) if subfolder else []
     series: dict[str, pd.Series] = {}
     for file in files:
-        series |= index_tables.read_fred(_grid(folder, file))
+        series |= read_fred(_grid(folder, file))
     return pd.DataFrame(series).sort_index() if series else None

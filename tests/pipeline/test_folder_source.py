@@ -4,7 +4,8 @@ import pytest
 
 from loadstone.errors import LoadstoneError
 from loadstone.readers.grid import read_grid
-from loadstone.readers.index_tables import BOOK, read_figures, read_fred
+from loadstone.readers.index_tables import BOOK, read_figures
+from loadstone.readers.series import read_fred
 from pipeline.sources.folder import read_market_folder
 from tests.support.files import write_french
 

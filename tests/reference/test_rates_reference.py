@@ -16,7 +16,7 @@ MONTHS = 61
 
 @pytest.fixture(scope="module")
 def share_asked(reference_data):
-    factors = read_french(reference_data / "market/french").tables["monthly"]
+    factors = read_french(reference_data / "market/french")["monthly"].table
 
     def share(label, histories):
         files = [read_history(each.tail(MONTHS).round(2).rename("Close")) for each in histories]

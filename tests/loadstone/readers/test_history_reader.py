@@ -196,12 +196,12 @@ def test_frenchs_files_are_known_by_their_columns_whatever_their_names(simulatio
         path.unlink()
     (tmp_path / "fund.csv").write_text(table("Close", [100, 110, 99]))
     french = read_french(tmp_path)
-    assert french.files[0].vintage == "202605"
+    assert french["monthly"].vintage == "202605"
     pd.testing.assert_frame_equal(
-        french.tables["monthly"], data.factors_monthly, check_like=True, atol=1e-10
+        french["monthly"].table, data.factors_monthly, check_like=True, atol=1e-10
     )
     np.testing.assert_allclose(
-        french.tables["daily"][data.factors_daily.columns], data.factors_daily, atol=1e-10
+        french["daily"].table[data.factors_daily.columns], data.factors_daily, atol=1e-10
     )
 
 
@@ -243,7 +243,7 @@ def test_a_factor_file_in_two_units_is_refused(simulation, scales, cause):
 def test_factors_can_be_a_table_named_as_the_loadings_are(simulation, frequency, scale):
     own = getattr(simulation.data, f"factors_{frequency}")[["mkt", "smb5", "rmw", "wml", "rf"]]
     read = read_own_factors(scale * own.rename(columns={"mkt": "beta", "smb5": "smb"}))
-    pd.testing.assert_frame_equal(read.tables[frequency], own, check_like=True, check_freq=False)
+    pd.testing.assert_frame_equal(read[frequency].table, own, check_like=True, check_freq=False)
 
 
 def test_a_typed_table_keeps_its_names_and_every_digit():

@@ -124,6 +124,9 @@ LAYOUTS = {
     "log in brackets": dated({"Return (log)": np.log1p(PADDED)}),
     "inception to date": dated({"ITD Return": [f"{n:.8f}%" for n in LEVEL - 100]}),
     "log": dated({"Log Return": np.log1p(PADDED)}),
+    "log in one word": dated({"MonthlyLogReturn": np.log1p(PADDED)}),
+    "above another table": dated({"Return": RETURNS}, "Month", "%Y%m", ENDS[1:])
+    + dated({"Equities": 900 * BARE}),
     "log by title": "Continuously compounded returns\n" + dated({"Fund": np.log1p(PADDED)}),
     "cumulative": dated(
         {"Cumulative Return": [f"{n:.8f}%" for n in LEVEL[1:] - 100]}, days=ENDS[1:]
@@ -153,6 +156,9 @@ def test_each_layout_gives_the_funds_returns(name, spell):
         (dated({"Return": PADDED}) + "\nReturns are in excess of bills.", {}),
         (dated({"Fund-RF": PADDED}), {}),
         (dated({"XS Return": PADDED}), {}),
+        (dated({"xret": PADDED}), {}),
+        (dated({"Risk premium": PADDED}), {}),
+        ("Returns above the one-month Treasury bill\n" + dated({"Fund": PADDED}), {}),
         ("Returns net of the T-bill rate\n" + dated({"Fund": PADDED}), {}),
         (
             "This file contains monthly self-financing excess returns.\n\n"
@@ -179,6 +185,21 @@ def test_excess_returns_are_known_by_header_title_or_option(text, options):
         (dated({"Ticker": "ZZZZ", "Close": BARE, "TRI": LEVEL}), "column", "TRI"),
         (dated({**OHL, "Close": LEVEL, "Other Fund": BARE}), "column", "Close"),
         (dated({"Index Level": BARE, "NAV per Share": LEVEL}), "column", "NAV per Share"),
+        (
+            dated({"Close": BARE, "Return with dividends": PADDED}),
+            "column",
+            "Return with dividends",
+        ),
+        (dated({"permno": 99999, "gain": PADDED, "me": BARE}), "column", "gain"),
+        (dated({"SP500": LEVEL, "Long Interest Rate": YIELDS}), "column", "SP500"),
+        (
+            ",Comp.,Dividend,Earnings,Real,Return\n"
+            + dated({"P": LEVEL, "D": 2, "E": 5, "Price": BARE, "Twin": BARE}).replace(
+                "Twin", "Price"
+            ),
+            "column",
+            "P",
+        ),
         (dated({"G Fund": BARE, "C Fund": LEVEL}), "column", "C Fund"),
         (dated({"Fund": PADDED, "Risk-free rate": 0.003}), "column", "Fund"),
     ],
