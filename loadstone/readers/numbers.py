@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,6 @@ _MISSING = r"(?i)^(|[-–—.?]+|n[/.]?a\.?|nan|null|none|<na>|missing|#[a-z/0 ]
 # CRSP's letters for a missing return, and the rows that Yahoo gives to events.
 _NO_FIGURE = r"(?i)^\.?[A-E]$|(dividend|split|capital ?gain)s?$"
 CODE = "USD|EUR|GBP|GBX|CHF|CAD|AUD|NZD|JPY|HKD|SGD|CNY|INR|KRW|TWD|SEK|NOK|DKK|PLN|ZAR|BRL|MXN|ILS"
-CURRENCY_CODES = frozenset(CODE.split("|"))
 CURRENCY = rf"(?i:(?:US|C|A)\$|{CODE}|[$€£¥])"
 PENCE = "GBX"
 _BY_SIGN = {"€": "EUR", "£": "GBP", "¥": "JPY", "C$": "CAD", "A$": "AUD", "US$": "USD"}
@@ -43,8 +41,13 @@ def currency_in(text: str) -> str:
     if re.search(r"GBp|(?i:\bpence\b|\(p\)|\dp$)", text):
         return PENCE
     words = re.findall(r"EURO STOXX|CANADIAN DOLLAR|[A-Z]+(?:\d+[A-Z]+)?", text.upper())
-    codes = (c for n in words if (c := _BY_NAME.get(n.removesuffix("S"), n)) in CURRENCY_CODES)
+    codes = (c for n in words if (c := _BY_NAME.get(n.removesuffix("S"), n)) in CODE.split("|"))
     return next(codes, "") or next((code for sign, code in _BY_SIGN.items() if sign in text), "")
+
+
+def currency_code(cell: str) -> str:
+    """In a column of currencies, any three letters are one."""
+    return currency_in(cell) or cell.upper() * (len(cell) == 3 and cell.isalpha())
 
 
 def sizes(cells: Sequence[str]) -> Floats:
@@ -81,7 +84,7 @@ def read_numbers(grid: Grid, columns: Sequence[int], rows: Rows) -> Floats:
     is_typed = np.array([pa.types.is_floating(grid.columns[n].type) for n in columns], dtype=bool)
     for position in np.flatnonzero(is_typed).tolist():
         values[position] = grid.cells(columns[position], rows).to_numpy(zero_copy_only=False)
-    if written := list(compress(columns, ~is_typed)):
+    if written := [n for n, typed in zip(columns, is_typed, strict=True) if not typed]:
         cells, n = pa.concat_arrays([grid.text(column, rows) for column in written]), len(rows)
         parsed = parse_numbers(grid, cells, lambda at: grid.at(rows[at % n], written[at // n]))
         if np.isinf(parsed).any():

@@ -1,5 +1,6 @@
 """What someone owns. Messages never name the file, whose name may hold an account number."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from loadstone.readers.holdings.amounts import holdings_of
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holdings, in_full
 from loadstone.readers.holdings.table import find_headers, table_entries
 from loadstone.readers.holdings.typed import spelled_out, typed_entries, written_amount
-from loadstone.readers.numbers import CURRENCY_CODES, sizes
+from loadstone.readers.numbers import sizes
 from loadstone.readers.options import HOLDINGS, UNSTATED, ReadOptions
 from loadstone.readers.workbook import cell_text
 
@@ -52,7 +53,7 @@ def holdings_from_rows(rows: Sequence[Any], options: ReadOptions = UNSTATED) -> 
     usual = None if options.amounts else PERCENT if is_weights else DOLLARS
     entries = []
     for line, (ticker, name, value, unit) in enumerate(cells, start=1):
-        code = unit if unit in CURRENCY_CODES else "USD" * (unit == DOLLARS)
+        code = unit if re.fullmatch("[A-Z]{3}", unit) else "USD" * (unit == DOLLARS)
         unit = DOLLARS if code else unit
         if unit not in ("", DOLLARS, PERCENT, SHARES):
             raise InvalidInputError(f"The unit on line {line} must be dollars, percent or shares.")

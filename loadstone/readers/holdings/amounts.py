@@ -12,9 +12,9 @@ from loadstone.data.symbols import coins_among
 from loadstone.errors import UnreadableFileError
 from loadstone.readers.grid import HIDDEN, Grid
 from loadstone.readers.holdings import model
+from loadstone.readers.holdings.columns import ISIN
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry, Holding, Holdings
 from loadstone.readers.holdings.repeats import at_latest_date, counted_once
-from loadstone.readers.holdings.row import ISIN
 from loadstone.readers.numbers import CURRENCY, currency_in, parse_numbers
 from loadstone.readers.options import AmbiguousFileError
 from loadstone.stats.least_squares import Floats
@@ -34,7 +34,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     _check_symbols(grid, [each.symbol for each in entries if not (each.is_cash or each.is_total)])
     values = _numbers(grid, entries, [each.amount for each in entries])
     values = np.where([each.is_short for each in entries], -np.abs(values), values)
-    is_counted, warnings = counted_once(grid, entries, np.nan_to_num(values))
+    is_counted = counted_once(grid, entries, np.nan_to_num(values))
     entries, values = list(compress(entries, is_counted)), values[is_counted]
     if not entries:
         raise grid.error("lists only totals, and no holdings")
@@ -58,9 +58,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
     summary = f"Read {len(held):,} holding{'s' * (len(held) != 1)}"
     summary += f", {n_short:,} of them short" if (n_short := sum(n < 0 for n in held)) else ""
     summary += ", and cash" * (len(held) < len(positions))
-    return Holdings(
-        positions, (f"{summary}.", *grid.understood), (*grid.passed_over, *warnings)[:20]
-    )
+    return Holdings(positions, (f"{summary}.", *grid.understood), tuple(grid.passed_over[:20]))
 
 
 def _identified(entry: Entry, coins: set[tuple[str, str]]) -> Entry:
@@ -119,9 +117,8 @@ def _units(grid: Grid, entries: Sequence[Entry], values: Floats) -> list[str]:
             where = _where(grid, entries[unsettled[0]])
             raise AmbiguousFileError(f"{where} could be a weight, a value or shares", "amounts")
         bare = PERCENT
-    own = zip(entries, units, is_given, strict=True)
-    usual = [(each, (given and unit) or bare or DOLLARS) for each, unit, given in own]
-    settled = [DOLLARS if unit == SHARES and each.is_cash else unit for each, unit in usual]
+    usual = [(is_given[n] and unit) or bare or DOLLARS for n, unit in enumerate(units)]
+    settled = [DOLLARS if u == SHARES and entries[n].is_cash else u for n, u in enumerate(usual)]
     if PERCENT in settled and len(set(settled)) > 1:
         odd = next(each for each, unit in zip(entries, settled, strict=True) if unit != settled[0])
         remedy = "give every line as a weight, or none"

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from loadstone.readers.grid import hide_account_numbers, plain
-from loadstone.readers.numbers import CURRENCY, CURRENCY_CODES
+from loadstone.readers.numbers import CURRENCY
 from loadstone.store import market_data
 
 DOLLARS, PERCENT, SHARES = "dollars", "percent", "shares"
@@ -67,7 +67,7 @@ class Holdings:
 
     @property
     def currency(self) -> str:
-        return next((each.unit for each in self.positions if each.unit in CURRENCY_CODES), "USD")
+        return next((each.unit for each in self.positions if each.unit.isupper()), "USD")
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Plain JSON, which `holdings_from_rows` reads back."""
@@ -88,8 +88,7 @@ class Entry:
     currency: str = ""
     scale: int = 1
     date: str = ""
-    is_as_of: bool = False
-    """Whether the date is called that of the whole portfolio."""
+    date_name: str = ""
     weight: str = ""
     shape: Sequence[tuple[int, bool]] = ()
     """Which cells hold text, and whether it is a date or Lot: lots differ from their position."""
@@ -123,6 +122,6 @@ def is_cash(symbol: str, name: str) -> bool:
     """CASH and USD are also tickers, so they are cash unless a name says otherwise."""
     if _CASH_SYMBOL.fullmatch(symbol.upper()) or _CASH_NAME.search(f"{symbol} {name}"):
         return True
-    if symbol.upper() in (CASH, "USD"):
+    if symbol.upper() in (CASH, "USD", "$USD"):
         return not name or bool(_CASH_LABEL.search(name) or "dollar" in name.lower())
     return any(map(_CASH_LABEL.search, (symbol, name))) and not is_ticker(clean_symbol(symbol))

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from loadstone.readers.dates import find_dates, is_date
 from loadstone.readers.grid import Grid
+from loadstone.readers.holdings.columns import AS_OF
 from loadstone.readers.holdings.model import DOLLARS, SHARES, Entry, clean_symbol, is_ticker
 from loadstone.readers.numbers import sizes
 from loadstone.stats.least_squares import Floats, Mask
@@ -35,7 +36,8 @@ def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
         grid.say("The lines have different dates, and all were counted.")
         return entries
     is_panel = len(n_dates) > 1 and (n_dates == len(weights)).mean() >= 0.5
-    is_series = are_whole or (is_panel and dated[0].unit != SHARES) or dated[0].is_as_of
+    is_plain = re.search("date|month|year|time", dated[0].date_name) and dated[0].unit != SHARES
+    is_series = are_whole or (is_panel and is_plain) or re.match(AS_OF, dated[0].date_name)
     if not (is_series and all(map(is_date, weights.index))):
         remedy = "name that column Acquired if they are lots to add up, or else keep one date"
         raise grid.error(f"lists {grid.quote(n_dates.idxmax())} on several dates: {remedy}")
@@ -48,8 +50,8 @@ def at_latest_date(grid: Grid, entries: Sequence[Entry]) -> Sequence[Entry]:
     return [n for n in entries if days[n.line - 1] == latest or (not n.date and n.line > first)]
 
 
-def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[Mask, list[str]]:
-    """Which lines to count, and warnings. A total that is far exceeded shows a misreading."""
+def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> Mask:
+    """Which lines to count. A total that is far exceeded shows a misreading."""
     # A position may stand above its lots or below them.
     found = _lots(entries, signed), _lots(entries[::-1], signed[::-1])[:, ::-1]
     sure, possible = max(found, key=lambda each: (each[0].sum(), each[1].sum()))
@@ -86,7 +88,8 @@ def counted_once(grid: Grid, entries: Sequence[Entry], signed: Floats) -> tuple[
     misses = np.abs(gross * (100 if weight > 3 else 1) - weights * whole)[weights >= 0]
     if gross.sum() < _NEARLY_ALL * whole and (misses < 0.005 * weight * whole).all():
         problems += [f"By the file's own weights, {gross.sum() / whole:.0%} of the whole was read"]
-    return is_counted, [f"{problem}." for problem in problems]
+    grid.passed_over.extend(f"{problem}." for problem in problems)
+    return is_counted
 
 
 def _lots(entries: Sequence[Entry], values: Floats) -> Mask:

@@ -6,9 +6,9 @@ from loadstone.readers.dates import is_date
 from loadstone.readers.grid import HIDDEN
 from loadstone.readers.headers import TOTAL, key
 from loadstone.readers.holdings import model
-from loadstone.readers.holdings.columns import AMOUNTS, AS_OF, Columns
+from loadstone.readers.holdings.columns import AMOUNTS, DAY, ISIN, Columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry
-from loadstone.readers.numbers import PENCE, currency_in, is_missing, is_number, sizes
+from loadstone.readers.numbers import PENCE, currency_code, is_missing, is_number, sizes
 
 Cells = dict[str, str]
 _SORTS, _HEADINGS = ("class", "type", "name"), ("LONG", "LONGS", "SHORT")
@@ -18,14 +18,15 @@ _SUM_OF_LINES = r"(?i)\bsub-?total\b|^(all (hold|posit|asset|account|invest)\w*s
 _FUND = re.compile(r"(?i)\b(etfs?|etn|funds?|trust|index|ishares|spdr)\b")
 # For each kind that borrows a stock's symbol: how a class or a title says so, and how a name does.
 _CLASSES = {
-    "derivative": r"((equity|index|stock|and|long|short)[ _])*"
+    "derivative": r"((equity|index|stock|and|long|short|listed|otc)[ _]|index/)*"
     r"(opt|option|fop|fut|future|war|warrant|right|swap|cfd|put|call|derivative)s?\b",
     "cryptoasset": r".*crypto\w*|digital (asset|currenc)\w*|coins?$|tokens?$",
     "preferred share": r"pre?f(erre)?ds?( stocks?)?",
     "bond": r"(corporate|convertible) (bonds?|debt)|(notes?|prn|debentures?)\b",
 }
 _NAMES = {
-    "derivative": r"\b(swap|warrants?|wts?|rights)\b|\b(mar|jun|sep|dec) ?\d\d$",
+    "derivative": r"\b(swap|warrants?|wts?|rights)\b|\b(mar|jun|sep|dec) ?\d\d$"
+    r"|\b(inc|corp|co|plc)\W+(put|call)s?$",
     "cryptoasset": r"\(crypto",
     "preferred share": r"\b(pfd|preferred (stock|shares?|ser))\b",
     "bond": r"\d%.* \d+/\d|\bdue \d",
@@ -42,8 +43,6 @@ _HOMES = re.compile(
     r"(?i)(us|ie|bm|je|ky|nl|ch|lr|an|cw|sg|pa|lu|il|gg|mh|vg)(\w{9}\d)?$|usa$|u\.s|united states"
     r"|(north )?america|ireland|bermuda|jersey|cayman|netherlands|switzerland|singapore"
 )
-_DAY = re.compile(r"(?i)\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}|[a-z]{3,9} \d\d?, \d{4}")
-ISIN = r"(?i)(?!bbg)[a-z]{2}[a-z\d]{9}\d"
 
 
 def cells_of(row: list[str], columns: Columns) -> Cells:
@@ -94,7 +93,7 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         symbol = f"{model.clean_symbol(symbol)} {kind}"
         has_ticker = kind in ("foreign listing", "cryptoasset")
     # In a list of lots that is priced today, a sale takes shares away.
-    is_deal = meaning == SHARES and key(header.get("trade", "")) == "transactiontype"
+    is_deal = key(header.get("trade", "")) in ("transactiontype", "buysell", "bs")
     sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
     is_short = any(re.fullmatch(r"(?i)(s[sh]?|sell|sld|-1|false)\.?", each) for each in sides)
     is_short |= any(map(model.says_short, (*sides, *(cells.get(n, "") for n in _SORTS), title)))
@@ -108,11 +107,11 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         amount,
         AMOUNTS.get(meaning),
         price=price,
-        currency=currency_in(cells.get("local", "") * bool(price) or cells.get("currency", "")),
-        date=cells.get("date") or "".join(_DAY.findall(title)[-1:]),
-        is_as_of="date" not in cells or bool(re.match(AS_OF, key(header["date"]))),
+        currency=currency_code(cells.get("local", "") * bool(price) or cells.get("currency", "")),
+        date=cells.get("date") or "".join(re.findall(DAY, title)[-1:]),
+        date_name=key(header["date"]) if "date" in cells else "asof",
         weight=cells.get(PERCENT) or cells.get("part", ""),
-        shape=[(n, is_date(c) or key(c) == "lot") for n, c in enumerate(row) if _is_text(c)],
+        shape=[(n, is_date(c) or key(c)[-3:] == "lot") for n, c in enumerate(row) if _is_text(c)],
         is_sparse=bool({SHARES, "price"} & header.keys() - cells.keys()),
         is_short=is_short,
         is_cash=cells.get("class", "").lower().startswith(("cash", "money market")),
@@ -131,7 +130,7 @@ def _kind(cells: Cells, row: list[str], title: str, priced_in: str) -> str | Non
     every = [cell[:40] for cell in row if cell and cell != cells.get("ticker")]
     terms = cells.get("strike", "")
     has_strike = re.match("(?i).*[1-9]|[pc]$", terms) and sizes([terms])[0] != 1
-    is_option = any(re.fullmatch("(?i)(long |short )?(put|call)s?", cell) for cell in every)
+    is_option = any(re.match(r"(?i)(long |short )?(put|call)(s?$| \S+ exp)", n) for n in every)
     is_notional = "exposure" in cells and DOLLARS not in cells
     if has_strike or is_option or is_notional or re.search(_OPTION, name):
         return "derivative"
@@ -141,8 +140,7 @@ def _kind(cells: Cells, row: list[str], title: str, priced_in: str) -> str | Non
     title = "crypto" if in_wallet else re.sub(r"(?i) (positions|holdings)$", "", title)
     for kind, words in _CLASSES.items() if not _FUND.search(name) else ():
         is_classed = any(re.match(words, cells.get(n, ""), re.I) for n in ("class", "type"))
-        is_named = kind in _NAMES and re.search(_NAMES[kind], name, re.I)
-        if is_classed or is_named or re.fullmatch(words, title, re.I):
+        if is_classed or re.search(_NAMES[kind], name, re.I) or re.fullmatch(words, title, re.I):
             return kind
     if {DOLLARS, SHARES, "price"} <= cells.keys() and "local" not in cells:
         value, shares, price = sizes([cells[DOLLARS], cells[SHARES], cells["price"]])
@@ -150,9 +148,9 @@ def _kind(cells: Cells, row: list[str], title: str, priced_in: str) -> str | Non
             return "derivative"
     if re.search(r"\.[A-Z]+$", model.clean_symbol(cells.get("ticker", ""))):
         return None
-    local = currency_in(cells.get("local", ""))
+    local = currency_code(cells.get("local", ""))
     exchange = cells.get("exchange") or "".join(re.findall(r"\((\w+): ?[\w.]+\)", name))
     home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
     is_home = _US_EXCHANGE.match(exchange) if _is_text(exchange) else local or _HOMES.match(home)
-    in_dollars = currency_in(priced_in) != PENCE and local in ("", "USD")
+    in_dollars = currency_code(priced_in) != PENCE and local in ("", "USD")
     return None if is_home and in_dollars else "foreign listing"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,13 @@ from loadstone.readers.headers import check_not_split, key
 from loadstone.readers.holdings.columns import AT_MARKET, Columns, header_columns, settled
 from loadstone.readers.holdings.model import CASH, DOLLARS, PERCENT, SHARES, Entry, is_cash
 from loadstone.readers.holdings.row import cells_of, entry_of, is_continued
-from loadstone.readers.numbers import currency_in, is_missing, is_number
+from loadstone.readers.numbers import currency_code, currency_in, is_missing, is_number
 
+_Rows = list[list[str]]
 _MOST_TEXT_CELLS, _AMOUNTS = 10_000, {DOLLARS, PERCENT, SHARES, "part"}
 _DEAL = re.compile(r"(?i)(you |market |limit )?(buy|sell|bought|sold|bot|sld|purchase|sale)\b")
-_EVENT = re.compile(r"(?i)(buy|sell|bought|sold|(ver)?kauf|achat|vente|dividend)$")
-_OPINION = re.compile(r"(?i)rating|recommend|signal|analyst|consensus|view|strategy|style|category")
+_EVENT = re.compile(r"(?i)(b|buy|sell|bought|sold|purchase|sale|(ver)?kauf|achat|vente|dividend)$")
+_OPINION = re.compile(r"(?i)rating|recomm|signal|analyst|consensus|view|strateg|style|categ|class")
 _NOT_POSITIONS = re.compile(
     r"(?i)(recent |open |account )?(trades?|transactions?|orders?|activity|dividends|transfers|"
     r"watch ?list|closed|reali[sz]ed|change in)( (history|positions|gains?|accruals|and).*)?$"
@@ -30,13 +32,18 @@ _NO_LONGER_HELD = re.compile(r"(?i)(closed|sold|exited|liquidated)( out)?$")
 _CASH_BALANCE = re.compile(r"(?i)(total |ending )?cash( balance| (&|and) [a-z ]+)?:?")
 
 
-@dataclass(frozen=True)
 class _Table:
-    start: int
-    title: str
-    columns: Columns
-    header: list[str]
-    body: list[list[str]]
+    def __init__(self, start: int, columns: Columns, above: _Rows, rows: _Rows) -> None:
+        header, *body = rows
+        words = list(filter(None, next((row for row in above[::-1] if any(row)), [])))
+        self.title = "" if len(words) > 2 else ": ".join(words)[:200]
+        # A statement may open each row with the name of its section.
+        for n in (n for n, name in enumerate(header[:2]) if body and name and body[0][n] == name):
+            body = [row if row[n] == header[n] else [""] * len(row) for row in body]
+            self.title = header[n]
+        if "fund" in columns and 2 * len({n[columns["fund"]] for n in body}) > sum(map(any, body)):
+            columns = columns if "ticker" in columns else {"ticker": columns.pop("fund"), **columns}
+        self.start, self.columns, self.header, self.body = start, columns, header, body
 
     @property
     def amounts(self) -> set[str]:
@@ -70,7 +77,7 @@ def find_headers(grid: Grid, rows: list[list[str]]) -> dict[int, Columns]:
             n_cells += sum(map(bool, row))
             if n_cells > _MOST_TEXT_CELLS:
                 raise grid.error(f"passes the limit of {_MOST_TEXT_CELLS:,} cells in rows of text")
-            if found := header_columns(row):
+            if found := any(row) and header_columns(row):
                 headers[number] = found
             elif headers and not any(rows[number - 1]) and _is_over(*rows[number : number + 2]):
                 headers[number] = {}
@@ -84,18 +91,9 @@ def _is_over(names: list[str], row: Sequence[str] = ()) -> bool:
 
 
 def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]) -> list[Entry]:
-    tables = list(_tables(rows, headers))
-    listed = [t for t in tables if t.columns.keys() & {"ticker", "name", "isin"}]
-    read = [table for table in listed if not table.is_trades]
-    # Beside tables of positions, one with no amount of its own describes them or their history.
-    read = [t for t in read if t.amounts] or read
-    # Weights with no tickers, after a table of values, divide up the same money or a rest of it.
-    if read and DOLLARS in read[0].columns:
-        read = [t for t in read if t.columns.keys() & {DOLLARS, SHARES, "ticker"}]
-    if not listed:
-        raise grid.error("has no table of positions, with a column named Symbol or Ticker")
-    if not read:
-        raise grid.error("is a list of trades, and not of what is held now: export the positions")
+    spans = pairwise([*headers, len(rows)])
+    tables = [_Table(n, headers[n], rows[max(n - 3, 0) : n], rows[n:end]) for n, end in spans]
+    read = _of_positions(grid, tables)
     notes = " ".join(" ".join(row)[:200] for row in rows if sum(map(bool, row)) in (1, 2))
     codes = set(map(currency_in, _IN_CURRENCY.findall(notes))) - {""}
     currency = codes.pop() if len(codes) == 1 else ""
@@ -114,46 +112,52 @@ def table_entries(grid: Grid, rows: list[list[str]], headers: dict[int, Columns]
     # A money-market fund is no sign that the account's own cash is listed.
     cash = (n.is_cash or (is_cash(n.symbol, n.name) and "XX" not in n.symbol) for n in entries)
     if not any(cash) and any(each.unit == DOLLARS or each.price for each in entries):
-        above = _Table(-1, "", {}, [], rows[: tables[0].start])
+        above = _Table(-1, {}, [], [[], *rows[: tables[0].start]])
         entries += [each for t in (above, *tables) if t not in read for each in _cash(t)][:1]
         if not entries[-1].is_cash and any("cash" in table.columns for table in tables):
             grid.passed_over.append("A column of cash was not counted: give the cash its own line.")
     return entries
 
 
-def _tables(rows: list[list[str]], headers: dict[int, Columns]) -> Iterator[_Table]:
-    for (start, columns), end in zip(headers.items(), [*list(headers)[1:], len(rows)], strict=True):
-        header, body = rows[start], rows[start + 1 : end]
-        above = next((row for row in rows[max(start - 3, 0) : start][::-1] if any(row)), [])
-        title = "" if sum(map(bool, above)) > 2 else ": ".join(filter(None, above))[:200]
-        # A statement may open each row with the name of its section.
-        for n in (n for n, name in enumerate(header[:2]) if body and name and body[0][n] == name):
-            body = [row if row[n] == header[n] else [""] * len(row) for row in body]
-            title = header[n]
-        if "fund" in columns and 2 * len({n[columns["fund"]] for n in body}) > sum(map(any, body)):
-            columns = columns if "ticker" in columns else {"ticker": columns.pop("fund"), **columns}
-        yield _Table(start, title, columns, header, body)
+def _of_positions(grid: Grid, tables: list[_Table]) -> list[_Table]:
+    if not (listed := [t for t in tables if t.columns.keys() & {"ticker", "name", "isin"}]):
+        raise grid.error("has no table of positions, with a column named Symbol or Ticker")
+    if not (held := [table for table in listed if not table.is_trades]):
+        raise grid.error("is a list of trades, and not of what is held now: export the positions")
+    # Beside tables of positions, one with no amount of its own describes them or their history.
+    held = [table for table in held if table.amounts] or held
+    # Weights with no tickers, after a table of values, divide up the same money or a rest of it.
+    is_valued = DOLLARS in held[0].columns
+    return [t for t in held if not is_valued or t.columns.keys() & {DOLLARS, SHARES, "ticker"}]
 
 
 def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
+    """Its lines, in the scale and the currency that its header or its title states."""
     check_not_split(grid, [table.header], table.start + 1 + np.arange(len(table.body)))
     unused = _AMOUNTS - (table.amounts or _AMOUNTS) | {"cash"}
     # An exposure marks a contract only where other lines have a value.
     unused |= set() if DOLLARS in table.columns else {"exposure"}
     named = {meaning: n for meaning, n in table.columns.items() if meaning not in unused}
-    columns, title = settled(grid, named, table.header, table.body), table.title
+    columns = settled(grid, named, table.header, table.body)
+    codes = {currency_code(row[columns["currency"]]) for row in table.body if "currency" in columns}
+    # One currency throughout is the account's; several are those that the holdings trade in.
+    if len(codes - {""}) > bool(columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}):
+        columns.setdefault("local", columns["currency"])
     amounts = table.header[columns.get(DOLLARS, columns.get("price", columns.get("bare", 0)))]
     scale = next((n for n, words in _SCALES.items() if re.search(words, amounts)), 1)
-    codes = {currency_in(row[columns["currency"]]) for row in table.body if "currency" in columns}
     # Other countries write $ too.
     is_usd = "($)" in amounts and not any(code.endswith("D") for code in codes - {"USD"})
     stated = currency_in(amounts) or "USD" * (is_usd or "base" in amounts.lower())
-    stated = stated or currency_in(" ".join(_IN_CURRENCY.findall(title))) or currency
-    title = "crypto" if re.fullmatch("(?i)coins?|tokens?|crypto.*", table.header[0]) else title
-    # One currency throughout is the account's; several are those that the holdings trade in.
-    has_money = columns.keys() & {DOLLARS, PERCENT, "price", "bare", "part"}
-    if len(codes - {""}) > bool(has_money):
-        columns.setdefault("local", columns["currency"])
+    stated = stated or currency_in(" ".join(_IN_CURRENCY.findall(table.title))) or currency
+    for entry in _lines(grid, table, columns):
+        own = "" if stated and entry.unit == DOLLARS else entry.currency
+        yield replace(entry, scale=scale if entry.unit == DOLLARS else 1, currency=own or stated)
+
+
+def _lines(grid: Grid, table: _Table, columns: Columns) -> Iterator[Entry]:
+    title = (
+        "crypto" if re.fullmatch("(?i)(coin|token)s?|crypto.*", table.header[0]) else table.title
+    )
     owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
     accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
     header, *lines = (cells_of(row, columns) for row in (table.header, *table.body))
@@ -166,15 +170,13 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
         elif is_continued(cells, below) and ("price" in below or not has_whole_rows):
             grid.say("A ticker with its amounts on the next row was read as one position.")
             below |= {"name": below.get("ticker", "")} | cells | below | {"ticker": cells["ticker"]}
-        elif entry := entry_of(line, row, cells, header, title):
-            if not entry.symbol and key(entry.name) in accounts - {key(row[n]) for n in owners}:
-                grid.say(f"Line {line} stands for an account whose own lines are counted instead.")
-                continue
-            is_stated = stated and (entry.unit == DOLLARS or not entry.currency)
-            entry = replace(entry, scale=scale) if entry.unit == DOLLARS else entry
-            yield replace(entry, currency=stated) if is_stated else entry
-        elif len(filled := [cell for cell in row if cell]) in (1, 2):
-            title = ": ".join(filled)[:200]
+        elif not (entry := entry_of(line, row, cells, header, title)):
+            filled = [cell for cell in row if cell]
+            title = ": ".join(filled)[:200] if len(filled) in (1, 2) else title
+        elif not entry.symbol and key(entry.name) in accounts - {key(row[n]) for n in owners}:
+            grid.say(f"Line {line} stands for an account whose own lines are counted instead.")
+        else:
+            yield entry
 
 
 def _cash(table: _Table) -> Iterator[Entry]:

@@ -17,8 +17,8 @@ _UNIT = rf"(?: ?(?:{_WORDS})\b\.?)?"
 # Money, as in NVDA 300k or 1.5m in KO. But 3M is a company, and a 401k is an account.
 _SHORTHAND = r"(?<![\w.,])(?!3M|401[kK])(?=[\d.]+[kKmM](?: *$| *[,;]| (?:in |of )?[A-Z.]+\b(?!-)))"
 _AMOUNT = re.compile(
-    rf"(?i)(?<![\w./-])([-+−(]?(?:{CURRENCY} ?)?[-−(]?\.?\d(?:[\d.,]{{0,30}}\d)?"
-    rf"(?:e[-+]?\d+)?(?: ?(?:%|{CURRENCY}))?\)?){_UNIT}(?=$|[\s,;]|\.(?!\w))"
+    rf"(?i)(?<![\w./-])([-+−(]?(?:{CURRENCY} ?(?![\d.]+ ?(?:%|sh)))?[-−(]?\.?\d"
+    rf"(?:[\d.,]{{0,30}}\d)?(?:e[-+]?\d+)?(?: ?(?:%|{CURRENCY}))?\)?){_UNIT}(?=$|[\s,;]|\.(?!\w))"
 )
 _CELL = re.compile(rf"(.{{0,60}}?){_UNIT}", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) +(?=[A-Za-z$])")
