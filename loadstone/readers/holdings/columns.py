@@ -71,7 +71,7 @@ _MEANINGS = {
 _NOT_TODAYS = r"(?i)cost|\b(book|gain|change|chg|prior|prev|paid|purchase|invested|hml|smb|score)"
 # A column with no meaning yet is known by most of its cells, if its name allows it.
 _NAMES_AND_CELLS: dict[str, tuple[str, str | Callable[[str], object]]] = {
-    "ticker": ("|".join(_MEANINGS["name"]), is_ticker),
+    "ticker": ("|".join((*_MEANINGS["name"], *_MEANINGS["isin"])), is_ticker),
     "currency": ("(?!.*(cost|book|gain|profit|div|fee|acc|home)).*", CODE),
     "exchange": ("(?!.*(index|bench)).*", "(ny|l|hk)se|nasdaq|[at]sx|xetra|x(nys|nas|lon|etr|par)"),
     "country": (".*", f"{ISIN}|usa?|united (states|kingdom)|canada|germany|france|japan"),

@@ -109,7 +109,7 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         price=price,
         currency=currency_code(cells.get("local", "") * bool(price) or cells.get("currency", "")),
         date=cells.get("date") or "".join(re.findall(DAY, title)[-1:]),
-        date_name=key(header["date"]) if "date" in cells else "asof",
+        date_name=key(header.get("date", "")) if "date" in cells else "asof",
         weight=cells.get(PERCENT) or cells.get("part", ""),
         shape=[(n, is_date(c) or key(c)[-3:] == "lot") for n, c in enumerate(row) if _is_text(c)],
         is_sparse=bool({SHARES, "price"} & header.keys() - cells.keys()),

@@ -205,6 +205,8 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Traded On,Value\nF,NYSE,5\nBA,LSE,3", {"F": 5, "BA foreign listing": 3}),
         ("Symbol,Listed In,Value\nF,USA,5\nT,Canada,3", {"F": 5, "T foreign listing": 3}),
         ("Symbol,CUSIP,ISIN,Value\nDTE,,DE0005557508,3", {"DTE foreign listing": 3}),
+        ("CUSIP,Identifier,Value\n037833100,AAPL,5", {"AAPL": 5}),
+        ("Symbol,N/A,Value\nF,2026-07-31,5", {"F": 5}),
         ("Symbol,Sec Typ,Value\nF,STK,5\nT,OPT,3", {"F": 5, "T derivative": 3}),
         ("Symbol,Option,Value\nF,,5\nT,P,3", {"F": 5, "T derivative": 3}),
         ("dt,Symbol,Value\n2026-06-30,F,4\n2026-07-31,F,5", "on several dates"),
