@@ -21,7 +21,7 @@ def test_the_rolling_line_is_on_the_first_screen_and_ends_at_the_headline(visit,
     visitor.choose("Compare", "Its sector", "BX1")
     visitor.choose("Loading", "Value (HML)")
     visitor.choose("Each point fits", "24 months")
-    expect(card).to_contain_text(re.compile("Value .* the 24 months before.* BX1"))
+    expect(card).to_contain_text(re.compile("Value .* up to 24 months before.* BX1"))
     expect(card.locator(".legendtext")).to_have_count(3)
     visitor.choose("Show", "3 years")
     page.get_by_role("link", name="Reset").click()

@@ -22,6 +22,7 @@ from loadstone.stats.least_squares import Floats
 _STATED = {"weights": PERCENT, "values": DOLLARS, "shares": SHARES}
 _DESCRIBED = {PERCENT: "weights", SHARES: "share counts"}
 _LARGEST = 1e15
+_LOAN = re.compile(r"(?i)margin (loan|debit)")
 _FOREIGN_SYMBOL = re.compile(r"[A-Z]{7,}|[a-z]{7,}|\d{4}")
 
 
@@ -63,7 +64,7 @@ def holdings_of(grid: Grid, entries: Sequence[Entry]) -> Holdings:
 
 def _identified(entry: Entry, coins: set[tuple[str, str]]) -> Entry:
     if entry.is_cash or model.is_cash(entry.symbol[:200], entry.name[:200]):
-        return replace(entry, is_cash=True, is_short=False)
+        return replace(entry, is_cash=True, is_short=bool(_LOAN.match(entry.symbol or entry.name)))
     is_coin = (symbol := model.clean_symbol(entry.symbol), entry.name) in coins
     return replace(entry, symbol=f"{symbol} cryptoasset") if is_coin else entry
 

@@ -18,6 +18,7 @@ AMOUNTS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT, 
 AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|\(market\)")
 
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt|gewichtung)"
+_COUNT = "(noof|numberof|long)?(shares?|units)(held|owned|count)?"
 AS_OF = "(asof|report|holdings?|position|snapshot|valuation|statement)da(te|y)|asof|period|quarter"
 _BOUGHT = "acqui|purchas|open|buy|bought|entry|since|held|receiv|add|grant|vest"
 _OF_THE_WHOLE = f"(?!.*({_BOUGHT}|lot|cost|div|pay|earn|price|incep|start|up|refresh|exp|matur)).*"
@@ -37,7 +38,7 @@ _MEANINGS = {
         "(current|total|ending|est|traded)?(market|mkt|fair)val(ue)?|valuemarket|curval|netliq",
         "(current|latest|present|ending|closing)val(ue)?|value(today|now)|currenttotal",
         "(total|position|holding|dollar)?val(ues?|uation)|mv|(markt|kurs)?wert|valeur(aumarche)?",
-        "dollars|usd|(current|ending)?balance|exposure|notional",
+        "dollars|usd|(current|ending)?balance|exposure|notional|long(market)?value",
     ),
     "exposure": ("(exposure|notional)(value|amount)?",),
     PERCENT: (
@@ -45,7 +46,7 @@ _MEANINGS = {
         f"(%|pct)?{_WEIGHT}(%|pct|percent)?",
         "(%|pct|percent)(of)?((net)?assets|nav)|%|pct|percent(age)?",
     ),
-    SHARES: ("(owned)?quantit[ye]|qty|(noof|numberof)?(shares?|units)(held|owned|count)?|anzahl",),
+    SHARES: (f"{_COUNT}|(owned|long)?quantit[ye]|(long)?qty|anzahl",),
     "part": ("(%|pct|percent)(of)?(account|acct|portfolio|fund|total|holdings|positions)",),
     "bare": ("amount|amt|positions?|size",),
     "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
@@ -56,9 +57,11 @@ _MEANINGS = {
     ),
     "class": ("(asset|security|sec|product|investment|instrument)(type|class|category)",),
     "side": ("side|longshort|ls|(position)?dir(ection)?|position(type|side)|islong|sign",),
-    "short": ("(is)?short(qty|quantity|shares|flag)?",),
+    "short": ("(is)?short(qty|quantity|shares|flag|(market)?value)?",),
     "type": ("type|kind|instrument|category|(titleof)?class",),
     "currency": ("(base|(market)?value)(currency|ccy)", "currency(primary|heldin)?|ccy"),
+    "home": ("(account|acct|reporting)(currency|ccy)",),
+    "sedol": ("sedol(code|number)?",),
     "local": ("(local|marke?t|trading|listing|(market)?price)(currency|ccy|wahrung)",),
     "exchange": ("(listing|primary|stock)?(exch(ange)?|market)(name|code|id)?|mic|venue|listing",),
     "status": ("(position|lot)?status|openclosed", "(exit|closed)date|dateclosed"),
@@ -69,6 +72,7 @@ _MEANINGS = {
     "date": (AS_OF, f"{_OF_THE_WHOLE}date|month(end)?|year|timestamp"),
 }
 _NOT_TODAYS = r"(?i)cost|\b(book|gain|change|chg|prior|prev|paid|purchase|invested|hml|smb|score)"
+_PAID = f"(?i)cost|paid|avg|average|{_BOUGHT}"
 # A column with no meaning yet is known by most of its cells, if its name allows it.
 _NAMES_AND_CELLS: dict[str, tuple[str, str | Callable[[str], object]]] = {
     "ticker": ("|".join((*_MEANINGS["name"], *_MEANINGS["isin"])), is_ticker),
@@ -79,6 +83,9 @@ _NAMES_AND_CELLS: dict[str, tuple[str, str | Callable[[str], object]]] = {
     "strike": (".*option.*", "[pc]"),
     "date": (_OF_THE_WHOLE, rf"({DAY}).*|([a-z]{{3}}|q[1-4])\W\d+|\d{{4}}(\W?q[1-4]|-\d\d)"),
 }
+# A sleeve's name may end with its side, as in Tech Short. Long/Short is neither.
+_SLEEVE = re.compile(r"(?i)book|sleeve|strategy|portfolio")
+BEFORE_SIDE = re.compile(r"(?i)^(?!.*long\W*short).+[ _-](?=(long|short)$)")
 _HOLDING_PERIOD = re.compile(r"(?i)term|period|gain|tax|duration|horizon|size|cap|symbol|ticker")
 
 
@@ -96,13 +103,15 @@ def _with_unnamed(named: Columns, header: list[str], body: list[list[str]]) -> C
     columns = dict(named)
     for n, name in enumerate(header):
         cells = [row[n][:40].lower() for row in body if not is_missing(row[n])]
+        cells = [BEFORE_SIDE.sub("", each) for each in cells] if _SLEEVE.search(name) else cells
         words = [cell.replace("long", "short") for cell in cells if cell not in ("cash", "margin")]
         sides = [w for w in words if says_short(w) or ("l" in words and w in ("l", "s"))]
         if 2 * len(sides) > len(words) and "m" not in words and not _HOLDING_PERIOD.search(name):
             columns = {k: at for k, at in columns.items() if at != n or k != "bare"} | {"side": n}
         for meaning, (names, usual) in _NAMES_AND_CELLS.items():
             fits = usual if callable(usual) else re.compile(usual, re.IGNORECASE).fullmatch
-            is_open = name and n not in columns.values() and re.fullmatch(names, key(name))
+            taken = {at for k, at in columns.items() if (k, meaning) != ("name", "class")}
+            is_open = name and n not in taken and re.fullmatch(names, key(name))
             if is_open and 2 * sum(bool(fits(cell.upper())) for cell in cells) > len(cells):
                 columns.setdefault(meaning, n)
     return columns
@@ -115,6 +124,8 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
     if key(header[named.get("ticker", 0)]) == "code" and not named.keys() & {"name", "exchange"}:
         raise grid.error("has codes of an unknown exchange: name them Ticker if they are American")
     columns = _with_unnamed(named, header, body[:200])
+    if {"home", DOLLARS} <= columns.keys():
+        columns.setdefault("currency", columns["home"])
     periods = (name for name in header if re.search(r"\((.*\D)?20\d\d\b", name))
     if sum(DOLLARS in match_columns([name], _MEANINGS) for name in periods) > 1:
         raise grid.error("has columns of values for several dates: keep the one to use")
@@ -128,6 +139,8 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         columns |= dict(zip(["bare"], numeric, strict=False))
     elif {DOLLARS, SHARES, "price"} <= columns.keys() and "local" not in columns:
         columns[DOLLARS] = _value_column(grid, columns, header, body[:200])
+    elif {DOLLARS, SHARES} <= columns.keys() and _is_at_cost(columns, header, body[:200]):
+        del columns[DOLLARS]
     elif "price" in columns and any(re.match(f"(?=.*date).*({_BOUGHT})", key(n)) for n in header):
         # Beside the day of a purchase, a bare price may be the one that was paid.
         columns = {k: n for k, n in columns.items() if key(header[n]) != "price"}
@@ -144,6 +157,15 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
         if n_whole > 1 and len(sums) < weights.count():
             raise grid.error("has weights of several accounts: add values")
     return columns
+
+
+def _is_at_cost(columns: Columns, header: list[str], body: list[list[str]]) -> bool:
+    """Whether a plain Value is quantity times the price that was paid."""
+    by_column = [sizes(cells) for cells in zip(*body, strict=True)]
+    each = by_column[columns[DOLLARS]] / by_column[columns[SHARES]].clip(1e-9)
+    paid = (by_column[n] for n, name in enumerate(header) if re.search(_PAID, name))
+    is_cost = any(2 * np.isclose(each, price, 1e-3).sum() > len(body) for price in paid)
+    return is_cost and not AT_MARKET.search(header[columns[DOLLARS]])
 
 
 def _value_column(grid: Grid, columns: Columns, header: list[str], body: list[list[str]]) -> int:

@@ -20,6 +20,7 @@ from loadstone.stats.least_squares import Floats, Mask
 _MOST_TOTALS, _MOST_LOTS, _NEARLY_ALL = 1_000, 1_000, 0.98
 # Tickers that also head a group of lines.
 _HEADINGS = ("ALL", "TECH", "IT", "NET", "TOT", "SUB", "CORE", "FIN", "UTIL", "BOND", "US")
+_OF_EVERYTHING = {"grand", "account", "portfolio", "market", "value"}
 _FUND_NAME = re.compile(r"\b(fund|fd|bond|index|idx|return|etf|trust|stock m|intl|se\b)", re.I)
 
 
@@ -143,7 +144,8 @@ def _totals(grid: Grid, entries: Sequence[Entry], values: Floats, gone: Mask) ->
     # The smallest first, since one with no label may prove to be a holding inside another.
     for position in sorted(np.flatnonzero(is_total).tolist(), key=lambda n: abs(values[n])):
         # A bare Total covers a whole section; Total equities may cover the end of one.
-        ends = running[is_edge] if len((entry := entries[position]).symbol.split()) < 2 else running
+        words = set((entry := entries[position]).symbol.lower().split()) - _OF_EVERYTHING
+        ends = running[is_edge] if len(words) < 2 else running
         sums = np.abs(np.r_[ends - running[position], running[-1]])
         # Every line is rounded, so their sum can be a little off.
         if np.isclose(sums, abs(values[position]), rtol=1e-3, atol=0).any():

@@ -6,7 +6,7 @@ from loadstone.readers.dates import is_date
 from loadstone.readers.grid import HIDDEN
 from loadstone.readers.headers import TOTAL, key
 from loadstone.readers.holdings import model
-from loadstone.readers.holdings.columns import AMOUNTS, DAY, ISIN, Columns
+from loadstone.readers.holdings.columns import AMOUNTS, BEFORE_SIDE, DAY, ISIN, Columns
 from loadstone.readers.holdings.model import DOLLARS, PERCENT, SHARES, Entry
 from loadstone.readers.numbers import PENCE, currency_code, is_missing, is_number, sizes
 
@@ -76,6 +76,8 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
     if meaning == DOLLARS and cells.keys() & {DOLLARS, SHARES, "exposure"} == {SHARES}:
         meaning = SHARES
     amount, has_ticker = cells.get(meaning, ""), model.is_ticker(model.clean_symbol(symbol))
+    if key(header.get(meaning, "")).startswith("long") and not re.search("[1-9]", amount):
+        amount = cells.get("short", amount)
     is_total = any(TOTAL.search(each[:200]) for each in ([symbol] if symbol else row))
     is_total |= bool(_ACCOUNT_LINE.search(model.clean_symbol(symbol)) and not (name or price))
     is_total |= any(re.search(_SUM_OF_LINES, cell[:200]) for cell in row if cell)
@@ -94,7 +96,7 @@ def entry_of(line: int, row: list[str], cells: Cells, header: Cells, title: str)
         has_ticker = kind in ("foreign listing", "cryptoasset")
     # In a list of lots that is priced today, a sale takes shares away.
     is_deal = key(header.get("trade", "")) in ("transactiontype", "buysell", "bs")
-    sides = (cells.get("side", ""), cells.get("trade", "") * is_deal)
+    sides = (BEFORE_SIDE.sub("", cells.get("side", "")), cells.get("trade", "") * is_deal)
     is_short = any(re.fullmatch(r"(?i)(s[sh]?|sell|sld|-1|false)\.?", each) for each in sides)
     is_short |= any(map(model.says_short, (*sides, *(cells.get(n, "") for n in _SORTS), title)))
     is_short |= bool(re.match(r"(?i)y|true|x|.*[1-9]", cells.get("short", "")))
@@ -153,4 +155,6 @@ def _kind(cells: Cells, row: list[str], title: str, priced_in: str) -> str | Non
     home = code if re.fullmatch(ISIN, code) else cells.get("country", "US")
     is_home = _US_EXCHANGE.match(exchange) if _is_text(exchange) else local or _HOMES.match(home)
     in_dollars = currency_code(priced_in) != PENCE and local in ("", "USD")
-    return None if is_home and in_dollars else "foreign listing"
+    # An American listing's SEDOL begins with 2 or a letter. A spreadsheet drops a British one's 0.
+    is_abroad = re.fullmatch(r"[03-7]\d{6}|\d{5,6}", cells.get("sedol", ""))
+    return None if is_home and in_dollars and not is_abroad else "foreign listing"

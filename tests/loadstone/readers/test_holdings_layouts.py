@@ -213,11 +213,23 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Filing,Symbol,Value\nQ1 2026,F,4\nQ2 2026,F,5", "on several dates"),
         ("When,Symbol,Operation,Qty\n2026-01-05,F,Purchase,5", "list of trades"),
         ("Time,Symbol,Side,Qty\n2026-01-05,F,B,5\n2026-01-06,T,B,3\n2026-01-07,F,S,1", "trades"),
+        ("Book,Symbol,Value\nAlpha Long,F,5\nAlpha Short,T,3", {"F": 5, "T": -3}),
+        ("Asset,Symbol,Value\nStock,F,5\nOption,T,3", {"F": 5, "T derivative": 3}),
+        ("Symbol,SEDOL,Value\nF,2615468,5\nBA,263494,3", {"F": 5, "BA foreign listing": 3}),
+        ("Symbol,Long Value,Short Value\nF,5,\nT,,3", {"F": 5, "T": -3}),
+        ("Symbol,Long Shares,Short Shares,Price\nF,5,0,2\nT,0,3,1", {"F": 10, "T": -3}),
+        ("Symbol,Value\nF,15\nMargin loan,5", {"F": 15, "CASH": -5}),
+        (
+            "Symbol,Value\nF,6\nT,4\nEquities,10\nCash,1\nGrand Total,11",
+            {"F": 6, "T": 4, "CASH": 1},
+        ),
         # Columns whose cells only look like such a column's.
         ("Symbol,Value,Index\nF,5,Dow\nO,1,NASDAQ\nT,3,NASDAQ", {"F": 5, "O": 1, "T": 3}),
         ("Symbol,Value,Received\nF,2,2020-01-05\nF,3,2021-03-05", {"F": 5}),
         ("Symbol,Shares,Account Currency\nF,5,EUR", {"F": 5}),
         ("Symbol,Value,Notes\nF,5,Call 3 Feb\nT,3,put 5k more in", {"F": 5, "T": 3}),
+        ("Symbol,Category,Value\nSHV,Ultra Short,5\nTLT,Very Long,3", {"SHV": 5, "TLT": 3}),
+        ("Strategy,Symbol,Value\nEquity Long-Short,F,5", {"F": 5}),
         # Vendors' spellings.
         ("NOK 40%\nKO 60%", {"NOK": 40, "KO": 60}),
         ("RIC,Value\nKO.N,5\nAAPL.O,3\nBAES.L,1", {"KO": 5, "AAPL": 3, "BAES.L": 1}),
@@ -464,11 +476,25 @@ def test_a_line_with_no_amount_changes_none_of_its_neighbours(text, blank):
     assert found == BOTH
 
 
+@pytest.mark.parametrize(
+    ("header", "value", "held"),
+    [
+        ("Value", 1430, (100, "shares")),
+        ("Value", 20000, (20000, "dollars")),
+        ("Market Value", 1430, (1430, "dollars")),
+    ],
+)
+def test_a_value_that_is_the_cost_gives_way_to_the_shares(header, value, held):
+    (found,) = parse_holdings(f"Symbol,Qty,Entry Price,{header}\nNVDA,100,14.3,{value}").positions
+    assert (found.value, found.unit) == held
+
+
 def test_a_currency_a_date_and_a_name_are_kept():
     assert read_holdings(LAYOUTS / "all_in_cad.csv").currency == "CAD"
     assert read_holdings(LAYOUTS / "hargreaves.csv").currency == "GBP"
     assert parse_holdings("Symbol,Value\nF,5\n\nAll amounts are in AUD").currency == "AUD"
     assert parse_holdings("Symbol,Value,Currency\nF,5,THB").currency == "THB"
+    assert parse_holdings("Symbol,Value,Account Currency\nF,5,CAD").currency == "CAD"
     assert "only the latest, 2026-07-31" in str(read_holdings(LAYOUTS / "two_dates.csv").understood)
     assert read_holdings(LAYOUTS / "ark_names.csv").positions[1].name == "ROKU INC"
 
