@@ -36,8 +36,11 @@
     const grid = [...new URLSearchParams(location.search).keys()].find(isGridParam)?.split(".")[1];
     const sent = [...document.querySelectorAll("[data-grid]")].find(({ dataset }) => dataset.grid === grid);
     const target = location.hash ? document.getElementById(location.hash.slice(1)) : sent?.closest(".card");
-    if (target) target.scrollIntoView();
-    else scrollTo(0, 0);
+    if (!target) return scrollTo(0, 0);
+    target.scrollIntoView();
+    // So that Tab goes on from there.
+    if (target.tabIndex < 0) target.tabIndex = -1;
+    target.focus({ preventScroll: true });
   }
 
   function go(address) {

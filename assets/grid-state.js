@@ -108,6 +108,13 @@
     return sentences.join("; ");
   }
 
+  // Whether the address filters on a column that these settings lack, such as HML under CAPM.
+  function hasIdleFilter(api) {
+    const context = api.getGridOption("context");
+    const fields = [...params(context).keys()].map((key) => key.split(`filter.${context.name}.`)[1]);
+    return fields.some((field) => field && !api.getColumn(field));
+  }
+
   function clear(api) {
     api.setFilterModel(null);
     keep({ api, context: api.getGridOption("context") });
@@ -121,5 +128,5 @@
 
   const isRearranged = (api) => api.isAnyFilterPresent() || sorting(api).length > 0;
 
-  window.gridState = { keep, restore, keepPlace, restorePlace, describe, clear, rowsShown, isRearranged };
+  window.gridState = { keep, restore, keepPlace, restorePlace, describe, hasIdleFilter, clear, rowsShown, isRearranged };
 })();

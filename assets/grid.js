@@ -21,10 +21,11 @@
     const foot = document.getElementById(context.name)?.closest(".grid");
     if (!foot) return;
     const isFiltered = api.isAnyFilterPresent();
-    foot.classList.toggle("is-filtered", isFiltered);
+    const idle = gridState.hasIdleFilter(api) ? " One filter is not applied, since this model lacks its column." : "";
+    foot.classList.toggle("is-filtered", isFiltered || Boolean(idle));
     Object.assign(foot.querySelector(".count").dataset, {
       shown: isFiltered ? `${api.getDisplayedRowCount().toLocaleString("en-US")} of ` : "",
-      filters: isFiltered ? ` ${gridState.describe(api)}.` : "",
+      filters: (isFiltered ? ` ${gridState.describe(api)}.` : "") + idle,
     });
   }
 
@@ -93,9 +94,12 @@
     useEffect(() => {
       if (!api || api.isDestroyed()) return;
       const path = location.pathname;
-      const restore = () => location.pathname === path && !api.isDestroyed() && gridState.restore(api);
+      function restore() {
+        if (location.pathname !== path || api.isDestroyed()) return;
+        gridState.restore(api);
+        showCount({ api, context: api.getGridOption("context") });
+      }
       restore();
-      showCount({ api, context: api.getGridOption("context") });
       requestAnimationFrame(() => api.isDestroyed() || gridState.restorePlace(api, ref.current));
       api.addEventListener("newColumnsLoaded", restore);
       addEventListener("popstate", restore);

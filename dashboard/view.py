@@ -49,6 +49,8 @@ class View:
     query: str
     own: Mapping[str, Any] = field(default_factory=dict)
     """What the visitor brought to this page. It must never reach a cache, a log or an address."""
+    implied: Mapping[str, str] = field(default_factory=dict)
+    """Settings that the page fills in for itself. Its questions get them, and its links do not."""
 
     @classmethod
     def restore(
@@ -66,7 +68,7 @@ class View:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.among(self.carried)
+        return Settings.among({**self.carried, **self.implied})
 
     @cached_property
     def carried(self) -> dict[str, str]:
@@ -75,6 +77,10 @@ class View:
 
     def get(self, name: str, default: str = "") -> str:
         return self.params.get(name, [default])[-1]
+
+    def one_of(self, name: str, accepted: Collection[str], default: str) -> str:
+        """The address may have kept a value that only other settings allow."""
+        return self.get(name) if self.get(name) in accepted else default
 
     def all(self, name: str) -> list[str]:
         return self.params.get(name, [])
@@ -90,6 +96,7 @@ class View:
             for name, schema in taken.items()
             if name in self.params
         }
+        given |= {name: value for name, value in self.implied.items() if name in taken}
         # A question that is always monthly cannot use the short windows of daily returns.
         if "months" in given and "frequency" not in taken:
             given["months"] = max(self.settings.months, MIN_MONTHS)

@@ -1,5 +1,7 @@
 """Failures that users can act on. Each message is one sentence that names the cause."""
 
+from collections.abc import Sequence
+
 
 class LoadstoneError(Exception):
     """Shown to the user as it is, with no traceback."""
@@ -12,9 +14,9 @@ class InvalidInputError(LoadstoneError, ValueError):
 class UnknownTickerError(LoadstoneError, LookupError):
     """A ticker that the data does not hold."""
 
-    def __init__(self, message: str, ticker: str = "") -> None:
+    def __init__(self, message: str, ticker: str = "", meant: Sequence[str] = ()) -> None:
         super().__init__(message)
-        self.ticker = ticker
+        self.ticker, self.meant = ticker, meant
 
 
 class FormerMemberError(UnknownTickerError):

@@ -29,6 +29,13 @@ def pick_one(
     return _choice(name, label, labels, view.get(name, default), usual=default, isWide=wide)
 
 
+def pick_among(
+    view: View, name: str, label: str, labels: Mapping[str, str], default: str
+) -> Content:
+    """For a list that changes with the settings, where the page falls back on the default."""
+    return _choice(name, label, labels, view.one_of(name, labels, default), usual=default)
+
+
 def pick_many(
     view: View, name: str, label: str, labels: Mapping[str, str], placeholder: str, usual: str = ""
 ) -> Content:
@@ -78,8 +85,7 @@ def switch(
 ) -> html.Div:
     """A declared option's few choices side by side, as links."""
     _, labels, default = _declared(method, name, labels, None)
-    chosen = view.get(name) if view.get(name) in labels else default
-    return shortcuts(view, name, labels, chosen, default)
+    return shortcuts(view, name, labels, view.one_of(name, labels, default), default)
 
 
 def shortcuts(

@@ -1,10 +1,11 @@
-"""The offer to fetch tickers that the data lacks.
+"""What is offered for a ticker that the data lacks: to fetch it, or to use the one that was meant.
 
 Drawn pages are shared between servers, so the stylesheet shows the button only on one that may
 download, and the command on the others.
 """
 
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from dash import html
 
@@ -12,7 +13,7 @@ from dashboard.components.layout import action, small
 from dashboard.fetching import MOST_AT_ONCE
 from dashboard.view import Content, View
 from loadstone.errors import LoadstoneError, UnknownTickerError
-from loadstone.store.market_data import is_ticker
+from loadstone.store.market_data import is_ticker, yahoo_ticker
 
 _NAMED = 3
 
@@ -28,9 +29,24 @@ def fetch_button(view: View, tickers: Iterable[str]) -> Content:
 
 
 def fetch_remedy(view: View, error: LoadstoneError) -> Content:
-    """The button alone, beside an error that already names the command."""
-    named = [error.ticker] if isinstance(error, UnknownTickerError) else []
-    return _offer(wanted) if (wanted := _lacking(view, named)) else None
+    """Buttons alone, beside an error that already names the command and what may be meant."""
+    if not isinstance(error, UnknownTickerError):
+        return None
+    links = [
+        html.A(f"Use {each}", href=address, className="button")
+        for each in error.meant
+        if (address := _with_instead(view, error.ticker, each)) != view.here()
+    ]
+    offers = [*links, _offer(wanted)] if (wanted := _lacking(view, [error.ticker])) else links
+    return html.Div(offers, className="toolbar level") if offers else None
+
+
+def _with_instead(view: View, unknown: str, ticker: str) -> str:
+    def swapped(text: str) -> str:
+        return ticker if yahoo_ticker(unquote(text)) == unknown else text
+
+    params = {name: [*map(swapped, values)] for name, values in view.params.items()}
+    return view.link("/".join(map(swapped, view.path.split("/"))), **params)
 
 
 def _lacking(view: View, tickers: Iterable[str]) -> list[str]:

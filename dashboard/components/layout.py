@@ -101,7 +101,8 @@ def explained(build: Callable[[], Content], title: str | None = None, span: int 
     try:
         return build()
     except LoadstoneError as error:
-        return card(title, message(error), span=span) if title else message(error)
+        refusal = message(error, kind="note refusal")
+        return card(title, refusal, span=span) if title else refusal
 
 
 def later(name: str, view: View, span: int = 12, anchor: str | None = None) -> html.Div:

@@ -105,7 +105,7 @@ def grid(
     properties = grid_properties(name, columns, shown, _LISTENERS, **options)
     export = action("Export these rows", "export", "quiet", grid=name)
     clear = action("Clear the filters", "clear-filters", "quiet if-filtered", grid=name)
-    count = html.Span(f"{len(rows):,} rows.", className="count")
+    count = html.Span(f"{len(rows):,} row{'s' * (len(rows) != 1)}.", className="count")
     hint = html.Span("Click a heading to sort, its icon to filter.", className="hint")
     foot = html.Div([count, hint, clear, _meanings(columns), export], className="grid-foot")
     # By column, since rows would repeat every field's name and treble the reply.

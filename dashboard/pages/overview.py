@@ -4,7 +4,7 @@ import re
 
 from dash import html
 
-from dashboard.components.controls import pick_many, pick_one, toolbar
+from dashboard.components.controls import pick_among, pick_many, toolbar
 from dashboard.components.folds import folded, mentions
 from dashboard.components.layout import (
     action,
@@ -104,7 +104,7 @@ def _map(view: View, whole: Summary) -> Content:
     if whole.index_shares.empty:
         return None
     labels = {name: measure(name).label for name in whole.medians.index}
-    name = view.get("colour") if view.get("colour") in labels else "beta"
+    name = view.one_of("colour", labels, "beta")
     reading = (
         "A tile's size is the company's market value. Orange tiles are above "
         f"{measure(name).reference:g}, and blue ones are below."
@@ -115,7 +115,7 @@ def _map(view: View, whole: Summary) -> Content:
         "The index, by company size",
         tile_map(view, whole.stocks, whole.index_shares, name),
         reading=reading,
-        actions=[pick_one(view, "colour", "Colour by", labels, "beta")],
+        actions=[pick_among(view, "colour", "Colour by", labels, "beta")],
         tucked="map",
         is_asked=mentions(view, "colour"),
     )

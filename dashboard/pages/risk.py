@@ -135,7 +135,7 @@ def _macro(view: View) -> Content:
 def _ranking(view: View) -> Content:
     def ranked() -> Content:
         answer = view.ask(Market.macro_screen)
-        rows = answer.stocks.drop(columns=["industry", "n_obs", "p"])
+        rows = answer.stocks.drop(columns=["industry", "n_obs", "t", "p"])
         return [
             small(f"{answer.headline} {answer.readings['luck']}"),
             grid(view, "macro-grid", rows, view.stock_links, rows_shown=10),
@@ -163,9 +163,9 @@ def _scoreboard(view: View) -> Content:
     return card(
         "Scoreboard",
         table(answer.scoreboard.reset_index(drop=True), name="Model"),
-        *map(small, answer.said("scale", "partial")),
+        *map(small, answer.said("partial")),
         notes(answer.said("method")),
-        reading=answer.headline,
+        reading=f"{answer.readings['scale']} {answer.headline}",
         actions=downloads(view, Market.backtest_risk),
         span=12,
     )

@@ -129,14 +129,15 @@ class Dataset:
         if ticker in known:
             return ticker
         self.refuse_former(ticker)
-        shown = ticker[:20]
-        if successor(ticker) in known:
-            remedy = f"the company that had that symbol is now {successor(ticker)}"
+        shown, now = ticker[:20], successor(ticker)
+        meant = [now] if now and now in known else self.meant(ticker)
+        if now in known:
+            remedy = f"the company that had that symbol is now {now}"
         elif self.manifest.is_demo:
             remedy = "real data needs `loadstone refresh`"
         else:
-            remedy = unknown_ticker_remedy(shown, self.meant(ticker))
-        raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker)
+            remedy = unknown_ticker_remedy(shown, meant)
+        raise UnknownTickerError(f"{shown} is not in this data: {remedy}.", ticker, meant)
 
     def meant(self, symbol: str, name: str = "") -> list[str]:
         """The tickers that an unknown symbol may stand for, as a company's name or as a slip.
@@ -152,9 +153,11 @@ class Dataset:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        """Companies alone, since many funds begin with the name of the one that runs them."""
+        """Companies come first, since many funds begin with the name of the one that runs them."""
         known = self.data.securities.loc[self.priced]
-        return tickers_by_name(known["name"][known["role"].isin([MEMBER, FORMER])].to_dict())
+        groups = known, known[known["role"].isin([MEMBER, FORMER])]
+        every, companies = (tickers_by_name(each["name"].to_dict()) for each in groups)
+        return every | companies
 
     def refuse_former(self, ticker: str) -> None:
         """For a ticker with no returns. A download would bring none, or another company's."""
@@ -170,11 +173,10 @@ class Dataset:
 
 
 def unknown_ticker_remedy(ticker: str, meant: list[str]) -> str:
-    fetch = f"`loadstone add {ticker}` fetches it"
-    if not meant:
-        return fetch
-    otherwise = fetch if is_ticker(ticker, surely=True) else "give its ticker"
-    return f"did you mean {' or '.join(meant)}? If not, {otherwise}"
+    # A long word that is known as a name is no symbol.
+    is_symbol = is_ticker(ticker, surely=bool(meant))
+    otherwise = f"`loadstone add {ticker}` fetches it" if is_symbol else "give its ticker"
+    return f"did you mean {' or '.join(meant)}? If not, {otherwise}" if meant else otherwise
 
 
 def remembered(

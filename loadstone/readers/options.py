@@ -35,7 +35,9 @@ class HoldingsReading(TableReading):
 
 class SeriesReading(TableReading):
     kind: str | None = _stated("The numbers are", "What a dated series holds.", _KINDS)
-    first_of_month: str | None = _stated("The 1st is", "For monthly prices.", "month-end as-dated")
+    first_of_month: str | None = _stated(
+        "Day 1 counts as", "For monthly prices.", "month-end as-dated"
+    )
     jumps: str | None = _stated("Large jumps are", "What moves like a split's are.", "real splits")
     column: str | None = _stated(None, "The one series to take from a file of several.")
 

@@ -57,12 +57,12 @@ def test_filters_last_through_a_control_but_not_into_another_view(visit, small):
     both = " Sector contains “Energy” or is “Utilities”"
     expect(count).to_have_attribute("data-filters", f"{both}; Value (HML) between -9 and 9.")
     visitor.choose("Model", "CAPM")
-    expect(count).to_have_attribute("data-filters", f"{both}.")
+    expect(count).to_have_attribute("data-filters", re.compile(f"^{both}. One filter is not"))
     page.locator(".grid:not(#stocks *) .ag-cell a").first.click()
     expect(page).to_have_url(re.compile("where=sector"))
     expect(count).to_have_attribute("data-filters", "")
     page.go_back()
-    expect(count).to_have_attribute("data-filters", f"{both}.")
+    expect(count).to_have_attribute("data-filters", re.compile(f"^{both}. One filter is not"))
 
 
 def test_back_returns_to_the_same_widths_and_the_same_place(visit, small):
@@ -112,3 +112,13 @@ def test_each_filter_icon_is_nearer_its_own_heading_than_any_other(visit, small)
     found = page.locator("#stocks .ag-header-cell").evaluate_all(gaps)
     assert len(found) > 8
     assert all(0 <= gap < 8 for gap in found), found
+
+
+def test_a_filter_on_a_column_that_the_model_lacks_is_named_and_can_be_cleared(visit, small):
+    page = visit(small).open("/?model=capm&filter.stock-grid.hml=above:0.5")
+    expect(page.locator("#stocks .count")).to_have_attribute(
+        "data-filters", re.compile("not applied")
+    )
+    page.get_by_role("button", name="Clear the filters").click()
+    expect(page).to_have_url(f"{small}/?model=capm")
+    expect(page.locator("#stocks .count")).to_have_attribute("data-filters", "")

@@ -125,3 +125,17 @@ def test_the_first_run_shows_the_failure_and_then_switches_over(
         expect(page.locator(".banner.demo")).to_have_count(0)
         expect(page.locator("#banners")).to_contain_text("The data is stale")
         page.goto("about:blank")
+
+
+def test_tab_goes_on_from_where_a_link_jumped_to(visit, small):
+    page = visit(small).open("/")
+    page.get_by_role("link", name="Screen ↓").press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.locator("#stocks :focus")).to_have_count(1)
+
+
+def test_a_card_with_no_answer_offers_no_download(visit, small):
+    page = visit(small).open("/factors?open=residuals&series=nothing")
+    card = page.locator(".card", has_text="Residualize a stock")
+    expect(card).to_contain_text("NOTHING is not in this data")
+    expect(card.get_by_text("Excel")).to_be_hidden()

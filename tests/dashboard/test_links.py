@@ -91,3 +91,21 @@ def test_premia_follow_the_choice_of_all_history(client):
 
     window, whole = spans("/factors?open=sorts"), spans("/factors?open=sorts&span=all")
     assert len(whole) == 2 and whole[0] == whole[1] != window[1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("/stock/simmx", "/stock/SIMX"),
+        ("/fund?ticker=SIMMX&months=36", "/fund?months=36&ticker=SIMX"),
+    ],
+)
+def test_a_mistyped_ticker_leads_to_the_one_that_was_meant(client, typed, meant):
+    page = draw(client, typed)["page"]
+    assert [each["href"] for each in nodes(page) if each.get("children") == "Use SIMX"] == [meant]
+
+
+def test_a_choice_that_this_model_lacks_shows_what_was_used(client):
+    for address, name in (("/?colour=hml", "colour"), ("/stock/AX1?factor=hml", "factor")):
+        page = draw(client, f"{address}&model=capm")["page"]
+        assert [each["chosen"] for each in nodes(page) if each.get("name") == name] == ["beta"]

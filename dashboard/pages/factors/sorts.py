@@ -2,13 +2,12 @@
 
 from dash import html
 
-from dashboard.components.controls import pick, pick_one, toolbar
+from dashboard.components.controls import pick, pick_among, toolbar
 from dashboard.components.layout import card, downloads, explained, formula, small
 from dashboard.components.tables import table
 from dashboard.pages.factors.span import start_of
 from dashboard.view import Content, View
 from loadstone.data.caps import index_caps
-from loadstone.data.factors import FACTOR_LABELS
 from loadstone.data.settings import MAX_MONTHS
 from loadstone.display.measures import measure
 from loadstone.market import Market
@@ -21,9 +20,7 @@ def sorts_card(view: View) -> Content:
     keys |= {name: measure(name).label for name in ("volatility", "residual_volatility")}
     if names == ["beta"]:
         del keys["beta_capm"]
-    # A loading that another model had falls back to beta, as it does among the industries.
-    is_gone = view.get("sort") in FACTOR_LABELS and view.get("sort") not in keys
-    stated = {"on": None if is_gone else view.get("sort"), "start": start_of(view)}
+    stated = {"on": view.one_of("sort", keys, "beta"), "start": start_of(view)}
     data = view.dataset.data
 
     def result() -> Content:
@@ -38,7 +35,7 @@ def sorts_card(view: View) -> Content:
         ]
 
     controls = toolbar(
-        pick_one(view, "sort", "Sort on", keys, "beta"),
+        pick_among(view, "sort", "Sort on", keys, "beta"),
         pick(view, Market.sorts, "groups", {str(n): str(n) for n in (2, 3, 5, 10)}),
         None if index_caps(view.dataset) is None else pick(view, Market.sorts, "weights"),
         None if data.membership is None else pick(view, Market.sorts, "universe", default="then"),

@@ -46,17 +46,17 @@ class Book:
     @property
     def is_paid_from_cash(self) -> bool:
         is_kept = _capital_before_edits(self.view, self.holdings) is not None
-        return is_kept and not self._is_capital_stated
+        return is_kept and not self.is_capital_stated
 
     @property
-    def _is_capital_stated(self) -> bool:
+    def is_capital_stated(self) -> bool:
         return bool(self.view.own.get("capital")) and "capital" not in self.problems
 
     @property
     def is_capital_guessed(self) -> bool:
         if self.original and self.is_paid_from_cash:
             return bool(self.original.get("is_guess"))
-        return not self._is_capital_stated and bool(self.answer.said("capital"))
+        return not self.is_capital_stated and bool(self.answer.said("capital"))
 
     @property
     def state(self) -> dict[str, Any]:
@@ -130,7 +130,7 @@ class Book:
 
     def _settled_original(self, original: dict[str, Any]) -> Rows:
         """A stated capital is the account's, before the edits as after them."""
-        if not self._is_capital_stated or original["capital"] == self.answer.capital:
+        if not self.is_capital_stated or original["capital"] == self.answer.capital:
             return original["settled"]
         holdings = holdings_from_rows(original["rows"])
         options = self.options | dict.fromkeys(_CONTROLS["hedge"])

@@ -39,10 +39,15 @@ def edits(book: Book) -> Content:
         return None
     own, money = book.answer, book.answer.measures["value"].format
     words, other_way = "", None
-    if book.is_paid_from_cash:
-        words = f"Edits count as trades, which leave {money(own.cash)} in cash."
-        other_way = change("Count them as deposits", {"is_deposit": True}, "quiet")
-    elif book.view.own.get("is_deposit") and not book.view.own.get("capital"):
+    as_trades = f"Edits count as trades, which leave {money(own.cash)} in cash."
+    if book.is_capital_stated:
+        words = as_trades
+    elif book.is_paid_from_cash:
+        words, other_way = (
+            as_trades,
+            change("Count them as deposits", {"is_deposit": True}, "quiet"),
+        )
+    elif book.view.own.get("is_deposit"):
         words = "Edits count as deposits and withdrawals."
         other_way = change("Count them as trades", {"is_deposit": False}, "quiet")
     return html.Div(

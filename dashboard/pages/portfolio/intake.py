@@ -105,8 +105,7 @@ def editor(view: View, edits: Content, is_refused: bool) -> Content:
         component(
             "Editor", grid=properties | {"rowData": [*rows, {}]}, reading=view.own.get("reading")
         ),
-        edits,
-        layout.notes([str(each) for each in view.own.get("understood", ())]),
+        edits or layout.notes([str(each) for each in view.own.get("understood", ())]),
         reading="Click a cell to edit it. The last row adds one; clearing a ticker removes it.",
         tucked="editor",
         is_asked=is_refused,

@@ -31,7 +31,7 @@ def tiles(book: Book) -> Content:
 def cautions(book: Book) -> list[Content]:
     """What was assumed, and what the figures leave out."""
     own = book.answer
-    is_news = book.is_capital_guessed or not book.is_paid_from_cash
+    is_news = book.is_capital_guessed or not book.original
     assumed = ("remainder", "renamed", "currency", *["capital"] * is_news)
     said = [*book.view.own.get("warnings", ()), *own.said(*assumed)]
     shown = [message(" ".join(map(str, said)))] if said else []

@@ -18,14 +18,17 @@ def remedies(view: View, names: Mapping[str, str]) -> list[Content]:
     unknown = [each for each in names if each not in view.dataset.priced]
     unknown = [each for each in unknown if not is_cash(each, names[each])][:_MOST_TRIED]
     meant = {each: view.dataset.meant(each, names[each]) for each in unknown}
+    # The rest are offered once these have been put right.
+    meant = dict([each for each in meant.items() if each[1]][:_MOST_OFFERED])
     buttons = [
         _correction(f"Use {ticker} for {typed[:30]}", {typed: ticker})
         for typed, tickers in meant.items()
         for ticker in tickers
-    ][:_MOST_OFFERED]
+    ]
     sure = {typed: tickers[0] for typed, tickers in meant.items() if len(tickers) == 1}
-    if 1 < len(sure) == len(buttons):
-        buttons.append(_correction("Use them all", sure, "primary"))
+    if len(sure) > 1:
+        label = "Use them all" if len(sure) == len(buttons) else "Use all that have one match"
+        buttons.append(_correction(label, sure, "primary"))
     fetch = fetch_button(view, filter(is_ticker, unknown))
     if not buttons:
         return [fetch]

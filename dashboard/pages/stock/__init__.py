@@ -71,7 +71,7 @@ def render(view: View) -> Content:
             evidence.prices(asked, ticker),
             valuation.section(view, ticker),
             folded(
-                asked,
+                view,
                 "depth",
                 "In depth",
                 "Where its return came from, what else moves it, how to hedge it, and how far to "
@@ -99,7 +99,7 @@ def _way_out(view: View, ticker: str) -> Content:
 def _at_its_end(view: View, ticker: str) -> View:
     """So that every card of a company that is gone shows the months that it had."""
     end = end_of_history(view.dataset, ticker, view.settings)
-    return replace(view, query=urlsplit(view.here(end=end)).query) if end else view
+    return replace(view, implied={"end": end}) if end else view
 
 
 def ticker_of(view: View) -> str:

@@ -3,8 +3,8 @@
 from dash import html
 
 from dashboard.components.controls import (
+    pick_among,
     pick_many,
-    pick_one,
     switch,
     ticker_labels,
     toolbar,
@@ -83,10 +83,10 @@ def _against_market(view: View, answer: Stock) -> Content:
 
 def _path(view: View, ticker: str) -> Content:
     settings, model = view.settings, view.settings.factor_model
-    factor = view.get("factor") if view.get("factor") in model.loadings else "beta"
+    factor = view.one_of("factor", model.loadings, "beta")
     # A window that was chosen for daily returns may be too short for monthly ones.
     lengths = window_labels(settings)
-    months = view.get("window") if view.get("window") in lengths else settings.months
+    months = view.one_of("window", lengths, str(settings.months))
     stated = {"ticker": ticker, "factor": factor, "months": months, "vs": view.all("over")}
 
     back = int(view.get("back")) if view.get("back") in _BACK else None
@@ -98,9 +98,11 @@ def _path(view: View, ticker: str) -> Content:
 
     groups = {"industry": "Its sub-industry", "sector": "Its sector"}
     controls = toolbar(
-        pick_one(view, "factor", "Loading", {n: measure(n).label for n in model.loadings}, "beta"),
-        pick_one(view, "window", "Each point fits", {"": "The window"} | lengths, ""),
-        pick_one(view, "back", "Show", {"": "All years"} | _BACK, ""),
+        pick_among(
+            view, "factor", "Loading", {n: measure(n).label for n in model.loadings}, "beta"
+        ),
+        pick_among(view, "window", "Each point fits", {"": "The window"} | lengths, ""),
+        pick_among(view, "back", "Show", {"": "All years"} | _BACK, ""),
         pick_many(view, "over", "Compare", groups | ticker_labels(view), "Up to five more"),
     )
     return card(

@@ -42,14 +42,14 @@ def _card(view: View, ticker: str) -> Content:
     ]
     return card(
         "By CAPM",
-        *_controls(view),
+        *_controls(view, ticker),
         html.Div(explained(lambda: _result(view, ticker)), className="stack"),
         actions=[*files, formula(view, _ANCHOR)],
         span=12,
     )
 
 
-def _controls(view: View) -> list[Content]:
+def _controls(view: View, ticker: str) -> list[Content]:
     def box(name: str, placeholder: str, wide: bool = False) -> Content:
         title = question_of(Market.cost_of_equity).options.model_fields[name].title
         return typed(view, name, str(title), placeholder, wide)
@@ -61,7 +61,7 @@ def _controls(view: View) -> list[Content]:
     )
     return [
         toolbar(
-            weekly if view.dataset.has_daily_prices else None,
+            weekly if view.dataset.has_daily_prices and ticker in view.dataset.priced else None,
             *(box(name, placeholder) for name, placeholder in _RATES.items()),
             peers,
         ),

@@ -14,6 +14,11 @@ from loadstone.display.measures.measure import (
 )
 from loadstone.palette import BLUE, GREY, VERMILION
 
+Q_MEANING = (
+    "Of this stock and all those with stronger evidence, the share that you should expect to be "
+    "there by luck."
+)
+
 
 def loading_on(factor: Factor) -> Measure:
     explanation = "Above 0 it moves with {}; below 0, with {}.".format(*factor.sides)
@@ -77,9 +82,7 @@ MEASURES = {
     "alpha_p": Measure(
         "p-value", PROBABILITY, "How often luck gives an alpha this large, for one stock alone."
     ),
-    "alpha_q": Measure(
-        "q-value", PROBABILITY, "The share of false finds to accept if this stock counts as a find."
-    ),
+    "alpha_q": Measure("q-value", PROBABILITY, Q_MEANING),
     "r2": Measure("R²", PERCENT, "The share of the variance that the factors explain.", GREY),
     "adj_r2": Measure("Adjusted R²", PERCENT, "R² less what extra factors would gain by chance."),
     "residual_volatility": Measure(

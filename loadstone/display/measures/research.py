@@ -1,5 +1,6 @@
 """The measures of the factors, the backtests, what changed, sorts and the cost of equity."""
 
+from loadstone.display.measures.loadings import Q_MEANING
 from loadstone.display.measures.measure import (
     COUNT,
     DOLLARS,
@@ -66,7 +67,7 @@ MEASURES = {
     "mean_stocks": Measure("Stocks", COUNT, "How many the group held in the average month."),
     "return_se": Measure("Return s.e.", PERCENT, "The standard error of the return, a year."),
     "volatility": Measure("Volatility", PERCENT, "The standard deviation of returns, a year."),
-    "q": Measure("q-value", PROBABILITY, "The share of false finds to accept if this is a find."),
+    "q": Measure("q-value", PROBABILITY, Q_MEANING),
     "valuation_date": Measure("Valuation date", TEXT),
     "beta_raw": Measure("Raw beta", NUMBER, "The slope of its returns on the benchmark's."),
     "beta_adjusted": Measure("Adjusted beta", NUMBER, "Two thirds of the raw beta, plus a third."),

@@ -70,7 +70,9 @@ MEASURES: dict[str, Measure] = {
     "shocks": Measure("Shock"),
     "shock": Measure("Shock", TEXT),
     "shock_effect": Measure("Effect of the shock", SIGNED_PERCENT),
-    "effect": Measure("Effect", SIGNED_PERCENT, "The return expected with it.", reference=0),
+    "effect": Measure(
+        "Effect", SIGNED_PERCENT, "The return that has gone with the shock.", reference=0
+    ),
     "effect_low": Measure("95% low", SIGNED_PERCENT),
     "effect_high": Measure("95% high", SIGNED_PERCENT),
     "benchmark_effect": Measure("Effect on the benchmark", SIGNED_PERCENT),

@@ -93,7 +93,8 @@ def _luck(own: Fund) -> str:
     if pd.isna(own.estimates["alpha_annual"]):
         return "The model explains all of its return."
     alpha = own.terms.loc["alpha_annual"]
-    stated = f"Its alpha of {show('alpha_annual', alpha['estimate'])} a year (p {alpha['p']:.3f})"
+    size, p_value = show("alpha_annual", alpha["estimate"]), show("alpha_p", alpha["p"])
+    stated = f"Its alpha of {size} a year (p-value {p_value})"
     if not alpha["p"] < SIGNIFICANCE:
         verdict = (
             f"could be luck: over this period, only an alpha beyond "

@@ -18,6 +18,7 @@ from loadstone.store.market_data import is_ticker, yahoo_ticker
 EXAMPLE_MIX = "SPY 60%, AGG 40%"
 _BONDS = "AGG"
 _STOCKS_AND_BONDS = re.compile(r"(\d{1,3}) ?/ ?(\d{1,3})")
+_THE_INDEX = re.compile(r"(?i)\b(the )?s ?&? ?p ?500\b")
 _LONGEST, _ROUNDING = 300, 0.0005
 
 
@@ -59,6 +60,7 @@ def _weights(dataset: Dataset, typed: str) -> pd.Series:
     refusal = InvalidInputError(
         f"The benchmark must be a ticker, or weights of up to 100% in all, as in {EXAMPLE_MIX}."
     )
+    typed = _THE_INDEX.sub(dataset.data.benchmark, typed)
     if split := _STOCKS_AND_BONDS.fullmatch(typed):
         typed = f"{dataset.data.benchmark} {split[1]}%, {_BONDS} {split[2]}%"
     if is_ticker(yahoo_ticker(typed)) and " " not in typed:

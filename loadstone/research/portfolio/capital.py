@@ -8,6 +8,7 @@ from pydantic import Field
 
 from loadstone.display.answer import Answer
 from loadstone.display.measures import amounts_in, measure
+from loadstone.errors import InvalidInputError
 from loadstone.options import Options, Rule, between
 from loadstone.readers.holdings.model import Holdings, in_full
 
@@ -20,7 +21,12 @@ LEAST_WITHOUT_CASH, _LEAST_WITH_CASH = 0.5, 0.05
 
 def _amount(name: str, given: object) -> float:
     typed = re.sub(r"[$,\s]", "", in_full(f"${str(given).strip().lstrip('$')[:40]}"))
-    return between(0.01, 1e15).check(name, typed)
+    try:
+        return between(0.01, 1e15).check(name, typed)
+    except InvalidInputError:
+        raise InvalidInputError(
+            f"The capital must be an amount above zero, such as 250,000 or $1.2M, not {typed!r}."
+        ) from None
 
 
 class CapitalOptions(Options):

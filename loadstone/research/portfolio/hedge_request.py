@@ -19,7 +19,8 @@ from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
 
 _TARGET = between(-10.0, 10.0)
 _LONGEST, _MOST_INSTRUMENTS = 300, 20
-_TERM = re.compile(r"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?([-+]?[\d.]+(?:,\d+)?)" + TERM_END)
+_NUMBER = r"[-+]?[\d.]+(?:,\d+)?"
+_TERM = re.compile(rf"([a-z][a-z_ -]*?) ?(?:[=: ]|to) ?({_NUMBER}){TERM_END}")
 _USUAL_INSTRUMENTS = {
     "smb": ("IWM",),
     "hml": ("IWD", "IWF"),
@@ -65,6 +66,7 @@ class HedgeRequest:
 
 def hedge_request(dataset: Dataset, options: HedgeOptions, model: FactorSet) -> HedgeRequest:
     typed = str(options.target or "").strip(",; ")
+    typed = f"beta={typed}" if re.fullmatch(_NUMBER, typed) else typed
     targets = _parse_targets(typed, model) if typed else {}
     beta = options.target_beta
     if beta is not None and targets.setdefault("beta", beta) != beta:

@@ -160,6 +160,9 @@ def _reasons(
     companies = securities.loc[securities["role"].isin([MEMBER, FORMER]), "name"].to_dict()
     others = other_companies(table["name"].items(), companies)
 
+    gone = dataset.former_members[dataset.former_members["end"] <= last_day(dataset, settings)]
+    departures = {each: _departure(dataset, each) for each in gone.index.intersection(table.index)}
+
     def reason(
         ticker: str, name: str, has_ticker: bool, value: float, has_amount: bool
     ) -> str | None:
@@ -173,17 +176,23 @@ def _reasons(
             )
         if np.isnan(value):
             return "no recent price to value its shares" if has_amount else "no amount was given"
+        if ticker in unfitted and ticker in departures:
+            return f"{departures[ticker]} ({unfitted[ticker]})"
         return unfitted.get(ticker)
 
     lines = table[["name", "has_ticker", "value", "has_amount"]].itertuples()
     return pd.Series([reason(*line) for line in lines], table.index, dtype="str")
 
 
+def _departure(dataset: Dataset, ticker: str) -> str:
+    name, end = dataset.former_members.loc[ticker, ["name", "end"]]
+    return f"{name} left the index on {end:%Y-%m-%d}"
+
+
 def _why_unpriced(dataset: Dataset, ticker: str, has_ticker: bool) -> str:
     if ticker in dataset.former_members.index:
         # A download would bring nothing, or the prices of whoever has the symbol now.
-        name, end = dataset.former_members.loc[ticker, ["name", "end"]]
-        return f"{name} left the index on {end:%Y-%m-%d}, and this data has no prices for it"
+        return f"{_departure(dataset, ticker)}, and this data has no prices for it"
     if has_ticker:
         return f"this data has no prices for it: `loadstone add {ticker}` fetches them"
     if ticker.endswith(" cryptoasset"):

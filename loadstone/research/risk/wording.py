@@ -171,8 +171,8 @@ def scoreboard(scored: RiskScoreboard) -> Wording:
     about, gain = scored.about, 1 - scored.active_loss_ratio
     return Wording(
         f"Over the {about['months']} forecasts from {about['start']} to {about['end']}, "
-        f"Loadstone's blend of models missed active risk by {abs(gain):.0%} "
-        f"{'less' if gain > 0 else 'more'} than plain skfolio did. The ratio of their losses has a "
+        f"Loadstone's blend of models forecast active risk with a loss {abs(gain):.0%} "
+        f"{'smaller' if gain > 0 else 'larger'} than plain skfolio's. The ratio of the two has a "
         f"90% interval of {scored.active_loss_ratio_low:.2f} to "
         f"{scored.active_loss_ratio_high:.2f}, and the blend's bias was "
         f"{scored.scoreboard.at[BLEND, 'active_bias']:.2f}.",

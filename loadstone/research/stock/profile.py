@@ -77,6 +77,7 @@ class Stock(Answer, words=wording.stock):
     """What the regression was given, period by period."""
     peers: pd.DataFrame = on_request()
     """The other modelled stocks of its sector."""
+    left_index: pd.Timestamp | None = on_request()
     has_ended: bool = on_request()
     """Whether the window was moved back, to end when a former member's returns do."""
 
@@ -120,12 +121,14 @@ def stock(dataset: Dataset, options: StockOptions) -> Stock:
     influential = cooks_distance(fit)[ticker].idxmax()
     from_fund = window.excess(dataset.fund_returns(settings.sampling), [ticker])[ticker].notna()
     events = stock_events(dataset, ticker, last_day(dataset, options.settings))
+    left = dataset.former_members["end"].get(ticker)
     return Stock(
         about=table.about,
         own_measures=table.own_measures,
         ticker=ticker,
         estimates=own,
         n_fund_returns=int(from_fund.sum()),
+        left_index=left if left and left <= last_day(dataset, options.settings) else None,
         has_ended=bool(ended),
         terms=terms,
         capm_terms=intervals(fits.capm, ticker, window.per_year),

@@ -31,7 +31,7 @@ def stock(own: Stock) -> Wording:
     return Wording(
         f"{own.ticker} has {beta}.{tilt_sentence(own.terms, own.measures)}{_doubt(own)}",
         {
-            "ended": _ended(own) if own.has_ended else "",
+            "ended": _ended(own),
             "few": _few(own),
             "source": _source(own.n_fund_returns, own.estimates["n_obs"]),
             "alpha": _no_verdict(own) or _alpha(own.terms.loc["alpha_annual"], own.estimates),
@@ -68,11 +68,15 @@ def _no_verdict(own: Stock) -> str:
 
 
 def _ended(own: Stock) -> str:
+    left = f"{own.ticker} has left the index"
+    if own.left_index:
+        left = f"{own.ticker} left the index on {own.left_index:%Y-%m-%d}"
+    if not own.has_ended:
+        return f"{left}." * bool(own.left_index)
     failures = own.events["date"][own.events["kind"] == FAILURE]
-    return (
-        f"{own.ticker} has left the index, so the window ends with its last month-end price, in "
-        f"{own.about['end']}."
-    ) + "".join(f" It failed on {day:%Y-%m-%d}, which these figures leave out." for day in failures)
+    failed = (f" It failed on {day:%Y-%m-%d}, which these figures leave out." for day in failures)
+    window = f"The window ends with its last month-end price, in {own.about['end']}."
+    return f"{left}. {window}{''.join(failed)}"
 
 
 def _few(own: Stock) -> str:

@@ -86,6 +86,7 @@ def cost_of_equity(dataset: Dataset, options: CostOptions) -> CostOfEquity:
     """A company's cost of equity, from its own beta and from its peers' without their debt."""
     ticker, day = dataset.ticker(options.ticker), _valuation_date(dataset, options)
     is_monthly = not dataset.has_daily_prices and price_frequency(dataset.data.prices) == "monthly"
+    is_monthly |= ticker in dataset.monthly_only
     convention = options.convention or ("monthly" if is_monthly else "weekly")
     tickers = [ticker, *peers_of(dataset, ticker, options.peers, day)]
     returns, fit = _fitted(dataset, CONVENTIONS[convention], tickers, day)

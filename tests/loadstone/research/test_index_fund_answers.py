@@ -19,7 +19,7 @@ from pipeline.checks.corrections import Correction
 from pipeline.index_fund import reconcile
 from tests.support.index_fund import market_with_fund
 from tests.support.markets import market_of
-from tests.support.pages import draw, words
+from tests.support.pages import draw, nodes, words
 
 UNPRICED = "FX1"
 
@@ -243,7 +243,7 @@ def test_the_scoreboard_adds_up_by_year_and_by_stage(market):
 def test_the_pages_say_so_too(fund_folder, leaver):
     client = create_app(Store.to_read(fund_folder)).server.test_client()
     for address, said in [
-        (f"/stock/{leaver.ticker}", "has left the index"),
+        (f"/stock/{leaver.ticker}", f"left the index on {leaver.end:%Y-%m-%d}"),
         (f"/stock/{UNPRICED}", "come from an index fund's month-end holdings"),
         (f"/stock/{UNPRICED}?frequency=daily", "only monthly returns"),
         ("/?frequency=daily", "daily returns lack 1 of the members"),
@@ -251,3 +251,17 @@ def test_the_pages_say_so_too(fund_folder, leaver):
         ("/risk?open=scoreboard", "Before that, its active loss was"),
     ]:
         assert said in words(draw(client, address)["page"]), address
+
+
+def test_a_former_members_last_month_stays_on_its_own_page(fund_folder, leaver):
+    client = create_app(Store.to_read(fund_folder)).server.test_client()
+    page = draw(client, f"/stock/{leaver.ticker}?open=cost-of-equity")["page"]
+    links = [each["href"] for each in nodes(page) if "href" in each]
+    assert "cost of equity" in words(page) and "no weekly beta" not in words(page)
+    assert [each for each in links if "end=" in each and not each.startswith("/api/")] == []
+    assert any("end=" in each for each in links if "/cost-of-equity/" in each)
+
+
+def test_a_holding_that_is_gone_says_when_it_left(market, leaver):
+    reasons = market.portfolio({"AX1": 5000, leaver.ticker: 5000}).unmodelled["reason"]
+    assert f"left the index on {leaver.end:%Y-%m-%d}" in reasons[leaver.ticker]

@@ -26,6 +26,8 @@ from loadstone.stats.risk.portfolio import MIN_FUND_DAYS
 if TYPE_CHECKING:
     from loadstone.research.portfolio.analysis import Portfolio
 
+_RISKIER = 1.1
+
 
 def beta_and_shock(own: Portfolio) -> str:
     subject = "the modelled part" if is_partial(own) else "it"
@@ -141,6 +143,9 @@ def hedge(own: Portfolio) -> str:
     )
     change = f"stay at {before}" if before == hedged else f"go from {before} to {hedged}"
     after = f" The forecast volatility would {change}." * bool(own.risk_benchmark)
+    is_reducing = (aims["loading_target"].abs() <= aims["loading_now"].abs() + 1e-9).all()
+    if is_reducing and own.hedged_volatility > _RISKIER * own.volatility_annual:
+        after += " That is more risk, and not less, so these trades make a poor hedge."
     whose = "modelled part's " * is_partial(own)
     return f"To take the {whose}forecast {joined(moves)}{keeping}, {joined(orders)}.{after}"
 

@@ -177,3 +177,18 @@ def test_a_stocks_best_hedges_are_ranked_and_led_by_its_own_sector(market, risky
     assert "AX1" not in hedges.index
     members = hedges.index.intersection(risky.members)
     assert sectors["AX1"] in set(sectors[members])
+
+
+def test_a_bare_target_is_a_beta_and_the_index_may_be_named(market):
+    answer = market.portfolio(BOOK, target="0,5", benchmark="S&P 500 60%, cash 40%")
+    assert answer.targets.at["beta", "loading_after"] == pytest.approx(0.5)
+    assert answer.benchmark == "60% SIMX + 40% cash"
+
+
+def test_a_hedge_that_adds_risk_says_so_unless_more_was_the_aim(market):
+    def said(**options):
+        return market.portfolio({"SIMX": 1000}, **options).readings["hedge"]
+
+    calmest = market.loadings()["beta_forecast"].abs().idxmin()
+    assert "a poor hedge" in said(hedge_with=calmest)
+    assert "a poor hedge" not in said(target="beta=2")
