@@ -8,7 +8,7 @@ from statistics import mode
 import numpy as np
 import pandas as pd
 
-from loadstone.readers.dated import DatedTable, Figures, by_date, with_whole_dates
+from loadstone.readers.dated import DatedTable, Figures, with_whole_dates
 from loadstone.readers.grid import Grid, plain
 from loadstone.readers.headers import TICKER, Meanings, key, match_columns
 from loadstone.readers.numbers import currency_in, is_number, matches, read_numbers, sizes
@@ -113,12 +113,6 @@ def read_series(grid: Grid) -> DatedSeries:
     label = label or names[0] * (len(names) == 1)
     _check_dollars(dated, [label] if label else [n for n in names if " " in n], columns, title)
     return DatedSeries((days, values, own_names), field, signs, label, title, beside)
-
-
-def read_fred(grid: Grid) -> dict[str, pd.Series]:
-    """Series by FRED's id, which older downloads give only in the file's name."""
-    table = by_date(*read_series(grid).figures).rename(columns=str.upper)
-    return dict(table.groupby(level=0).last().items())
 
 
 def _check_dollars(dated: DatedTable, names: list[str], columns: list[int], title: str) -> None:

@@ -10,12 +10,13 @@ from loadstone.data.catalogue import catalogue
 from loadstone.data.split_evidence import Evidence
 from loadstone.errors import MissingDataError, UnreadableFileError
 from loadstone.readers import index_tables
+from loadstone.readers.dated import by_date
 from loadstone.readers.french import read_french
 from loadstone.readers.grid import Grid, read_grid, tables_in
 from loadstone.readers.headers import key
 from loadstone.readers.index_tables import read_index_holdings
 from loadstone.readers.options import FOLDER, AmbiguousFileError
-from loadstone.readers.series import read_fred
+from loadstone.readers.series import read_series
 from loadstone.store.manifest import RefreshRecord
 from loadstone.store.market_data import FORMER, FUND, MEMBER, MarketData
 from pipeline.checks.losses import require_whole_ending
@@ -131,5 +132,7 @@ def _macro(folder: Path) -> pd.DataFrame | None:
     files = tables_in(subfolder) if subfolder else []
     series: dict[str, pd.Series] = {}
     for file in files:
-        series |= read_fred(_grid(folder, file))
+        # An older download gives FRED's id only in the file's name, which may be in lower case.
+        table = by_date(*read_series(_grid(folder, file)).figures).rename(columns=str.upper)
+        series |= dict(table.groupby(level=0).last().items())
     return pd.DataFrame(series).sort_index() if series else None

@@ -5,7 +5,6 @@ import pytest
 from loadstone.errors import LoadstoneError
 from loadstone.readers.grid import read_grid
 from loadstone.readers.index_tables import BOOK, read_figures
-from loadstone.readers.series import read_fred
 from pipeline.sources.folder import read_market_folder
 from tests.support.files import write_french
 
@@ -189,6 +188,8 @@ def test_a_file_in_euros_or_with_two_prices_is_set_aside(folder, prices, name, c
 
 
 @pytest.mark.parametrize(("header", "name"), [("VALUE", "DGS10"), ("EUR3MTD156N", "EUR3MTD156N")])
-def test_a_fred_series_is_named_by_its_header_or_else_its_file(header, name):
+def test_a_fred_series_is_named_by_its_header_or_else_its_file(folder, header, name):
     content = f"DATE,{header}\n2026-01-05,4.1\n2026-01-06,.\n2026-01-07,4.2\n".encode()
-    assert read_fred(read_grid(content, "dgs10.csv"))[name].dropna().tolist() == [4.1, 4.2]
+    (folder / "fred").mkdir()
+    (folder / "fred" / "dgs10.csv").write_bytes(content)
+    assert read_market_folder(folder).data.macro[name].dropna().tolist() == [4.1, 4.2]

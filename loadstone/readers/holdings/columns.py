@@ -18,7 +18,6 @@ AMOUNTS = {DOLLARS: DOLLARS, PERCENT: PERCENT, SHARES: SHARES, "part": PERCENT, 
 AT_MARKET = re.compile(r"(?i)\b(market|mkt|cur(rent)?|last|mark)[ ._]*(val|pri)|\(market\)")
 
 _WEIGHT = "(portfolio|target|index)?(weight(s|ings?)?|alloc(ation)?|wt|gewichtung)"
-_COUNT = "(noof|numberof|long)?(shares?|units)(held|owned|count)?"
 AS_OF = "(asof|report|holdings?|position|snapshot|valuation|statement)da(te|y)|asof|period|quarter"
 _BOUGHT = "acqui|purchas|open|buy|bought|entry|since|held|receiv|add|grant|vest"
 _OF_THE_WHOLE = f"(?!.*({_BOUGHT}|lot|cost|div|pay|earn|price|incep|start|up|refresh|exp|matur)).*"
@@ -46,7 +45,7 @@ _MEANINGS = {
         f"(%|pct)?{_WEIGHT}(%|pct|percent)?",
         "(%|pct|percent)(of)?((net)?assets|nav)|%|pct|percent(age)?",
     ),
-    SHARES: (f"{_COUNT}|(owned|long)?quantit[ye]|(long)?qty|anzahl",),
+    SHARES: ("(owned|long|n(o|umber)of)?(quantit.|qty|shares?|units|anzahl)(held|owned|count)?",),
     "part": ("(%|pct|percent)(of)?(account|acct|portfolio|fund|total|holdings|positions)",),
     "bare": ("amount|amt|positions?|size",),
     "price": ("(la(te)?st|current|mark(et)?)price", "(share|clos(e|ing))?price|last|close|mark"),
@@ -114,7 +113,7 @@ def _with_unnamed(named: Columns, header: list[str], body: list[list[str]]) -> C
             is_open = name and n not in taken and re.fullmatch(names, key(name))
             if is_open and 2 * sum(bool(fits(cell.upper())) for cell in cells) > len(cells):
                 columns.setdefault(meaning, n)
-    return columns
+    return ({"currency": named["home"]} if {"home", DOLLARS} <= named.keys() else {}) | columns
 
 
 def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]) -> Columns:
@@ -124,8 +123,6 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
     if key(header[named.get("ticker", 0)]) == "code" and not named.keys() & {"name", "exchange"}:
         raise grid.error("has codes of an unknown exchange: name them Ticker if they are American")
     columns = _with_unnamed(named, header, body[:200])
-    if {"home", DOLLARS} <= columns.keys():
-        columns.setdefault("currency", columns["home"])
     periods = (name for name in header if re.search(r"\((.*\D)?20\d\d\b", name))
     if sum(DOLLARS in match_columns([name], _MEANINGS) for name in periods) > 1:
         raise grid.error("has columns of values for several dates: keep the one to use")

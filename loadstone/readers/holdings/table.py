@@ -155,9 +155,8 @@ def _entries(grid: Grid, table: _Table, currency: str) -> Iterator[Entry]:
 
 
 def _lines(grid: Grid, table: _Table, columns: Columns) -> Iterator[Entry]:
-    title = (
-        "crypto" if re.fullmatch("(?i)(coin|token)s?|crypto.*", table.header[0]) else table.title
-    )
+    is_wallet = re.fullmatch("(?i)(coin|token)s?|crypto.*", table.header[0])
+    title = "crypto" if is_wallet else table.title
     owners = [n for n, name in enumerate(table.header) if key(name) == "accountname"]
     accounts = {key(row[n]) for row in table.body for n in owners} - {"", "cash"}
     header, *lines = (cells_of(row, columns) for row in (table.header, *table.body))
