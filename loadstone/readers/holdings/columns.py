@@ -158,7 +158,7 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
 
 def _is_at_cost(columns: Columns, header: list[str], body: list[list[str]]) -> bool:
     """Whether a plain Value is quantity times the price that was paid."""
-    by_column = [sizes(cells) for cells in zip(*body, strict=True)]
+    by_column = [sizes([row[n] for row in body]) for n in range(len(header))]
     each = by_column[columns[DOLLARS]] / by_column[columns[SHARES]].clip(1e-9)
     paid = (by_column[n] for n, name in enumerate(header) if re.search(_PAID, name))
     is_cost = any(2 * np.isclose(each, price, 1e-3).sum() > len(body) for price in paid)

@@ -230,6 +230,7 @@ def test_a_layout_gives_the_same_however_it_is_saved(name):
         ("Symbol,Value,Notes\nF,5,Call 3 Feb\nT,3,put 5k more in", {"F": 5, "T": 3}),
         ("Symbol,Category,Value\nSHV,Ultra Short,5\nTLT,Very Long,3", {"SHV": 5, "TLT": 3}),
         ("Strategy,Symbol,Value\nEquity Long-Short,F,5", {"F": 5}),
+        ("Symbol,Qty,Cost,Value", "lists no holdings"),
         # Vendors' spellings.
         ("NOK 40%\nKO 60%", {"NOK": 40, "KO": 60}),
         ("RIC,Value\nKO.N,5\nAAPL.O,3\nBAES.L,1", {"KO": 5, "AAPL": 3, "BAES.L": 1}),
