@@ -28,7 +28,8 @@ from benchmarks.server import LOADSTONE, Server, running
 from benchmarks.timing import print_table, process_cost, seconds
 
 _HEAVIEST = "/api/v1/stock/NVDA?months=1200&frequency=daily&errors=newey-west&model=ff6"
-_MONTHS = ["2025-11", "2025-12", "2026-01", "2026-02", "2026-03"]
+# Eight clicks each. With fewer, the 95th percentile is little more than the slowest one.
+_MONTHS = [f"2025-{month:02}" for month in range(1, 13)]
 _ROLLING = (
     "import time, timeit, loadstone; from benchmarks.engine import _market; "
     "tables = _market(1, 1260, 500); work = lambda: loadstone.rolling_regress(*tables, 252); "

@@ -163,7 +163,7 @@ def _simple_returns(
             sign = "is too jumpy to be cumulative" if name in summed else "drifts as returns do not"
             raise AmbiguousFileError(f"{grid.name}: {name} {sign}", *doubt)
         if name in summed:
-            first, steps = own.first_valid_index(), (1 + own).pct_change()
+            first, steps = own.first_valid_index(), (1 + own).pct_change().clip(-1e6, 1e6)
             # The first figure is one period's return only if it is the size of one.
             own = steps.mask((own.index == first) & own.abs().between(1e-12, 4 * steps.std()), own)
         elif 0.6 < values[name].min() < 1 < values[name].max() < 1.5 and not grid.options.unit:
