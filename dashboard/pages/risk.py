@@ -121,7 +121,7 @@ def _macro(view: View) -> Content:
         toolbar(choice, pick(view, Market.macro, "months", window_labels(Settings()))),
         table(shown, measures={**named(shown.columns), **MEASURES}),
         small(answer.readings["meanings"] + _MARGINS * (not view.get("ticker"))),
-        notes(answer.notes),
+        small(" ".join(answer.notes)),
         _ranking(view),
         reading=answer.headline,
         span=12,
