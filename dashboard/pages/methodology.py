@@ -1,7 +1,6 @@
 """Methodology: the manual's pages on methods, after this snapshot's own dates and counts."""
 
 import re
-from functools import cache
 
 from dash import dcc, html
 
@@ -37,7 +36,6 @@ def render(view: View) -> Content:
     return [opening("Methodology", headline), cards(*own, *_manual())]
 
 
-@cache
 def _manual() -> list[Content]:
     """A card for each section. Links between the manual's pages become plain text."""
     text = "\n".join((DOCS / name).read_text(encoding="utf-8") for name in _PAGES)

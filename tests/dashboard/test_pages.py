@@ -161,3 +161,10 @@ def test_every_download_on_a_page_works(client):
         links = [each["href"] for each in nodes(page) if each.get("download") == ""]
         assert links
         assert {link: client.get(link).status_code for link in links} == dict.fromkeys(links, 200)
+
+
+def test_a_term_is_marked_once_however_often_its_page_is_drawn(client):
+    for months in (31, 32):
+        page = draw(client, f"/methodology?months={months}")["page"]
+        terms = [each["children"] for each in nodes(page) if each.get("className") == "term"]
+        assert terms and all(isinstance(each, str) for each in terms)
