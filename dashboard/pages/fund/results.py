@@ -82,7 +82,7 @@ def style(view: View, answer: Fund) -> list[Content]:
         absent = small("There is no style analysis yet: the card above says why.")
         return [heading("Style"), card("The mix that it behaves like", controls, absent, span=12)]
     shown = answer.styles[answer.styles["weight"] >= _SMALLEST_SHOWN]
-    colours = [_colours(answer)[name] for name in shown.index]
+    colours = shown.index.map(_colours(answer)).tolist()
     mix = bars("Style weights", shown.set_index("name")["weight"], "style_weights", colours)
     return [
         heading("Style"),

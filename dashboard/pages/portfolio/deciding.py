@@ -39,14 +39,10 @@ def edits(book: Book) -> Content:
         return None
     own, money = book.answer, book.answer.measures["value"].format
     words, other_way = "", None
-    as_trades = f"Edits count as trades, which leave {money(own.cash)} in cash."
-    if book.is_capital_stated:
-        words = as_trades
-    elif book.is_paid_from_cash:
-        words, other_way = (
-            as_trades,
-            change("Count them as deposits", {"is_deposit": True}, "quiet"),
-        )
+    if book.is_paid_from_cash or book.is_capital_stated:
+        words = f"Edits count as trades, which leave {money(own.cash)} in cash."
+        if book.is_paid_from_cash:
+            other_way = change("Count them as deposits", {"is_deposit": True}, "quiet")
     elif book.view.own.get("is_deposit"):
         words = "Edits count as deposits and withdrawals."
         other_way = change("Count them as trades", {"is_deposit": False}, "quiet")

@@ -158,11 +158,11 @@ def settled(grid: Grid, named: Columns, header: list[str], body: list[list[str]]
 
 def _is_at_cost(columns: Columns, header: list[str], body: list[list[str]]) -> bool:
     """Whether a plain Value is quantity times the price that was paid."""
-    by_column = [sizes([row[n] for row in body]) for n in range(len(header))]
-    each = by_column[columns[DOLLARS]] / by_column[columns[SHARES]].clip(1e-9)
-    paid = (by_column[n] for n, name in enumerate(header) if re.search(_PAID, name))
-    is_cost = any(2 * np.isclose(each, price, 1e-3).sum() > len(body) for price in paid)
-    return is_cost and not AT_MARKET.search(header[columns[DOLLARS]])
+    used = [columns[DOLLARS], columns[SHARES]]
+    used += [n for n, name in enumerate(header) if re.search(_PAID, name)]
+    values, units, *paid = (sizes([row[n] for row in body]) for n in used)
+    agreeing = (np.isclose(values / units.clip(1e-9), price, 1e-3).sum() for price in paid)
+    return not AT_MARKET.search(header[used[0]]) and 2 * max(agreeing, default=0) > len(body)
 
 
 def _value_column(grid: Grid, columns: Columns, header: list[str], body: list[list[str]]) -> int:
